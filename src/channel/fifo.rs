@@ -1,0 +1,81 @@
+//! JSON messages through a FIFO. Harnesses' sandboxes refuse Unix sockets, but allow this.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::frame::{self, Assembler};
+use crate::pty::{self, Interest};
+
+/// So that a flood of messages cannot starve the relay.
+const READS_AT_ONCE: usize = 8;
+
+pub struct Inbox {
+    file: File,
+    pub path: PathBuf,
+    assembler: Assembler,
+}
+
+impl Inbox {
+    pub fn create(path: PathBuf) -> io::Result<Self> {
+        let _ = std::fs::remove_file(&path);
+        pty::make_fifo(&path)?;
+        // As a writer too, or it would read as ended between senders.
+        let mut options = File::options();
+        let file = options.read(true).write(true).custom_flags(libc::O_NONBLOCK).open(&path)?;
+        Ok(Self { file, path, assembler: Assembler::default() })
+    }
+
+    /// Whether senders can still find it.
+    pub fn is_in_place(&self) -> bool {
+        let inode = |file: io::Result<std::fs::Metadata>| file.ok().map(|file| file.ino());
+        inode(self.path.metadata()) == inode(self.file.metadata())
+    }
+
+    /// What has arrived. A message that is not understood is skipped.
+    pub fn receive<T: DeserializeOwned>(&mut self) -> Vec<T> {
+        let (mut messages, mut buffer) = (Vec::new(), [0; 8192]);
+        for _ in 0..READS_AT_ONCE {
+            let Ok(length @ 1..) = self.file.read(&mut buffer) else { break };
+            self.assembler.feed(&buffer[..length], &mut |message| {
+                messages.extend(serde_json::from_slice(message).ok());
+            });
+        }
+        messages
+    }
+}
+
+impl AsFd for Inbox {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.file.as_fd()
+    }
+}
+
+/// Fails at once if nobody reads the FIFO.
+pub fn connect(path: &Path) -> io::Result<File> {
+    let flags = libc::O_NONBLOCK | libc::O_NOCTTY;
+    let file = File::options().write(true).custom_flags(flags).open(path)?;
+    file.metadata()?.file_type().is_fifo().then_some(file).ok_or(io::ErrorKind::InvalidInput.into())
+}
+
+/// Waits at most `patience` for room in a full FIFO, whose reader may be stopped.
+pub fn send(path: &Path, message: &impl Serialize, patience: Duration) -> io::Result<()> {
+    let mut file = connect(path)?;
+    let deadline = crate::clock::now() + patience;
+    for frame in frame::frames(&crate::clock::nonce(), &serde_json::to_vec(message)?) {
+        while let Err(error) = file.write_all(&frame) {
+            let left = deadline.checked_sub(crate::clock::now());
+            if error.kind() != io::ErrorKind::WouldBlock || left.is_none() {
+                return Err(error);
+            }
+            pty::wait([Interest { fd: Some(file.as_fd()), read: false, write: true }], left);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,24 @@
+//! How commands reach a wrapper, and how agents are listed. There is no daemon: all of it is
+//! FIFOs and small files in a directory that only the user can enter.
+
+mod entry;
+mod fifo;
+mod frame;
+mod origin;
+mod pane;
+mod registry;
+mod remembered;
+mod route;
+mod runtime;
+mod watch;
+
+pub use entry::{Entry, Pane, Server, Stored};
+pub use fifo::{Inbox, connect, send};
+#[cfg(feature = "internals")]
+pub use frame::Assembler;
+pub use origin::Origin;
+pub use pane::update_pane;
+pub use remembered::AncestorTerminal;
+pub use route::{CHANNEL_VARIABLE, PANE_VARIABLE, Target, tmux_identity};
+pub use runtime::Runtime;
+pub use watch::{Change, Watcher};

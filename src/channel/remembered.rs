@@ -1,0 +1,52 @@
+//! With no wrapper and no tmux, `title` and `phase` write to an ancestor's terminal, and the
+//! title is remembered so that a Stop hook can put it back.
+
+use std::io;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::Runtime;
+use crate::pty::process::{Process, ProcessId};
+use crate::title;
+
+pub struct AncestorTerminal {
+    path: PathBuf,
+    /// Device names are used again, so the title belongs to the terminal's session instead.
+    session: i32,
+    leader: Option<ProcessId>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Remembered {
+    pub name: String,
+    pub title: String,
+    leader: Option<ProcessId>,
+}
+
+impl AncestorTerminal {
+    pub fn find() -> Option<Self> {
+        let process = Process::lineage().find(|process| process.terminal.is_some())?;
+        let leader = Process::of(process.session).map(|leader| leader.id);
+        Some(Self { path: process.terminal_path()?, session: process.session, leader })
+    }
+
+    pub fn remembered(&self) -> Option<Remembered> {
+        let file = std::fs::read(Runtime::existing()?.path().join(self.key())).ok()?;
+        let remembered: Remembered = serde_json::from_slice(&file).ok()?;
+        (remembered.leader == self.leader).then_some(remembered)
+    }
+
+    /// Both texts must be clean.
+    pub fn set_title(&self, name: String, title: String) -> io::Result<()> {
+        rustix::io::write(crate::pty::open_terminal(&self.path)?, title::sequence(&title).as_bytes())?;
+        // The title is set, which is what was asked; a full disk only costs the memory of it.
+        let json = serde_json::to_vec(&Remembered { name, title, leader: self.leader })?;
+        let _ = Runtime::create().and_then(|runtime| runtime.write(&self.key(), &json));
+        Ok(())
+    }
+
+    fn key(&self) -> String {
+        format!("{}.title", self.session)
+    }
+}

@@ -1,0 +1,68 @@
+//! Tells `wait` and `status --watch` of each change, so that they need not poll.
+
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Inbox, Runtime, fifo};
+use crate::state::State;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Change {
+    pub key: String,
+    /// Carried here because the entry may have moved on, or gone, before it is read.
+    pub state: Option<State>,
+    pub ended: bool,
+}
+
+pub struct Watcher(Inbox);
+
+impl Runtime {
+    /// A directory of their own keeps a publisher from reading past every agent's files.
+    fn watchers(&self) -> PathBuf {
+        self.path().join("watchers")
+    }
+
+    pub fn watch(&self) -> io::Result<Watcher> {
+        std::fs::create_dir_all(self.watchers())?;
+        // Under a name that publishers skip, or one would sweep it before it is open.
+        let name = std::process::id().to_string();
+        let mut inbox = Inbox::create(self.watchers().join(format!("{name}.new")))?;
+        let path = self.watchers().join(name);
+        std::fs::rename(&inbox.path, &path)?;
+        inbox.path = path;
+        Ok(Watcher(inbox))
+    }
+
+    pub(super) fn announce(&self, change: &Change) {
+        let files = std::fs::read_dir(self.watchers()).into_iter().flatten().flatten();
+        for path in files.map(|file| file.path()).filter(|path| path.extension().is_none()) {
+            let sent = fifo::send(&path, change, Duration::ZERO);
+            if sent.is_err_and(|error| error.raw_os_error() == Some(libc::ENXIO)) {
+                let _ = std::fs::remove_file(path);
+            }
+        }
+    }
+}
+
+impl Watcher {
+    pub fn changes(&mut self) -> Vec<Change> {
+        self.0.receive()
+    }
+}
+
+impl AsFd for Watcher {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.as_fd()
+    }
+}
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        let _ = std::fs::remove_file(&self.0.path);
+    }
+}

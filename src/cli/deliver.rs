@@ -1,0 +1,51 @@
+//! Takes a command's message to its target. Whatever goes wrong there is not the caller's
+//! problem, so nothing here fails or waits for long.
+
+use std::path::Path;
+use std::time::Duration;
+
+use crate::channel::{self, Origin, Runtime, Target};
+use crate::pty::process::ProcessId;
+use crate::supervisor::{Command, Message};
+use crate::{place, system, tmux};
+
+/// How long to wait for room in a FIFO that many callers have filled at once.
+const PATIENCE: Duration = Duration::from_millis(250);
+
+/// For `signal`, `phase`, `title` and `step`.
+pub fn command(target: Target, command: Command, config_file: Option<&Path>) {
+    // Codex's daemon runs tools with the variables of the terminal that first started it.
+    if let Some(session) = system::variable("CODEX_THREAD_ID")
+        && let Origin::Shared(harness) = Origin::of_caller(target.wrapper_pid())
+    {
+        return to_all(harness, command, session);
+    }
+    to(target, &command.into(), None, config_file);
+}
+
+/// `harness` is the process that a pane's state should not outlive.
+pub fn to(target: Target, message: &Message, harness: Option<ProcessId>, config_file: Option<&Path>) {
+    match target {
+        Target::Wrapper(fifo) => drop(channel::send(&fifo, message, PATIENCE)),
+        Target::Pane(pane) => {
+            let Ok(runtime) = Runtime::create() else { return };
+            let (settings, server) = (super::load_config(config_file).settings, pane.server.clone());
+            let place = place::of(&place::working_directory(), settings.project.as_deref());
+            let updated = channel::update_pane(&runtime, pane, message, harness, (settings, place));
+            if updated.is_ok_and(|needs_refresh| needs_refresh) {
+                tmux::request_refresh(&runtime, &server);
+            }
+        }
+        Target::Nowhere => {}
+    }
+}
+
+/// Each wrapper of that harness decides whether `session` is its own.
+pub fn to_all(harness: &str, command: Command, session: String) {
+    let Some(runtime) = Runtime::existing() else { return };
+    let message = Message { command, shared: Some(session) };
+    let entries = runtime.entries().into_iter().filter(|entry| entry.summary.harness == harness);
+    for pid in entries.filter_map(|entry| entry.pid) {
+        let _ = channel::send(&runtime.fifo(pid), &message, Duration::ZERO);
+    }
+}

@@ -1,0 +1,102 @@
+//! `doctor`.
+
+mod harnesses;
+mod terminal;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use super::say;
+use crate::channel::{Runtime, Server};
+use crate::config::Config;
+use crate::title::clean;
+use crate::tmux::Client;
+
+const OLDEST_TMUX: (u32, u32) = (3, 2);
+
+enum Finding {
+    Fine(String),
+    /// What could be better, and how.
+    Advice(String, String),
+    /// What is broken, and its fix.
+    Problem(String, String),
+}
+
+pub fn run(config_file: Option<&Path>) -> Result<ExitCode> {
+    let areas = [
+        ("terminal", terminal::check()),
+        ("tmux", tmux()),
+        ("config", config(&super::load_config(config_file))),
+        ("runtime", vec![runtime()]),
+        ("harness", harnesses::check()),
+    ];
+    let mut code = ExitCode::SUCCESS;
+    for (area, findings) in areas {
+        for finding in findings {
+            let (verdict, text, fix) = match finding {
+                Finding::Fine(text) => ("ok", text, None),
+                Finding::Advice(text, fix) => ("note", text, Some(fix)),
+                Finding::Problem(text, fix) => {
+                    code = ExitCode::FAILURE;
+                    ("problem", text, Some(fix))
+                }
+            };
+            say(format!("{verdict:8}{area}: {}", clean(&text)))?;
+            fix.map(|fix| say(format!("{:8}fix: {}", "", clean(&fix)))).transpose()?;
+        }
+    }
+    Ok(code)
+}
+
+fn tmux() -> Vec<Finding> {
+    let Some(server) = Server::of_caller() else { return vec![Finding::Fine("not inside tmux".into())] };
+    let answer = match Client::impatient(&server).show("#{focus-events} #{version}") {
+        Ok(answer) => answer,
+        Err(error) => {
+            let fix = "put tmux on PATH, or unset TMUX if this terminal is not a pane";
+            return vec![Finding::Problem(format!("{error:#}"), fix.into())];
+        }
+    };
+    let (focus_events, version) = answer.split_once(' ').unwrap_or_default();
+    let mut numbers = version.split(|c: char| !c.is_ascii_digit()).filter_map(|n| n.parse().ok());
+    let mut findings = vec![match numbers.next().zip(numbers.next()) {
+        Some(found) if found < OLDEST_TMUX => {
+            Finding::Problem(format!("version {version} is too old"), "install tmux 3.2 or later".into())
+        }
+        _ => Finding::Fine(format!("version {version}")),
+    }];
+    if focus_events != "1" {
+        findings.push(Finding::Advice(
+            "focus-events is off, so `done` expires while this tab is in the background".into(),
+            "add `set -g focus-events on` to tmux.conf (`ray-wrap setup tmux` has more)".into(),
+        ));
+    }
+    findings
+}
+
+fn config(config: &Config) -> Vec<Finding> {
+    let fix = "correct it, then run `ray-wrap config --check`";
+    let mut findings: Vec<Finding> =
+        config.problems.iter().map(|problem| Finding::Problem(problem.to_string(), fix.into())).collect();
+    if findings.is_empty() {
+        let files: Vec<String> = config.files.iter().map(|file| file.display().to_string()).collect();
+        findings.push(Finding::Fine(if files.is_empty() { "the defaults".into() } else { files.join(", ") }));
+    }
+    if !config.settings.title.enabled {
+        let file = config.origins.get("title.enabled").map_or("", String::as_str);
+        findings.push(Finding::Advice("titles are off".into(), format!("remove `enabled = false` from {file}")));
+    }
+    findings
+}
+
+fn runtime() -> Finding {
+    match Runtime::create().and_then(|runtime| runtime.check_room().map(|()| runtime)) {
+        Ok(runtime) => Finding::Fine(runtime.path().display().to_string()),
+        Err(error) => Finding::Problem(
+            format!("{}; hooks, `signal`, `status` and tmux cannot work", crate::system::describe(&error)),
+            "set XDG_RUNTIME_DIR to a directory of yours that has room".into(),
+        ),
+    }
+}

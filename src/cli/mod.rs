@@ -1,0 +1,182 @@
+//! The command line: one file a command, with arguments in and output out.
+
+mod config;
+mod deliver;
+mod doctor;
+mod explain;
+mod hook;
+mod manual;
+mod next;
+mod phase;
+mod refresh;
+mod replay;
+mod select;
+mod setup;
+mod signal;
+mod status;
+mod step;
+mod wait;
+mod wrap;
+
+use std::ffi::{OsStr, OsString};
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::config::Config;
+use crate::system;
+
+const WRONG_CALL: u8 = 2;
+/// Names under which the binary acts as one of its commands.
+const ALIASES: [(&str, &str); 2] = [("aibox-agent-signal", "signal"), ("cc-title", "title")];
+
+const HELP: &str = "\
+{about}
+
+{usage-heading} {usage}
+
+{options}
+
+Watch:   status  next  wait  explain  replay
+Tell:    signal  phase  title  step  hook
+Set up:  setup  config  doctor  completions  man    (more: ray-wrap help COMMAND)
+
+  ray-wrap -- claude
+  ray-wrap --name api -- cargo test";
+
+/// Runs a coding agent and keeps the tab title true: working, question, done, error
+#[derive(Parser)]
+#[command(name = "ray-wrap", bin_name = "ray-wrap", version, help_template = HELP)]
+#[command(override_usage = "ray-wrap [OPTIONS] [--] CMD [ARG]...  |  ray-wrap COMMAND")]
+#[command(arg_required_else_help = true)]
+struct Cli {
+    #[command(flatten)]
+    wrap: wrap::Arguments,
+    /// Read FILE in place of your own config file
+    #[arg(long, value_name = "FILE", global = true)]
+    config: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List every agent, most urgent first
+    Status(status::Arguments),
+    /// Go to the next tmux pane that needs you
+    Next,
+    /// Block until an agent is in a state
+    Wait(wait::Arguments),
+    /// Show the recent evidence, and which piece decided the state
+    Explain(explain::Arguments),
+    /// Run a recording through the same logic as a live run
+    Replay(replay::Arguments),
+    /// Set the state by hand
+    Signal(signal::Arguments),
+    /// Set the phase
+    Phase(phase::PhaseArguments),
+    /// Set name and phase together, as "NAME - WORD"
+    Title(phase::TitleArguments),
+    /// Announce a workflow step as "ray: STEM"
+    Step(step::Arguments),
+    /// What a harness's hooks call, with the payload on standard input
+    Hook(hook::Arguments),
+    /// Install a harness's permanent hooks, or print lines for tmux.conf
+    Setup(setup::Arguments),
+    /// Print the settings in force, and where each came from
+    Config(config::Arguments),
+    /// Check terminal, tmux, config and harnesses
+    Doctor,
+    /// Print shell completions
+    Completions(manual::Arguments),
+    /// Print the manual page
+    Man,
+    #[command(hide = true)]
+    TmuxRefresh(refresh::Arguments),
+}
+
+/// A mistake in the call that clap cannot see.
+#[derive(Debug)]
+struct WrongCall(String);
+
+impl Display for WrongCall {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for WrongCall {}
+
+/// Runs the `ray-wrap` command line of this process.
+pub fn main() -> ExitCode {
+    let mut words: Vec<OsString> = std::env::args_os().collect();
+    if let Some(command) = words.first().and_then(|name| alias(name)) {
+        words.insert(1, command.into());
+    }
+    // A hook that exits 2, as clap would on a word from a later version, blocks a prompt.
+    if words.get(1).is_some_and(|word| word == "hook") && !words.iter().any(|word| word == "--help") {
+        return hook::run(&hook::Arguments::lenient(&words[2..]));
+    }
+    match run(Cli::parse_from(words)) {
+        Ok(code) => code,
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            format!("{error:#}").lines().for_each(system::warn);
+            if error.is::<WrongCall>() { WRONG_CALL.into() } else { ExitCode::FAILURE }
+        }
+    }
+}
+
+fn run(Cli { wrap, config, command }: Cli) -> Result<ExitCode> {
+    let config_file = config.as_deref();
+    let Some(command) = command else { return wrap::run(wrap, config_file) };
+    if wrap != wrap::Arguments::default() && !matches!(command, Command::Config(_)) {
+        let hint = "these options are for running a program; put `--` before its name";
+        return Err(WrongCall(hint.to_owned()).into());
+    }
+    match command {
+        Command::Status(arguments) => status::run(&arguments),
+        Command::Next => next::run(),
+        Command::Wait(arguments) => wait::run(&arguments),
+        Command::Explain(arguments) => explain::run(&arguments),
+        Command::Replay(arguments) => replay::run(&arguments, config_file),
+        Command::Signal(arguments) => signal::run(arguments, config_file),
+        Command::Phase(arguments) => phase::phase(&arguments, config_file),
+        Command::Title(arguments) => phase::title(&arguments, config_file),
+        Command::Step(arguments) => Ok(step::run(&arguments)),
+        Command::Hook(arguments) => Ok(hook::run(&arguments)),
+        Command::Setup(arguments) => setup::run(&arguments),
+        Command::Doctor => doctor::run(config_file),
+        Command::Completions(arguments) => manual::completions(&arguments),
+        Command::Man => manual::man(),
+        Command::TmuxRefresh(arguments) => refresh::run(arguments),
+        Command::Config(arguments) => config::run(&arguments, &wrap, config_file),
+    }
+}
+
+fn alias(program: &OsStr) -> Option<&'static str> {
+    let name = Path::new(program).file_name()?;
+    ALIASES.into_iter().find(|(alias, _)| name == *alias).map(|(_, command)| command)
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+fn load_config(file: Option<&Path>) -> Config {
+    Config::load(&crate::place::working_directory(), file)
+}
+
+/// Unlike `println!`, it does not panic when the reader has gone.
+fn say(text: impl Display) -> io::Result<()> {
+    io::stdout().write_all(format!("{text}\n").as_bytes())
+}
+
+/// Text for a title, from an argument that need not be UTF-8.
+fn text_of(argument: &OsStr) -> String {
+    crate::title::clean(&argument.to_string_lossy())
+}

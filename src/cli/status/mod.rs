@@ -1,0 +1,94 @@
+//! `status`.
+
+mod screen;
+mod table;
+
+use std::io::{self, IsTerminal};
+use std::os::fd::AsFd;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+
+use super::say;
+use crate::channel::{Entry, Runtime};
+use crate::pty::{self, Interest};
+use crate::{clock, system};
+use table::Table;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Print an array of objects, on one line
+    #[arg(long)]
+    json: bool,
+    /// Keep it up to date. On a terminal, arrows and Enter go to a pane, and q quits
+    #[arg(long)]
+    watch: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    let render = |entries: &[Entry]| match arguments.json {
+        true => entries.iter().map(object).collect::<Value>().to_string(),
+        false => Table::of(entries).lines(width(), has_colour()).join("\n"),
+    };
+    if !arguments.watch {
+        say(render(&Runtime::existing().map(|runtime| runtime.entries()).unwrap_or_default()))?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let runtime = Runtime::create().context("no runtime directory")?;
+    let mut watcher = runtime.watch()?;
+    if !arguments.json && io::stdout().is_terminal() && io::stdin().is_terminal() {
+        screen::run(&runtime, &mut watcher)?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let (stdout, mut shown) = (io::stdout(), None);
+    loop {
+        let entries = runtime.entries();
+        let objects = Some(entries.iter().map(object).collect::<Value>());
+        if objects != shown {
+            say(render(&entries))?;
+            shown = objects;
+        }
+        let reader = Interest { fd: Some(stdout.as_fd()), read: false, write: false };
+        let [_, reader] = pty::wait([Interest::read(watcher.as_fd()), reader], None);
+        if reader.hung_up {
+            return Ok(ExitCode::SUCCESS);
+        }
+        watcher.changes();
+    }
+}
+
+fn object(entry: &Entry) -> Value {
+    let summary = &entry.summary;
+    let known = |text: &str| (!text.is_empty()).then(|| text.to_owned());
+    json!({
+        "name": known(&entry.name()),
+        "state": summary.state,
+        "phase": known(&summary.phase),
+        "harness": known(&summary.harness),
+        "message": known(&summary.message),
+        "directory": known(&entry.place.directory),
+        "since": clock::unix_seconds(summary.since),
+        "pid": entry.pid,
+        "tty": entry.tty,
+        "pane": entry.pane.as_ref().map(|pane| &pane.id),
+        "source": summary.source,
+        "needs_user": summary.needs_user(),
+        "title": known(&summary.title),
+        "task": known(&summary.task),
+        "step": known(&summary.step),
+        "agent": known(&summary.model),
+    })
+}
+
+/// A pipe gets whole lines, unless `COLUMNS` asks otherwise.
+fn width() -> usize {
+    let columns = pty::window_size().map(|(columns, _)| columns.into());
+    columns.or_else(|| system::variable("COLUMNS")?.parse().ok()).unwrap_or(usize::MAX)
+}
+
+fn has_colour() -> bool {
+    io::stdout().is_terminal()
+        && system::variable("NO_COLOR").is_none()
+        && system::variable("TERM").as_deref() != Some("dumb")
+}

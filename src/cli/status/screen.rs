@@ -1,0 +1,120 @@
+//! `status --watch` on a terminal. It is drawn on a change, a key or a resize, and when the time
+//! shown for an agent moves on.
+
+use std::io::{self, Write};
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::time::Duration;
+
+use anyhow::Result;
+use crossterm::terminal::{self, Clear, ClearType, EnterAlternateScreen, LeaveAlternateScreen};
+use crossterm::{cursor, execute, queue};
+
+use super::table::{Table, cut};
+use crate::channel::{Entry, Runtime, Watcher};
+use crate::pty::{self, Interest, SignalPipe};
+
+const KEYS: &str = "↑ ↓ choose · Enter go to its pane · q quit";
+const ENDING_SIGNALS: [i32; 3] = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP];
+
+/// Holds the terminal, and gives it back on every way out.
+struct Screen {
+    /// The chosen agent's key, so that the choice follows it when the order changes.
+    chosen: Option<String>,
+    footer: String,
+}
+
+pub fn run(runtime: &Runtime, watcher: &mut Watcher) -> Result<()> {
+    let mut signals = SignalPipe::new(UnixStream::pair()?, &[libc::SIGWINCH], &ENDING_SIGNALS)?;
+    let (mut screen, stdin) = (Screen::enter()?, io::stdin());
+    loop {
+        let entries = runtime.entries();
+        screen.draw(&entries)?;
+        let interests = [stdin.as_fd(), watcher.as_fd(), signals.as_fd()].map(Interest::read);
+        let [keyboard, ..] = pty::wait(interests, next_tick(&entries));
+        watcher.changes();
+        let ended = signals.pending().iter().any(|received| received.signal != libc::SIGWINCH);
+        if ended || keyboard.hung_up {
+            return Ok(());
+        }
+        if keyboard.read {
+            let mut keys = [0; 256];
+            let length = rustix::io::read(&stdin, &mut keys)?;
+            if length == 0 || !screen.press(&keys[..length], &entries) {
+                return Ok(());
+            }
+        }
+    }
+}
+
+fn next_tick(entries: &[Entry]) -> Option<Duration> {
+    let until_tick = |entry: &Entry| {
+        let age = crate::clock::now().saturating_sub(entry.summary.since);
+        let unit = if age.as_secs() < 60 { 1 } else { 60 };
+        Duration::from_secs((age.as_secs() / unit + 1) * unit) - age
+    };
+    // A hundred agents' seconds need not each have a redraw of their own.
+    entries.iter().map(until_tick).min().map(|tick| tick.max(Duration::from_secs(1)))
+}
+
+impl Screen {
+    fn enter() -> io::Result<Self> {
+        terminal::enable_raw_mode()?;
+        let screen = Self { chosen: None, footer: KEYS.to_owned() };
+        execute!(io::stdout(), EnterAlternateScreen, cursor::Hide)?;
+        Ok(screen)
+    }
+
+    fn position(&self, entries: &[Entry]) -> usize {
+        entries.iter().position(|entry| Some(entry.key()) == self.chosen).unwrap_or(0)
+    }
+
+    fn draw(&self, entries: &[Entry]) -> io::Result<()> {
+        let (columns, rows) = pty::window_size().unwrap_or((80, 24));
+        let lines = Table::of(entries).lines(usize::from(columns).saturating_sub(3), super::has_colour());
+        let (chosen, room) = (1 + self.position(entries), usize::from(rows).saturating_sub(2));
+        let is_in_view = |at: usize| at == 0 || at + room > chosen && at <= chosen.max(room);
+        let mut out = Vec::new();
+        for (row, (at, line)) in (0..).zip(lines.iter().enumerate().filter(|&(at, _)| is_in_view(at))) {
+            queue!(out, cursor::MoveTo(0, row), Clear(ClearType::CurrentLine))?;
+            write!(out, "{} {line}", if at == chosen { '>' } else { ' ' })?;
+        }
+        queue!(out, Clear(ClearType::FromCursorDown), cursor::MoveTo(0, rows.saturating_sub(1)))?;
+        write!(out, "{}", cut(&self.footer, columns.into()))?;
+        io::stdout().write_all(&out).and_then(|()| io::stdout().flush())
+    }
+
+    /// Returns false to quit.
+    fn press(&mut self, mut keys: &[u8], entries: &[Entry]) -> bool {
+        KEYS.clone_into(&mut self.footer);
+        while let Some((&first, mut rest)) = keys.split_first() {
+            let mut key = first;
+            if let [0x1b, b'[' | b'O', arrow @ (b'A' | b'B'), after @ ..] = keys {
+                (key, rest) = (if *arrow == b'A' { b'k' } else { b'j' }, after);
+            }
+            keys = rest;
+            let at = self.position(entries);
+            let choose = |at: usize| entries.get(at).or(entries.last()).map(Entry::key);
+            match (key, entries.get(at).map(|entry| &entry.pane)) {
+                (b'q' | 0x03 | 0x04, _) => return false,
+                (b'k', _) => self.chosen = choose(at.saturating_sub(1)),
+                (b'j', _) => self.chosen = choose(at + 1),
+                (b'\r' | b'\n', Some(Some(pane))) => {
+                    if let Err(error) = crate::tmux::go_to(pane) {
+                        self.footer = error.to_string();
+                    }
+                }
+                (b'\r' | b'\n', Some(None)) => self.footer = "That agent is not in tmux.".to_owned(),
+                _ => {}
+            }
+        }
+        true
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        let _ = execute!(io::stdout(), cursor::Show, LeaveAlternateScreen);
+        let _ = terminal::disable_raw_mode();
+    }
+}

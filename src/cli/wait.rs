@@ -1,0 +1,98 @@
+//! `wait`.
+
+use std::os::fd::AsFd;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::{say, select};
+use crate::channel::{self, Entry, Runtime, Watcher};
+use crate::clock::now;
+use crate::pty::{self, Interest};
+use crate::settings::Seconds;
+use crate::state::{State, Time};
+
+const TIMED_OUT: u8 = 124;
+/// An agent started just before, as with `&`, needs a moment to show up.
+const APPEARANCE: Duration = Duration::from_millis(300);
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The agent's name, pid or pane id; without it, any agent will do
+    name: Option<String>,
+    /// The states to wait for
+    #[arg(long = "for", value_name = "STATE", required = true, value_delimiter = ',')]
+    #[arg(value_parser = PossibleValuesParser::new(State::ALL.map(State::name))
+        .map(|name| State::from_name(&name).unwrap_or_default()))]
+    states: Vec<State>,
+    /// Give up after this long, with exit status 124
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+}
+
+fn seconds(text: &str) -> Result<Duration> {
+    Seconds::try_from(text.parse::<f64>()?).map(|seconds| seconds.0).map_err(anyhow::Error::msg)
+}
+
+pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    let deadline = arguments.timeout.map(|timeout| now() + timeout);
+    let runtime = Runtime::create().context("no runtime directory")?;
+    // Before the first look, so that no change falls between the two.
+    let mut watcher = runtime.watch()?;
+    let (name, wanted) = (arguments.name.as_deref(), |state: &State| arguments.states.contains(state));
+    let mut agents = find(&runtime, &mut watcher, name)?;
+    loop {
+        if let Some(state) = agents.iter().map(|entry| entry.summary.state).find(wanted) {
+            return reached(state);
+        }
+        // A wrapper that is killed says nothing, but its FIFO loses its reader.
+        let pid = agents.iter().find_map(|entry| entry.pid);
+        let lifeline = pid.map(|pid| channel::connect(&runtime.fifo(pid)));
+        if !matches!(lifeline, Some(Err(_))) {
+            sleep(&watcher, lifeline.and_then(Result::ok), deadline);
+        }
+        let keys: Vec<String> = agents.iter().map(Entry::key).collect();
+        let is_watched = |key: &String| name.is_none() || keys.contains(key);
+        agents = runtime.entries();
+        agents.retain(|entry| is_watched(&entry.key()));
+        let changes = watcher.changes().into_iter().filter(|change| is_watched(&change.key));
+        let states: Vec<State> = changes.filter_map(|change| change.state).collect();
+        match (states.iter().copied().find(wanted), states.last()) {
+            (Some(state), _) => return reached(state),
+            (None, Some(last)) if agents.is_empty() => bail!("the agent ended as {}", last.name()),
+            (None, None) if agents.is_empty() => bail!("the agent has gone"),
+            _ if deadline.is_some_and(|deadline| deadline <= now()) => return Ok(TIMED_OUT.into()),
+            _ => {}
+        }
+    }
+}
+
+fn find(runtime: &Runtime, watcher: &mut Watcher, name: Option<&str>) -> Result<Vec<Entry>> {
+    let give_up = now() + APPEARANCE;
+    loop {
+        let mut agents = runtime.entries();
+        if let Some(name) = name {
+            agents.retain(|entry| select::is_called(entry, name));
+            agents = select::at_most_one(agents)?.into_iter().collect();
+        }
+        match agents.is_empty() {
+            false => return Ok(agents),
+            true if give_up <= now() => bail!(select::not_found(name)),
+            true => sleep(watcher, None, Some(give_up)),
+        }
+        watcher.changes();
+    }
+}
+
+fn sleep(watcher: &Watcher, lifeline: Option<std::fs::File>, deadline: Option<Time>) {
+    let lifeline = Interest { fd: lifeline.as_ref().map(AsFd::as_fd), read: false, write: false };
+    let timeout = deadline.map(|deadline| deadline.saturating_sub(now()));
+    pty::wait([Interest::read(watcher.as_fd()), lifeline], timeout);
+}
+
+fn reached(state: State) -> Result<ExitCode> {
+    say(state.name())?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,22 @@
+//! The one clock. It is monotonic and the same for every process, so that times can be stored
+//! and compared across processes, and setting the date moves no deadline.
+
+use std::time::SystemTime;
+
+use rustix::time::{ClockId, clock_gettime};
+
+use crate::state::Time;
+
+pub fn now() -> Time {
+    clock_gettime(ClockId::Monotonic).try_into().unwrap_or_default()
+}
+
+pub fn unix_seconds(time: Time) -> u64 {
+    let wall = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    wall.saturating_sub(now().saturating_sub(time)).as_secs()
+}
+
+/// Differs between calls and between processes, even across PID namespaces.
+pub fn nonce() -> String {
+    format!("{:x}-{:x}", std::process::id(), now().as_nanos())
+}

@@ -1,0 +1,123 @@
+//! Finds the config files and layers them into the settings in force.
+//!
+//! Nothing here fails: a bad key or file becomes a problem to report, and the rest applies.
+
+mod file;
+mod keys;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use crate::settings::Settings;
+use crate::system;
+use file::Kind;
+pub use keys::names as key_names;
+
+const FILE_LIMIT: u64 = 1 << 20;
+const WORDS_KEY: &str = "phases.words";
+
+#[derive(Default)]
+pub struct Config {
+    pub settings: Settings,
+    /// Where each key that is not a default came from.
+    pub origins: BTreeMap<String, String>,
+    pub problems: Vec<Problem>,
+    pub files: Vec<PathBuf>,
+    /// Whether a project's file chose the phase words.
+    pub words_from_project: bool,
+    /// Whether `--phases` was given, as opposed to `instruct` in a file.
+    pub phases_flag: bool,
+}
+
+pub struct Problem {
+    file: PathBuf,
+    line: Option<usize>,
+    cause: String,
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
+        let text = format!("{}{line}: {}", self.file.display(), self.cause);
+        f.write_str(&crate::title::clean(&text))
+    }
+}
+
+impl Config {
+    /// `users` replaces the user's own file.
+    pub fn load(directory: &Path, users: Option<&Path>) -> Self {
+        let mut config = Self::default();
+        config.read_vocabulary();
+        if let Some(path) = users.map(Path::to_owned).or_else(users_file) {
+            config.read(&path, Kind::User, users.is_some());
+        }
+        for (name, kind) in [("aibox.toml", Kind::Aibox), (".ray-wrap.toml", Kind::Project)] {
+            let mut paths = directory.ancestors().map(|directory| directory.join(name));
+            if let Some(path) = paths.find(|path| path.exists()) {
+                config.read(&path, kind, true);
+            }
+        }
+        config
+    }
+
+    /// The first problem, as the one line that a command which goes on regardless prints.
+    pub fn warning(&self) -> Option<String> {
+        let (first, rest) = self.problems.split_first()?;
+        Some(match rest.len() {
+            0 => first.to_string(),
+            more => format!("{first} (and {more} more; see `ray-wrap config --check`)"),
+        })
+    }
+
+    fn read(&mut self, path: &Path, kind: Kind, expected: bool) {
+        if let Some(text) = self.text_of(path, expected) {
+            file::apply(self, path, system::without_bom(&text), kind);
+        }
+    }
+
+    /// The `cc-title` recipe's file: words between white space, and `#` comment lines.
+    fn read_vocabulary(&mut self) {
+        let Some(path) = system::home().map(|home| home.join(".claude/tab-states.conf")) else {
+            return;
+        };
+        let text = self.text_of(&path, false).unwrap_or_default();
+        let lines = system::without_bom(&text).split(['\n', '\r']);
+        let words = lines.filter(|line| !line.trim_start().starts_with('#'));
+        let words: Vec<String> = words.flat_map(str::split_whitespace).map(Into::into).collect();
+        if words.is_empty() {
+            return;
+        }
+        match keys::check_words(&words) {
+            Ok(()) => {
+                self.settings.phases.words = words;
+                self.origins.insert(WORDS_KEY.to_owned(), path.display().to_string());
+            }
+            Err(cause) => self.problems.push(Problem { file: path, line: None, cause }),
+        }
+    }
+
+    fn text_of(&mut self, path: &Path, expected: bool) -> Option<String> {
+        match system::read_text(path, FILE_LIMIT) {
+            Ok(text) => {
+                self.files.push(path.to_owned());
+                return Some(text);
+            }
+            Err(error)
+                if !expected
+                    && matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
+            Err(error) => {
+                let cause = system::describe(&error);
+                self.problems.push(Problem { file: path.to_owned(), line: None, cause });
+            }
+        }
+        None
+    }
+}
+
+fn users_file() -> Option<PathBuf> {
+    let named = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from);
+    let directory = named.filter(|path| path.is_absolute());
+    Some(directory.or_else(|| Some(system::home()?.join(".config")))?.join("ray-wrap/config.toml"))
+}

@@ -1,0 +1,77 @@
+//! Finds the program as a shell would, but passes over whatever would only call us again, such
+//! as a script named `claude` that runs `ray-wrap -- claude`.
+
+use std::ffi::OsString;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use rustix::fs::Access;
+
+use super::Refusal;
+use crate::pty::Program;
+use crate::system;
+
+/// The scripts that the enclosing wrappers have started, outermost first.
+const SCRIPTS_VARIABLE: &str = "RAY_WRAP_SCRIPTS";
+const NESTING_LIMIT: usize = 16;
+/// A shim is a few lines long.
+const SHIM_BYTES: u64 = 4096;
+
+pub fn program(command: &[OsString]) -> Result<Program, Refusal> {
+    let not_found = || Refusal::Program(io::ErrorKind::NotFound.into());
+    let (name, arguments) = command.split_first().ok_or_else(not_found)?;
+    let mut started: Vec<PathBuf> =
+        std::env::var_os(SCRIPTS_VARIABLE).iter().flat_map(std::env::split_paths).collect();
+    let path = match name.as_encoded_bytes().contains(&b'/') {
+        true => PathBuf::from(name),
+        false => search(Path::new(name), &started).ok_or_else(not_found)?,
+    };
+    let mut variables = Vec::new();
+    if script(&path).is_some() {
+        if started.iter().filter(|earlier| **earlier == path).count() >= NESTING_LIMIT {
+            return Err(Refusal::Wrapper(format!("{} calls ray-wrap on itself", path.display())));
+        }
+        started.push(path.clone());
+        variables.push((SCRIPTS_VARIABLE, std::env::join_paths(started).ok()));
+    }
+    Ok(Program { path, name: name.clone(), arguments: arguments.to_vec(), variables })
+}
+
+/// A file that cannot be run is the last choice, so that the error says why.
+fn search(name: &Path, started: &[PathBuf]) -> Option<PathBuf> {
+    let leads_back = |path: &PathBuf| {
+        let is_us = name != Path::new("ray-wrap") && system::is_same_file(path, system::executable());
+        let calls_us = |text: String| {
+            wraps(&text, &name.to_string_lossy())
+                || text.contains("ray-wrap") && started.contains(path)
+        };
+        is_us || script(path).is_some_and(calls_us)
+    };
+    let mut unrunnable = None;
+    for path in system::on_path(name).filter(|path| !leads_back(path)) {
+        if rustix::fs::access(&path, Access::EXEC_OK).is_ok() {
+            return Some(path);
+        }
+        unrunnable.get_or_insert(path);
+    }
+    unrunnable
+}
+
+/// The start of the file, if it is text.
+fn script(path: &Path) -> Option<String> {
+    let mut start = Vec::with_capacity(SHIM_BYTES as usize);
+    let file = path.is_file().then(|| std::fs::File::open(path))?.ok()?;
+    file.take(SHIM_BYTES).read_to_end(&mut start).ok()?;
+    (!start.contains(&0)).then(|| String::from_utf8_lossy(&start).into_owned())
+}
+
+/// Whether a line of the script runs ray-wrap on `name`.
+fn wraps(script: &str, name: &str) -> bool {
+    script.lines().filter(|line| line.contains("ray-wrap")).filter_map(shlex::split).any(|words| {
+        let mut rest = words.iter().skip_while(|word| !word.ends_with("ray-wrap")).skip(1);
+        match rest.clone().any(|word| word == "--") {
+            true => rest.skip_while(|word| *word != "--").nth(1).is_some_and(|word| word == name),
+            false => rest.next().is_some_and(|word| word == name),
+        }
+    })
+}

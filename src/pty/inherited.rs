@@ -1,0 +1,64 @@
+//! What this process was started with, so that the program can be started with the same.
+//!
+//! Rust's runtime ignores SIGPIPE and opens any closed standard descriptor before `main`, so
+//! the record is taken earlier still, by a constructor.
+
+use std::mem::MaybeUninit;
+use std::sync::OnceLock;
+
+use libc::c_int;
+
+use super::signals::{self, SIGNAL_LIMIT};
+
+struct Inherited {
+    ignored: [bool; SIGNAL_LIMIT],
+    mask: libc::sigset_t,
+    closed: [bool; 3],
+}
+
+static INHERITED: OnceLock<Inherited> = OnceLock::new();
+
+// SAFETY: the section holds pointers to C functions that the loader calls before `main`.
+// `record` uses only system calls and a `OnceLock`, which need no runtime.
+#[cfg_attr(target_os = "macos", unsafe(link_section = "__DATA,__mod_init_func"))]
+#[cfg_attr(not(target_os = "macos"), unsafe(link_section = ".init_array"))]
+#[used]
+static CONSTRUCTOR: extern "C" fn() = record;
+
+extern "C" fn record() {
+    let ignored = std::array::from_fn(|signal| {
+        let mut action = MaybeUninit::<libc::sigaction>::zeroed();
+        // SAFETY: with no new action this only fills in `action`, which is valid as zeroes too.
+        unsafe {
+            libc::sigaction(signal as c_int, std::ptr::null(), action.as_mut_ptr());
+            action.assume_init().sa_sigaction == libc::SIG_IGN
+        }
+    });
+    // SAFETY: F_GETFD reads a flag, and fails harmlessly on a closed descriptor.
+    let closed = [0, 1, 2].map(|fd| unsafe { libc::fcntl(fd, libc::F_GETFD) } < 0);
+    let mask = signals::mask(libc::SIG_BLOCK, &signals::set_of([]));
+    let _ = INHERITED.set(Inherited { ignored, mask, closed });
+}
+
+pub fn was_ignored(signal: c_int) -> bool {
+    INHERITED.get().is_some_and(|inherited| inherited.ignored.get(signal as usize) == Some(&true))
+}
+
+pub fn restore_mask() {
+    if let Some(inherited) = INHERITED.get() {
+        signals::mask(libc::SIG_SETMASK, &inherited.mask);
+    }
+}
+
+/// For just before `exec`: it makes only async-signal-safe calls.
+pub fn restore() {
+    let Some(inherited) = INHERITED.get() else { return };
+    for (signal, &ignored) in (0..).zip(&inherited.ignored) {
+        signals::set_disposition(signal, if ignored { libc::SIG_IGN } else { libc::SIG_DFL });
+    }
+    for (fd, _) in (0..).zip(inherited.closed).filter(|&(_, closed)| closed) {
+        // SAFETY: it is the runtime's `/dev/null`, which nothing uses before the `exec`.
+        unsafe { libc::close(fd) };
+    }
+    restore_mask();
+}

@@ -1,0 +1,96 @@
+//! Runs a program so that neither it nor the shell can tell that we are there.
+//!
+//! On a terminal there are three processes: the wrapper (`relay`), a session leader (`leader`)
+//! and the program. With standard output redirected there is no PTY at all (`direct`).
+//! All of the crate's `unsafe` is in this module.
+
+mod direct;
+mod inherited;
+mod leader;
+pub mod process;
+mod program;
+mod relay;
+mod signals;
+mod terminal;
+mod wait;
+
+use std::io;
+use std::os::fd::BorrowedFd;
+use std::time::Duration;
+
+pub use program::Program;
+pub use signals::Delivery as SignalPipe;
+pub use terminal::{Layout, name as terminal_name, open as open_terminal, window_size};
+pub use wait::{Interest, wait};
+
+use crate::state::Exit;
+
+/// Whoever watches the run. Each `out` collects bytes for the terminal.
+pub trait Host {
+    fn output(&mut self, bytes: &[u8], out: &mut Vec<u8>);
+    fn input(&mut self, bytes: &[u8], to_program: &mut Vec<u8>);
+    /// Ctrl-C, where we do not see the keys.
+    fn interrupted(&mut self);
+    fn has_answer(&self) -> bool;
+    fn answer(&mut self, listening: bool, to_program: &mut Vec<u8>);
+    fn descriptors(&self) -> [Option<BorrowedFd<'_>>; 2];
+    fn readable(&mut self);
+    /// Called before each write to the terminal.
+    fn settle(&mut self, out: Option<&mut Vec<u8>>);
+    /// Called when all is written, for work that can wait. Returns how long to sleep at most.
+    fn idle(&mut self) -> Option<Duration>;
+    fn resized(&mut self, columns: u16, rows: u16);
+    fn take_terminal(&mut self);
+    fn output_discarded(&mut self, out: &mut Vec<u8>);
+    fn suspend(&mut self, out: &mut Vec<u8>);
+    fn finish(&mut self, exit: Exit, out: &mut Vec<u8>);
+    /// Called on the session leader's copy of the host, which must let go of its descriptors.
+    fn forked(&mut self);
+    /// Called on that copy if the wrapper is killed.
+    fn wrapper_died(&mut self, out: &mut Vec<u8>);
+}
+
+pub struct Ending {
+    pub exit: Exit,
+    /// The terminal's own Ctrl-C or Ctrl-\ did it, and would have reached our whole group.
+    pub by_key: bool,
+}
+
+pub enum Failure {
+    /// The program cannot be started.
+    Program(io::Error),
+    /// We lack a PTY, a descriptor or a process. The program has not been started.
+    Wrapper(io::Error),
+}
+
+pub fn run(program: &Program, layout: Layout, host: &mut impl Host) -> Result<Ending, Failure> {
+    signals::block_all();
+    let ending = match layout.has_pty() {
+        true => relay::run(program, layout, host),
+        false => direct::run(program, host),
+    };
+    if ending.is_err() {
+        inherited::restore_mask();
+    }
+    ending
+}
+
+impl Ending {
+    /// Ends this process the way the program ended.
+    pub fn imitate(self) -> ! {
+        match self.exit {
+            Exit::Code(code) => std::process::exit(code),
+            Exit::Signal(signal) => signals::die_of(signal, self.by_key),
+        }
+    }
+}
+
+/// Makes a FIFO for this user alone. Neither `std` nor, on macOS, `rustix` can.
+pub fn make_fifo(path: &std::path::Path) -> io::Result<()> {
+    let path = std::ffi::CString::new(path.as_os_str().as_encoded_bytes())?;
+    // SAFETY: `path` ends in NUL and outlives the call.
+    match unsafe { libc::mkfifo(path.as_ptr(), 0o600) } {
+        0 => Ok(()),
+        _ => Err(io::Error::last_os_error()),
+    }
+}

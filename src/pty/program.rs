@@ -1,0 +1,121 @@
+//! Starts the program with all that it would have inherited from the shell.
+//!
+//! portable-pty's own spawning changes the directory, closes descriptors and resets signals,
+//! so this uses `std::process`.
+
+use std::ffi::OsString;
+use std::io;
+use std::os::fd::{AsRawFd, BorrowedFd};
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::Command;
+
+use rustix::process::{Pid, WaitOptions};
+
+use super::inherited;
+use crate::state::Exit;
+
+#[derive(Clone, Default)]
+pub struct Program {
+    pub path: PathBuf,
+    /// Its `argv[0]`.
+    pub name: OsString,
+    pub arguments: Vec<OsString>,
+    /// `None` removes the variable.
+    pub variables: Vec<(&'static str, Option<OsString>)>,
+}
+
+/// What happened to a child.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Change {
+    Stopped(i32),
+    Continued,
+    Ended(Exit),
+}
+
+impl Program {
+    fn command(&self) -> Command {
+        let mut command = Command::new(&self.path);
+        command.arg0(&self.name).args(&self.arguments);
+        for (name, value) in &self.variables {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        command
+    }
+
+    /// Replaces this process. Returns only on failure.
+    pub fn exec(&self) -> io::Error {
+        let mut command = self.command();
+        let restore = || {
+            inherited::restore();
+            Ok(())
+        };
+        // SAFETY: there is no fork, so the closure runs in an ordinary process.
+        unsafe { command.pre_exec(restore) }.exec()
+    }
+
+    /// As a plain child in our own process group.
+    pub(super) fn spawn_beside(&self) -> io::Result<Pid> {
+        Self::spawn(self.command(), || {
+            // `kill -9` of the wrapper means the program, and no session leader is there to see it.
+            #[cfg(target_os = "linux")]
+            rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
+            Ok(())
+        })
+    }
+
+    /// As the foreground job of `terminal`, which also becomes the standard descriptors that
+    /// `replaces` names.
+    pub(super) fn spawn_on(&self, terminal: BorrowedFd, replaces: [bool; 3]) -> io::Result<Pid> {
+        let fd = terminal.as_raw_fd();
+        Self::spawn(self.command(), move || {
+            // SAFETY: the caller's borrow keeps it open until `spawn` has returned.
+            let terminal = unsafe { BorrowedFd::borrow_raw(fd) };
+            rustix::process::setpgid(None, None)?;
+            rustix::termios::tcsetpgrp(terminal, rustix::process::getpid())?;
+            let dups = [rustix::stdio::dup2_stdin, rustix::stdio::dup2_stdout, rustix::stdio::dup2_stderr];
+            for (dup, _) in dups.into_iter().zip(replaces).filter(|&(_, replaced)| replaced) {
+                dup(terminal)?;
+            }
+            Ok(())
+        })
+    }
+
+    fn spawn(
+        mut command: Command,
+        prepare: impl Fn() -> io::Result<()> + Send + Sync + 'static,
+    ) -> io::Result<Pid> {
+        let in_child = move || prepare().map(|()| inherited::restore());
+        // SAFETY: the closure makes only async-signal-safe system calls.
+        let child = unsafe { command.pre_exec(in_child) }.spawn()?;
+        Ok(Pid::from_child(&child))
+    }
+}
+
+/// The next change in a child, without waiting.
+pub(super) fn next_change(child: Pid) -> Option<Change> {
+    let options = WaitOptions::NOHANG | WaitOptions::UNTRACED | WaitOptions::CONTINUED;
+    let (_, status) = rustix::process::waitpid(Some(child), options).ok()??;
+    let ended = status.exit_status().map(Exit::Code).or(status.terminating_signal().map(Exit::Signal));
+    if status.continued() {
+        return Some(Change::Continued);
+    }
+    ended.map(Change::Ended).or(status.stopping_signal().map(Change::Stopped))
+}
+
+/// Lets go of our own copies of redirected descriptors, so that the other end of a pipe sees
+/// the program close it. Standard error stays, for our own last words.
+pub(super) fn release_redirections() {
+    let Ok(null) = std::fs::File::options().read(true).write(true).open("/dev/null") else {
+        return;
+    };
+    if !rustix::termios::isatty(io::stdin()) {
+        let _ = rustix::stdio::dup2_stdin(&null);
+    }
+    if !rustix::termios::isatty(io::stdout()) {
+        let _ = rustix::stdio::dup2_stdout(&null);
+    }
+}

@@ -1,0 +1,183 @@
+//! The user's real terminal, and the PTY that stands in for it.
+
+use std::io::{self, stderr, stdin, stdout};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::time::Duration;
+
+use portable_pty::{PtySize, native_pty_system};
+use rustix::fs::{Mode, OFlags};
+use rustix::termios::{self, LocalModes, OptionalActions, OutputModes, SpecialCodeIndex, Termios, Winsize};
+
+use super::{Interest, wait};
+
+const TYPE_AHEAD_LIMIT: usize = 4096;
+
+/// Which standard descriptors are the terminal, and so are replaced by the PTY.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    pub(super) on_terminal: [bool; 3],
+    /// Whether keys come from that terminal: through standard input, or through `/dev/tty`.
+    has_keyboard: bool,
+}
+
+impl Layout {
+    pub fn detect() -> Self {
+        let is_controlling = |fd: BorrowedFd| termios::tcgetpgrp(fd).is_ok();
+        let device = |fd: BorrowedFd| rustix::fs::fstat(fd).ok().map(|file| file.st_rdev);
+        let (input, output, errors) = (stdin(), stdout(), stderr());
+        let output = output.as_fd();
+        let on_terminal = [input.as_fd(), output, errors.as_fd()].map(|fd| {
+            termios::isatty(fd)
+                && (device(fd) == device(output) || is_controlling(fd) && is_controlling(output))
+        });
+        let through_dev_tty = !termios::isatty(&input) && is_controlling(output);
+        Self { on_terminal, has_keyboard: on_terminal[0] || through_dev_tty }
+    }
+
+    pub fn has_pty(self) -> bool {
+        self.on_terminal[1]
+    }
+
+    pub fn has_typed_input(self) -> bool {
+        self.on_terminal[0] && self.has_pty()
+    }
+
+    pub fn without_pty(self) -> Self {
+        Self { on_terminal: [false; 3], has_keyboard: false }
+    }
+}
+
+/// Columns and rows.
+pub fn window_size() -> Option<(u16, u16)> {
+    let size = termios::tcgetwinsize(stdout()).ok().filter(|size| size.ws_col > 0)?;
+    Some((size.ws_col, size.ws_row))
+}
+
+/// The device of the first standard descriptor that is a terminal.
+pub fn name() -> Option<String> {
+    let name = |fd: BorrowedFd| termios::ttyname(fd, Vec::new()).ok()?.into_string().ok();
+    [stdout().as_fd(), stdin().as_fd(), stderr().as_fd()].into_iter().find_map(name)
+}
+
+/// Opened anew, so that it can be non-blocking: the flag on descriptors 0 to 2 is the shell's too.
+pub fn open(path: impl rustix::path::Arg) -> io::Result<OwnedFd> {
+    let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC | OFlags::NONBLOCK;
+    Ok(rustix::fs::open(path, flags, Mode::empty())?)
+}
+
+/// A terminal that is not our controlling one has no job control, and so no background.
+pub fn is_foreground(terminal: impl AsFd) -> bool {
+    termios::tcgetpgrp(terminal).ok().is_none_or(|group| group == rustix::process::getpgrp())
+}
+
+pub struct Terminal {
+    pub device: OwnedFd,
+    pub has_keyboard: bool,
+    raw: bool,
+}
+
+impl Terminal {
+    pub fn open(layout: Layout) -> io::Result<Self> {
+        let by_name = || open(termios::ttyname(stdout(), Vec::new())?);
+        // After `su`, the device belongs to another user.
+        let controlling = || termios::tcgetpgrp(stdout()).map_err(Into::into).and_then(|_| open("/dev/tty"));
+        let device = by_name()
+            .or_else(|_| controlling())
+            .or_else(|_| stdout().as_fd().try_clone_to_owned())?;
+        Ok(Self { device, has_keyboard: layout.has_keyboard, raw: false })
+    }
+
+    pub fn modes(&self) -> io::Result<Termios> {
+        Ok(termios::tcgetattr(&self.device)?)
+    }
+
+    pub fn size(&self) -> Option<Winsize> {
+        termios::tcgetwinsize(&self.device).ok()
+    }
+
+    /// Returns the whole lines that were typed ahead, which have been echoed already. Left to
+    /// raw mode, a typed end-of-file would turn into a NUL.
+    pub fn enter_raw_mode(&mut self) -> Vec<u8> {
+        let mut typed = Vec::new();
+        let Some(modes) = self.modes().ok().filter(|_| self.has_keyboard) else { return typed };
+        let mut line = [0; TYPE_AHEAD_LIMIT];
+        while modes.local_modes.contains(LocalModes::ICANON)
+            && typed.len() < TYPE_AHEAD_LIMIT
+            && self.has_input()
+        {
+            let Ok(length) = rustix::io::read(&self.device, &mut line) else { break };
+            typed.extend_from_slice(&line[..length]);
+            if !line[..length].ends_with(b"\n") {
+                typed.push(modes.special_codes[SpecialCodeIndex::VEOF]);
+            }
+        }
+        self.raw = crossterm::terminal::enable_raw_mode().is_ok();
+        typed
+    }
+
+    pub fn leave_raw_mode(&mut self) {
+        if std::mem::take(&mut self.raw) {
+            let _ = crossterm::terminal::disable_raw_mode();
+        }
+    }
+
+    fn has_input(&self) -> bool {
+        let [ready] = wait([Interest::read(self.device.as_fd())], Some(Duration::ZERO));
+        ready.read && !ready.hung_up
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        self.leave_raw_mode();
+    }
+}
+
+pub struct Pty {
+    pub master: OwnedFd,
+    pub slave: OwnedFd,
+    /// The modes that we gave it, to tell later whether the program has chosen its own.
+    pub modes: Termios,
+}
+
+impl Pty {
+    pub fn like(terminal: &Terminal) -> io::Result<Self> {
+        let pair = native_pty_system().openpty(PtySize::default()).map_err(io::Error::other)?;
+        let (Some(master), Some(name)) = (pair.master.as_raw_fd(), pair.master.tty_name()) else {
+            return Err(io::Error::other("the PTY has no name"));
+        };
+        // SAFETY: `pair` keeps it open until the copy is made.
+        let master = unsafe { BorrowedFd::borrow_raw(master) }.try_clone_to_owned()?;
+        rustix::io::ioctl_fionbio(&master, true)?;
+        let slave = open(name)?;
+        rustix::io::ioctl_fionbio(&slave, false)?;
+        let mut modes = terminal.modes()?;
+        if !terminal.has_keyboard {
+            // The real terminal stays as it is, and would add each carriage return a second time.
+            modes.output_modes.remove(OutputModes::OPOST);
+        }
+        termios::tcsetattr(&slave, OptionalActions::Now, &modes)?;
+        if let Some(size) = terminal.size() {
+            termios::tcsetwinsize(&slave, size)?;
+        }
+        Ok(Self { master, slave, modes })
+    }
+
+    /// Gives the program input that the real terminal has echoed already. Returns what is left.
+    pub fn type_silently<'a>(&self, typed: &'a [u8]) -> &'a [u8] {
+        let mut silent = self.modes.clone();
+        silent.local_modes.remove(LocalModes::ECHO | LocalModes::ECHONL);
+        if typed.is_empty() || termios::tcsetattr(&self.slave, OptionalActions::Now, &silent).is_err() {
+            return typed;
+        }
+        let written = rustix::io::write(&self.master, typed).unwrap_or(0);
+        // The line discipline takes it in a moment later.
+        wait([Interest::read(self.slave.as_fd())], Some(Duration::from_millis(20)));
+        let _ = termios::tcsetattr(&self.slave, OptionalActions::Now, &self.modes);
+        &typed[written..]
+    }
+}
+
+pub fn same_modes(a: &Termios, b: &Termios) -> bool {
+    (a.input_modes, a.output_modes, a.local_modes) == (b.input_modes, b.output_modes, b.local_modes)
+}

@@ -1,0 +1,224 @@
+//! The settings as data, with their defaults. `config` finds and reads them.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::state::{Lifetimes, State};
+use crate::title::Format;
+
+const DEFAULT_FORMAT: &str = "{state_symbol}{?[{elsewhere}] }{name}{? - {phase}}{? — {title}}";
+const DEFAULT_WORDS: [&str; 6] =
+    ["investigating", "fixing", "verifying", "blocked", "waiting-review", "done"];
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    pub project: Option<String>,
+    pub title: TitleSettings,
+    pub notifications: Notifications,
+    pub phases: Phases,
+    pub harness: BTreeMap<String, TitleRules>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub struct TitleSettings {
+    pub enabled: bool,
+    pub format: Format,
+    pub max_length: NonZeroUsize,
+    pub message_max_length: usize,
+    pub directory_style: DirectoryStyle,
+    pub repository_style: Style,
+    pub agent_style: Style,
+    pub done_ttl_seconds: Seconds,
+    pub done_until_seen: bool,
+    pub question_mark: bool,
+    pub reassert_seconds: Seconds,
+    pub on_exit: OnExit,
+    pub status_reports: bool,
+    pub states: Symbols,
+    /// Not a key: true while the format comes from `aibox.toml`, which takes tmux for granted.
+    pub window_is_harness: bool,
+}
+
+impl Default for TitleSettings {
+    fn default() -> Self {
+        Self {
+            enabled: true,
+            format: DEFAULT_FORMAT.parse().unwrap_or_default(),
+            max_length: const { NonZeroUsize::new(60).unwrap() },
+            message_max_length: 32,
+            directory_style: DirectoryStyle::Basename,
+            repository_style: Style::Basename,
+            agent_style: Style::Basename,
+            done_ttl_seconds: Seconds(Duration::from_secs(10)),
+            done_until_seen: true,
+            question_mark: true,
+            reassert_seconds: Seconds(Duration::ZERO),
+            on_exit: OnExit::Auto,
+            status_reports: true,
+            states: Symbols::default(),
+            window_is_harness: false,
+        }
+    }
+}
+
+impl TitleSettings {
+    pub fn lifetimes(&self) -> Lifetimes {
+        Lifetimes { done: self.done_ttl_seconds.0, until_seen: self.done_until_seen }
+    }
+}
+
+/// A whole or fractional number of seconds.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Seconds(pub Duration);
+
+impl TryFrom<f64> for Seconds {
+    type Error = &'static str;
+
+    fn try_from(seconds: f64) -> Result<Self, Self::Error> {
+        let within = (0.0..=1e9).contains(&seconds);
+        within.then(|| Self(Duration::from_secs_f64(seconds))).ok_or("expected 0 to 1e9 seconds")
+    }
+}
+
+impl Serialize for Seconds {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0.subsec_nanos() {
+            0 => serializer.serialize_u64(self.0.as_secs()),
+            _ => serializer.serialize_f64(self.0.as_secs_f64()),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DirectoryStyle {
+    Basename,
+    Abbreviated,
+    Full,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Style {
+    Basename,
+    Full,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum OnExit {
+    Auto,
+    Restore,
+    Keep,
+}
+
+/// Text that the user chose for a title: clean, but with its spaces as written.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "String")]
+pub struct Symbol(String);
+
+impl From<String> for Symbol {
+    fn from(text: String) -> Self {
+        Self(crate::title::truncate_bytes(&crate::title::clean_literal(&text), 256).to_owned())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Symbols {
+    pub working: Symbol,
+    pub question: Symbol,
+    pub done: Symbol,
+    pub error: Symbol,
+    pub idle: Symbol,
+}
+
+impl Default for Symbols {
+    fn default() -> Self {
+        let [working, question, done, error, idle] =
+            ["● ", "❓ ", "✓ ", "! ", ""].map(|symbol| Symbol(symbol.to_owned()));
+        Self { working, question, done, error, idle }
+    }
+}
+
+impl Symbols {
+    pub fn of(&self, state: State) -> &str {
+        match state {
+            State::Working => &self.working.0,
+            State::Question => &self.question.0,
+            State::Done => &self.done.0,
+            State::Error => &self.error.0,
+            State::Idle => &self.idle.0,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub struct Notifications {
+    pub enabled: bool,
+    pub protocol: Protocol,
+    pub states: Vec<State>,
+    pub include_message: bool,
+    pub command: Option<Vec<String>>,
+}
+
+impl Default for Notifications {
+    fn default() -> Self {
+        Self {
+            enabled: false,
+            protocol: Protocol::Auto,
+            states: vec![State::Question, State::Error],
+            include_message: true,
+            command: None,
+        }
+    }
+}
+
+impl Notifications {
+    pub fn wanted_for(&self, state: State) -> bool {
+        self.enabled && self.states.contains(&state)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Protocol {
+    Auto,
+    #[serde(rename = "osc-9")]
+    Osc9,
+    #[serde(rename = "osc-99")]
+    Osc99,
+    #[serde(rename = "osc-777")]
+    Osc777,
+    #[default]
+    Bell,
+    None,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Phases {
+    pub words: Vec<String>,
+    pub attention: Vec<String>,
+    pub instruct: bool,
+}
+
+impl Default for Phases {
+    fn default() -> Self {
+        Self {
+            words: DEFAULT_WORDS.map(str::to_owned).into(),
+            attention: vec!["blocked".to_owned(), "waiting-review".to_owned()],
+            instruct: false,
+        }
+    }
+}
+
+/// How a program's titles begin in each state.
+pub type TitleRules = BTreeMap<State, Vec<String>>;

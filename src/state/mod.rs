@@ -1,0 +1,120 @@
+//! What state a terminal is in, given the evidence and the time.
+
+mod notifier;
+mod record;
+mod signal;
+mod summary;
+mod tracker;
+mod turn;
+
+use serde::{Deserialize, Serialize};
+
+pub use notifier::Notifier;
+pub use record::Lifetimes;
+pub use signal::{Glyph, Key, KeyHabits, Signal};
+pub use summary::Summary;
+pub use tracker::{Tracker, Verdict};
+
+/// A reading of a monotonic clock, or an offset into a recording.
+pub type Time = std::time::Duration;
+
+/// In rising order of precedence.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    #[default]
+    Idle,
+    Done,
+    Working,
+    Question,
+    Error,
+}
+
+impl State {
+    pub const ALL: [Self; 5] = [Self::Idle, Self::Done, Self::Working, Self::Question, Self::Error];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Idle => "idle",
+            Self::Done => "done",
+            Self::Working => "working",
+            Self::Question => "question",
+            Self::Error => "error",
+        }
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|state| state.name() == name)
+    }
+
+    fn is_mid_turn(self) -> bool {
+        matches!(self, Self::Working | Self::Question)
+    }
+}
+
+/// The kind of evidence behind a state.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    Report,
+    Hook,
+    Title,
+    Progress,
+    Screen,
+    Key,
+    Signal,
+    Phase,
+    #[default]
+    #[serde(other)]
+    Process,
+}
+
+impl Source {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Report => "report",
+            Self::Hook => "hook",
+            Self::Title => "title",
+            Self::Progress => "progress",
+            Self::Screen => "screen",
+            Self::Key => "key",
+            Self::Signal => "signal",
+            Self::Phase => "phase",
+            Self::Process => "process",
+        }
+    }
+}
+
+/// Whether the user can see the terminal.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Sight {
+    Hidden,
+    /// Its tmux window is the current one, but the outer terminal may be in the background.
+    Shown,
+    /// The user is known to be looking.
+    Watched,
+    #[default]
+    #[serde(other)]
+    Unknown,
+}
+
+/// How a program ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Exit {
+    Code(i32),
+    Signal(i32),
+}
+
+impl std::fmt::Display for Exit {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match *self {
+            Self::Code(code) => write!(f, "exit {code}"),
+            Self::Signal(signal) => match signal_hook::low_level::signal_name(signal) {
+                Some(name) => f.write_str(name),
+                None => write!(f, "signal {signal}"),
+            },
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! All that titles, notifications and `status` show of one agent.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Sight, Source, State, Time};
+
+/// Every text is clean, and empty if unknown.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Summary {
+    pub state: State,
+    pub soft: bool,
+    pub source: Source,
+    pub since: Time,
+    /// Seconds from the start of the work to the last change of state.
+    pub elapsed: Option<u64>,
+    pub sight: Sight,
+    /// The terminal has not been on the user's screen since the state began.
+    pub unseen: bool,
+    pub name: String,
+    pub phase: String,
+    pub step: String,
+    pub title: String,
+    pub harness: String,
+    pub model: String,
+    pub effort: String,
+    pub task: String,
+    pub message: String,
+}
+
+impl Summary {
+    /// Sorts first whatever most needs the user: errors, dialogs, soft questions, then `done`,
+    /// the oldest of each first.
+    pub fn urgency(&self) -> (u8, Time) {
+        let rank = match self.state {
+            State::Error => 0,
+            State::Question if !self.soft => 1,
+            State::Question => 2,
+            State::Done => 3,
+            State::Working => 4,
+            State::Idle => 5,
+        };
+        (rank, self.since)
+    }
+
+    pub fn needs_user(&self) -> bool {
+        match self.state {
+            State::Error | State::Question => true,
+            State::Done => self.unseen,
+            State::Working | State::Idle => false,
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! The two byte streams between a program and its terminal.
+//!
+//! Output is split into bytes to pass on and sightings. Input is only watched. Nothing is
+//! ever rebuilt from a parse: what passes is a slice of what came.
+
+mod boundary;
+mod filter;
+mod input;
+mod modes;
+#[cfg(test)]
+mod oracle;
+mod report;
+mod scan;
+
+pub use boundary::Gap;
+pub use filter::{Filter, Sighting};
+pub use input::{Input, InputWatcher};
+pub use report::{QUERY, Report};
+
+const BEL: u8 = 0x07;
+const CAN: u8 = 0x18;
+const SUB: u8 = 0x1a;
+const ESC: u8 = 0x1b;
+/// The string terminator. Its ESC also ends any other unfinished sequence or character.
+pub const ST: &[u8] = b"\x1b\\";

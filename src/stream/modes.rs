@@ -1,0 +1,122 @@
+//! The terminal modes that a program has turned on, so that they can be turned off for it
+//! if it is killed.
+
+use std::fmt::Write;
+
+use super::Sighting;
+
+const FOCUS: u16 = 1004;
+const ALTERNATE_SCREENS: [u16; 3] = [47, 1047, 1049];
+const ON_BY_DEFAULT: [u16; 2] = [7, 25];
+/// In the order of undoing: synchronised output first, since it hides all that follows.
+const TRACKED: [u16; 20] = [
+    2026, 1, 9, 1000, 1001, 1002, 1003, FOCUS, 1005, 1006, 1015, 1016, 2004, 2031, 2048, 47, 1047,
+    1049, 7, 25,
+];
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Modes {
+    /// One bit for each of `TRACKED`, set while it differs from the default.
+    changed: u32,
+    /// The main and the alternate screen each have their own stack of kitty keyboard flags.
+    keyboards: [Keyboard; 2],
+    modify_other_keys: bool,
+    pub application_keypad: bool,
+    /// What the sequence just read means to the supervisor.
+    pub sighting: Option<Sighting<'static>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Keyboard {
+    pushes: u16,
+    set_in_place: bool,
+}
+
+impl Keyboard {
+    fn undo(self, out: &mut String) {
+        if self.pushes > 0 {
+            let _ = write!(out, "\x1b[<{}u", self.pushes);
+        }
+        if self.set_in_place {
+            out.push_str("\x1b[=0u");
+        }
+    }
+}
+
+impl Modes {
+    /// The sequences that put the terminal back to its defaults; empty if it is there.
+    pub fn undo(&self) -> String {
+        let mut out = String::new();
+        if self.on_alternate_screen() {
+            self.keyboards[1].undo(&mut out);
+            out.push_str("\x1b[r");
+        }
+        for mode in TRACKED.into_iter().filter(|&mode| self.is_changed(mode)) {
+            let action = if ON_BY_DEFAULT.contains(&mode) { 'h' } else { 'l' };
+            let _ = write!(out, "\x1b[?{mode}{action}");
+        }
+        self.keyboards[0].undo(&mut out);
+        if self.modify_other_keys {
+            out.push_str("\x1b[>4m");
+        }
+        if self.application_keypad {
+            out.push_str("\x1b>");
+        }
+        if !out.is_empty() {
+            out.push_str("\x1b[m");
+        }
+        out
+    }
+
+    fn is_changed(&self, mode: u16) -> bool {
+        self.changed & bit(mode) != 0
+    }
+
+    fn on_alternate_screen(&self) -> bool {
+        ALTERNATE_SCREENS.into_iter().any(|mode| self.is_changed(mode))
+    }
+
+    fn keyboard(&mut self) -> &mut Keyboard {
+        &mut self.keyboards[usize::from(self.on_alternate_screen())]
+    }
+
+    fn set(&mut self, mode: u16, on: bool) {
+        if on != ON_BY_DEFAULT.contains(&mode) {
+            self.changed |= bit(mode);
+        } else if ALTERNATE_SCREENS.contains(&mode) {
+            self.changed &= !ALTERNATE_SCREENS.into_iter().map(bit).sum::<u32>();
+        } else {
+            self.changed &= !bit(mode);
+        }
+        if mode == FOCUS && !on {
+            self.sighting = Some(Sighting::FocusReportsOff);
+        }
+    }
+}
+
+fn bit(mode: u16) -> u32 {
+    TRACKED.iter().position(|&tracked| tracked == mode).map_or(0, |index| 1 << index)
+}
+
+impl vte::Perform for Modes {
+    fn csi_dispatch(&mut self, params: &vte::Params, marker: &[u8], _: bool, action: char) {
+        let mut values = params.iter().map(|param| param.first().copied().unwrap_or(0));
+        let first = values.next().unwrap_or(0);
+        match (marker, action) {
+            (b"?", 'h' | 'l') => {
+                std::iter::once(first).chain(values).for_each(|mode| self.set(mode, action == 'h'));
+            }
+            (b">", 'u') => self.keyboard().pushes = self.keyboard().pushes.saturating_add(1),
+            (b"<", 'u') => {
+                self.keyboard().pushes = self.keyboard().pushes.saturating_sub(first.max(1));
+            }
+            (b"=", 'u') if self.keyboard().pushes == 0 => self.keyboard().set_in_place = first != 0,
+            (b">", 'm') if first == 4 => self.modify_other_keys = values.next().unwrap_or(0) != 0,
+            // A second parameter of 1 means the icon's name alone.
+            (b"", 't') if values.next() == Some(1) => {}
+            (b"", 't') if first == 22 => self.sighting = Some(Sighting::TitlePushed),
+            (b"", 't') if first == 23 => self.sighting = Some(Sighting::TitlePopped),
+            _ => {}
+        }
+    }
+}

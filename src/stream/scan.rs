@@ -1,0 +1,57 @@
+//! Finds the next escape sequence that the filter has to look at.
+//!
+//! Colour and cursor movement are nearly all of a TUI's sequences and mean nothing to us. They
+//! are told apart by their first five bytes, in blocks that the compiler turns into vector code.
+
+use super::ESC;
+
+const BLOCK: usize = 32;
+const WINDOW: usize = 5;
+
+/// The offset of the first ESC that may start an OSC, a DCS, a reset, a private mode or a
+/// title-stack operation. It errs towards yes, as for any ESC too near the end to tell.
+pub fn next_candidate(bytes: &[u8]) -> Option<usize> {
+    let mut at = 0;
+    loop {
+        at += memchr::memchr(ESC, &bytes[at..])?;
+        loop {
+            let Some(block) = bytes[at..].first_chunk::<{ BLOCK + WINDOW - 1 }>() else {
+                return first_candidate(&bytes[at..]).map(|offset| at + offset);
+            };
+            let (mut escapes, mut candidates) = (false, false);
+            for i in 0..BLOCK {
+                escapes |= block[i] == ESC;
+                candidates |= is_candidate([
+                    block[i],
+                    block[i + 1],
+                    block[i + 2],
+                    block[i + 3],
+                    block[i + 4],
+                ]);
+            }
+            if candidates {
+                return first_candidate(&bytes[at..]).map(|offset| at + offset);
+            }
+            at += BLOCK;
+            if !escapes {
+                break;
+            }
+        }
+    }
+}
+
+fn first_candidate(bytes: &[u8]) -> Option<usize> {
+    (0..bytes.len()).find(|&at| {
+        bytes[at] == ESC && bytes[at..].first_chunk().is_none_or(|window| is_candidate(*window))
+    })
+}
+
+/// Written with `&` and `|`, because a branch would stop the vectoriser.
+#[inline(always)]
+fn is_candidate([escape, kind, first, second, third]: [u8; WINDOW]) -> bool {
+    // Terminals skip controls, DEL and high bytes inside a sequence, so those may hide anything.
+    let at_most_or_skipped = |byte: u8, limit: u8| byte.wrapping_add(1) as i8 <= (limit + 1) as i8;
+    let private = first & 0xfc == b'<';
+    let like_22_or_23 = (first | 2 == b'2') & at_most_or_skipped(second, b'3') & (third != b'm');
+    (escape == ESC) & ((kind != b'[') | private | at_most_or_skipped(first, 0x1f) | like_22_or_23)
+}

@@ -1,0 +1,69 @@
+//! What commands say to an agent. Fields and commands from other versions are ignored.
+
+use serde::{Deserialize, Serialize};
+
+use crate::harness::{self, Payload};
+use crate::state::{Sight, Signal, State};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Message {
+    #[serde(flatten)]
+    pub command: Command,
+    /// Set on a message from a shared daemon, which goes to every wrapper of that harness: the
+    /// session that it is about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shared: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "command", rename_all = "lowercase")]
+pub enum Command {
+    Signal(Manual),
+    /// An empty word clears the phase.
+    Phase { word: String, name: Option<String> },
+    Step { stem: String },
+    Hook(Hook),
+    /// From tmux.
+    Sight { sight: Sight },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Manual {
+    /// `None` clears.
+    pub state: Option<State>,
+    pub id: String,
+    pub harness: Option<String>,
+    pub agent: Option<String>,
+    pub effort: Option<String>,
+    pub task: Option<String>,
+    pub message: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hook {
+    pub harness: String,
+    pub event: String,
+    pub payload: Payload,
+    /// From a hook that the wrapper added, as opposed to one from `setup`.
+    #[serde(default)]
+    pub one_run: bool,
+}
+
+impl From<Command> for Message {
+    fn from(command: Command) -> Self {
+        Self { command, shared: None }
+    }
+}
+
+impl Hook {
+    pub fn signal(&self) -> Option<Signal> {
+        (harness::by_name(&self.harness)?.read_hook)(&self.event, &self.payload)
+    }
+
+    /// A session also ends when the user starts or resumes another in the same harness.
+    pub fn ends_harness(&self) -> bool {
+        self.signal() == Some(Signal::SessionEnded)
+            && !matches!(self.payload.text("/reason"), "clear" | "resume")
+    }
+}

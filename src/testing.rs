@@ -1,0 +1,7 @@
+//! What the unit tests share.
+
+use proptest::test_runner::{Config, RngSeed};
+
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(7501), failure_persistence: None, ..Config::default() }
+}

@@ -1,0 +1,96 @@
+//! What each window and each session shows, given its agents.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use super::session::Title;
+use super::snapshot::{PaneRow, SessionRow, Snapshot};
+use crate::channel::Entry;
+use crate::title::{self, Place, Surroundings, TmuxValues};
+use crate::{place, system};
+
+pub struct Aggregate<'a> {
+    snapshot: &'a Snapshot,
+    by_pane: HashMap<&'a str, Vec<&'a Entry>>,
+    /// By window id, the agent that sets the window's state.
+    pub leaders: BTreeMap<&'a str, (&'a PaneRow, &'a Entry)>,
+}
+
+impl<'a> Aggregate<'a> {
+    pub fn of(snapshot: &'a Snapshot, entries: &'a [Entry]) -> Self {
+        let mut by_pane: HashMap<&str, Vec<&Entry>> = HashMap::new();
+        for (pane, entry) in entries.iter().filter_map(|entry| Some((entry.pane.as_ref()?, entry))) {
+            by_pane.entry(&pane.id).or_default().push(entry);
+        }
+        let rank = |(pane, entry): (&PaneRow, &Entry)| {
+            (entry.summary.state, !entry.summary.soft, pane.active, Reverse(entry.summary.since))
+        };
+        let mut leaders = BTreeMap::new();
+        for pane in &snapshot.panes {
+            for &entry in by_pane.get(pane.id.as_str()).into_iter().flatten() {
+                let leader = leaders.entry(pane.window.as_str()).or_insert((pane, entry));
+                if rank((pane, entry)) > rank(*leader) {
+                    *leader = (pane, entry);
+                }
+            }
+        }
+        Self { snapshot, by_pane, leaders }
+    }
+
+    pub fn symbol(&self, window: &str) -> &'a str {
+        self.leader(window).map_or("", |entry| entry.settings.title.states.of(entry.summary.state))
+    }
+
+    /// `None` for a session with no agent that wants a title.
+    pub fn title(&self, session: &SessionRow) -> Option<Title> {
+        let titled = |pane: &PaneRow| self.leader(&pane.window).filter(|e| e.settings.title.enabled);
+        self.windows(session).find_map(titled)?;
+        let current = self.snapshot.current_pane(&session.id)?;
+        let elsewhere = self.elsewhere(session);
+        let Some(leader) = titled(current) else {
+            let text = if elsewhere.is_empty() { elsewhere } else { format!("[{elsewhere}] ") };
+            return Some(Title { text, before_users: true });
+        };
+        let tmux = TmuxValues {
+            session: &session.name,
+            window: &current.window_name,
+            window_index: &current.window_index,
+            pane: &current.index,
+            elsewhere: &elsewhere,
+        };
+        let place = Place { project: leader.place.project.clone(), ..self.place_of(current, leader) };
+        let around = Surroundings { place: &place, tmux: Some(tmux) };
+        let text = title::compose(&leader.summary, around, &leader.settings.title);
+        Some(Title { text, before_users: false })
+    }
+
+    fn leader(&self, window: &str) -> Option<&'a Entry> {
+        self.leaders.get(window).map(|&(_, entry)| entry)
+    }
+
+    /// Each window, as its active pane.
+    fn windows(&self, session: &SessionRow) -> impl Iterator<Item = &'a PaneRow> {
+        self.snapshot.panes.iter().filter(|pane| pane.active && pane.session == session.id)
+    }
+
+    fn elsewhere(&self, session: &SessionRow) -> String {
+        let others = self.windows(session).filter(|pane| !pane.window_active);
+        let mut waiting: Vec<(&PaneRow, &Entry)> = others
+            .filter_map(|pane| Some((pane, self.leader(&pane.window)?)))
+            .filter(|(_, entry)| entry.summary.needs_user())
+            .collect();
+        waiting.sort_by_key(|(_, entry)| Reverse(entry.summary.state));
+        let mark = |pane: &PaneRow| self.symbol(&pane.window).trim().to_owned() + &pane.window_index;
+        waiting.into_iter().map(|(pane, _)| mark(pane)).collect::<Vec<_>>().join(" ")
+    }
+
+    /// tmux resolves links in a path, where an agent knows it as the user typed it.
+    fn place_of(&self, pane: &PaneRow, leader: &Entry) -> Place {
+        let path = Path::new(&pane.path);
+        let own = self.by_pane.get(pane.id.as_str()).and_then(|entries| entries.first());
+        let typed = Path::new(&own.unwrap_or(&leader).place.directory);
+        let is_typed = pane.path.is_empty() || system::is_same_file(typed, path);
+        place::of(if is_typed { typed } else { path }, None)
+    }
+}

@@ -1,0 +1,20 @@
+//! tmux: the outer title, the window symbols, notifications, and going to a pane.
+//!
+//! The runtime directory is the truth, and tmux only shows it. Whoever changes something starts
+//! a refresh in a process of its own and does not wait, so a stopped server stalls nobody. A
+//! refresh reads everything anew, so it does not matter which of two comes first.
+
+mod aggregate;
+mod client;
+mod hooks;
+mod memo;
+mod navigate;
+mod notifications;
+mod refresh;
+mod session;
+mod snapshot;
+mod stored;
+
+pub use client::Client;
+pub use navigate::{go_to, locations, next};
+pub use refresh::{refresh, request_refresh};

@@ -1,0 +1,44 @@
+//! Notifies of a change in a window's state. It writes to the clients' terminals itself, since
+//! tmux passes nothing on from a hidden pane.
+
+use std::collections::BTreeMap;
+
+use super::aggregate::Aggregate;
+use super::snapshot::{ClientRow, Snapshot};
+use crate::state::{Notifier, Sight, Time};
+use crate::supervisor::{Notice, protocol_of};
+use crate::{notify, pty};
+
+pub fn send_due(
+    notifiers: &mut BTreeMap<String, Notifier>,
+    aggregate: &Aggregate,
+    snapshot: &Snapshot,
+    now: Time,
+) {
+    notifiers.retain(|window, _| aggregate.leaders.contains_key(window.as_str()));
+    for (&window, &(pane, entry)) in &aggregate.leaders {
+        let (state, settings) = (entry.summary.state, &entry.settings.notifications);
+        let wanted = settings.wanted_for(state) && snapshot.sight(&pane.id) != Sight::Watched;
+        if !notifiers.entry(window.to_owned()).or_default().is_due(state, wanted, now) {
+            continue;
+        }
+        let notice = Notice::of(&entry.summary, &entry.place, settings);
+        for client in audience(snapshot, window) {
+            let sequence = notice.sequence(settings.protocol, protocol_of(&client.terminal));
+            if let Ok(terminal) = pty::open_terminal(&client.tty) {
+                let _ = rustix::io::write(terminal, sequence.as_bytes());
+            }
+        }
+        notify::run_command(&notice, settings);
+    }
+}
+
+/// The clients of the window's sessions or, if it has none, those of the others.
+fn audience<'a>(snapshot: &'a Snapshot, window: &str) -> Vec<&'a ClientRow> {
+    let has_window = |client: &&ClientRow| {
+        snapshot.panes.iter().any(|pane| pane.window == window && pane.session == client.session)
+    };
+    let terminals = snapshot.clients.iter().filter(|client| !client.control_mode);
+    let (near, far): (Vec<_>, Vec<_>) = terminals.partition(has_window);
+    if near.is_empty() { far } else { near }
+}

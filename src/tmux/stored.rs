@@ -1,0 +1,47 @@
+//! Brings a server's agents up to date with what tmux shows: which panes are left, and which of
+//! them the user can see.
+
+use std::time::Duration;
+
+use super::snapshot::Snapshot;
+use crate::channel::{self, Entry, Runtime};
+use crate::state::{State, Time};
+use crate::supervisor::{Command, Message};
+
+/// Returns `None` for an agent that is gone.
+pub fn advance(runtime: &Runtime, entry: Entry, snapshot: &Snapshot, now: Time) -> Option<Entry> {
+    let pane = entry.pane.as_ref()?.id.clone();
+    let sight = snapshot.sight(&pane);
+    let message = Message::from(Command::Sight { sight });
+    if let Some(pid) = entry.pid {
+        if entry.summary.sight != sight {
+            let _ = channel::send(&runtime.fifo(pid), &message, Duration::ZERO);
+        }
+        return snapshot.has_pane(&pane).then_some(entry);
+    }
+
+    // A command may have changed it since it was listed.
+    let _lock = runtime.lock().ok()?;
+    let mut entry = runtime.entry(&entry.key())?;
+    let before = serde_json::to_vec(&entry).ok();
+    let stored = entry.stored.as_mut()?;
+    let is_current = snapshot.is_current(&pane);
+    let was_current = stored.was_current.replace(is_current);
+    let seen_error = stored.exited
+        && entry.summary.state == State::Error
+        && (was_current, is_current) == (Some(false), true);
+    stored.agent.receive(&message, &entry.settings, now);
+    if !entry.advance(now) || seen_error || !snapshot.has_pane(&pane) {
+        runtime.withdraw(&entry, None);
+        return None;
+    }
+    if before != serde_json::to_vec(&entry).ok() {
+        let _ = runtime.publish(&entry);
+    }
+    Some(entry)
+}
+
+/// When an agent with no wrapper to keep its time changes by itself.
+pub fn deadline(entry: &Entry) -> Option<Time> {
+    entry.stored.as_ref()?.agent.deadline(&entry.settings)
+}
