@@ -13,7 +13,10 @@ use crate::supervisor::Message;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Marker {
     /// Of the harness that the header names.
-    Hook { event: String, payload: Payload },
+    Hook {
+        event: String,
+        payload: Payload,
+    },
     /// What the screen shows; any of these is right.
     Truth(Vec<State>),
     Message(Message),
@@ -29,18 +32,24 @@ impl Marker {
         Ok(match kind {
             "hook" => {
                 let (event, json) = rest.split_once(' ').unwrap_or((rest, "{}"));
-                let payload = serde_json::from_str(json).context("the hook's payload is no JSON object")?;
+                let payload =
+                    serde_json::from_str(json).context("the hook's payload is no JSON object")?;
                 Some(Self::Hook { event: event.to_owned(), payload })
             }
             "truth" => {
                 let state = |name: &str| {
-                    State::from_name(name.trim()).with_context(|| format!("{name:?} is not a state"))
+                    State::from_name(name.trim())
+                        .with_context(|| format!("{name:?} is not a state"))
                 };
                 Some(Self::Truth(rest.split('|').map(state).collect::<Result<_>>()?))
             }
             "message" => serde_json::from_str(rest).ok().map(Self::Message),
-            "key" => serde_json::from_value::<Key>(rest.into()).ok().map(Input::Key).map(Self::Input),
-            "focus" if matches!(rest, "in" | "out") => Some(Self::Input(Input::Focus(rest == "in"))),
+            "key" => {
+                serde_json::from_value::<Key>(rest.into()).ok().map(Input::Key).map(Self::Input)
+            }
+            "focus" if matches!(rest, "in" | "out") => {
+                Some(Self::Input(Input::Focus(rest == "in")))
+            }
             "branch" => Some(Self::Branch(rest.to_owned())),
             "exit" => rest.parse().ok().map(Exit::Code).map(Self::Exit),
             "killed" => rest.parse().ok().map(Exit::Signal).map(Self::Exit),

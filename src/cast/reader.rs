@@ -37,10 +37,15 @@ pub struct Reader<R> {
 
 impl<R: BufRead> Reader<R> {
     pub fn open(source: R) -> Result<(Header, Self)> {
-        let mut reader = Self { source, line: Vec::new(), number: 0, intervals: false, seconds: 0.0 };
-        let header: Header = reader.next("an asciicast header")?.context("line 1: the file is empty")?;
+        let mut reader =
+            Self { source, line: Vec::new(), number: 0, intervals: false, seconds: 0.0 };
+        let header: Header =
+            reader.next("an asciicast header")?.context("line 1: the file is empty")?;
         let (line, version) = (reader.number, header.version);
-        ensure!(matches!(version, 2 | 3), "line {line}: asciicast version {version}; only 2 and 3 can be read");
+        ensure!(
+            matches!(version, 2 | 3),
+            "line {line}: asciicast version {version}; only 2 and 3 can be read"
+        );
         reader.intervals = version == 3;
         Ok((header, reader))
     }
@@ -50,15 +55,23 @@ impl<R: BufRead> Reader<R> {
     }
 
     pub fn event(&mut self) -> Result<Option<(Time, Event)>> {
-        while let Some((seconds, code, data)) = self.next::<(f64, String, String)>("an asciicast event")? {
+        while let Some((seconds, code, data)) =
+            self.next::<(f64, String, String)>("an asciicast event")?
+        {
             let line = self.number;
             // Time never runs backwards for the supervisor.
-            self.seconds = if self.intervals { self.seconds + seconds } else { self.seconds.max(seconds) };
-            ensure!(seconds >= 0.0 && self.seconds <= TIME_LIMIT, "line {line}: the time is out of range");
+            self.seconds =
+                if self.intervals { self.seconds + seconds } else { self.seconds.max(seconds) };
+            ensure!(
+                seconds >= 0.0 && self.seconds <= TIME_LIMIT,
+                "line {line}: the time is out of range"
+            );
             let event = match code.as_str() {
                 "o" => Some(Event::Output(data)),
                 "i" => Some(Event::Input(data)),
-                "m" => Marker::parse(&data).with_context(|| format!("line {line}"))?.map(Event::Marker),
+                "m" => {
+                    Marker::parse(&data).with_context(|| format!("line {line}"))?.map(Event::Marker)
+                }
                 "x" => Marker::parse(&format!("exit {data}"))?.map(Event::Marker),
                 _ => None,
             };
@@ -74,14 +87,16 @@ impl<R: BufRead> Reader<R> {
             self.line.clear();
             self.number += 1;
             let number = self.number;
-            let length = self.source.by_ref().take(LINE_LIMIT + 1).read_until(b'\n', &mut self.line)?;
+            let length =
+                self.source.by_ref().take(LINE_LIMIT + 1).read_until(b'\n', &mut self.line)?;
             if length == 0 {
                 return Ok(None);
             }
             if length as u64 > LINE_LIMIT && !self.line.ends_with(b"\n") {
                 bail!("line {number}: longer than the limit of {} MiB", LINE_LIMIT >> 20);
             }
-            let line = self.line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.line).trim_ascii();
+            let line =
+                self.line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.line).trim_ascii();
             if line.is_empty() || line.starts_with(b"#") {
                 continue;
             }
@@ -90,7 +105,9 @@ impl<R: BufRead> Reader<R> {
                 let cause = text.rsplit_once(" at line ").map_or(text.as_str(), |(cause, _)| cause);
                 match error.is_eof() {
                     true => anyhow!("line {number}: cut short"),
-                    false => anyhow!("line {number}: not {what} ({})", crate::title::shorten(cause, 80)),
+                    false => {
+                        anyhow!("line {number}: not {what} ({})", crate::title::shorten(cause, 80))
+                    }
                 }
             });
         }

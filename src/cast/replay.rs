@@ -37,7 +37,8 @@ pub fn replay(
     let mut replay = Replay { supervisor, harness: identity.program, hooks, shown: None, tell };
     replay.settle(Time::ZERO)?;
     while let Some((now, event)) = reader.event()? {
-        while let Some(deadline) = replay.supervisor.deadline().filter(|&deadline| deadline <= now) {
+        while let Some(deadline) = replay.supervisor.deadline().filter(|&deadline| deadline <= now)
+        {
             replay.settle(deadline)?;
         }
         replay.apply(event, now, reader.line_number())?;
@@ -46,7 +47,10 @@ pub fn replay(
     Ok(())
 }
 
-pub(super) fn circumstances(header: Header, otherwise: impl FnOnce() -> (Settings, Place)) -> Circumstances {
+pub(super) fn circumstances(
+    header: Header,
+    otherwise: impl FnOnce() -> (Settings, Place),
+) -> Circumstances {
     header.ray_wrap.unwrap_or_else(|| {
         let command = shlex::split(&header.command.unwrap_or_default()).unwrap_or_default();
         let (settings, place) = otherwise();
@@ -89,7 +93,10 @@ impl<F: FnMut(Time, Happening) -> Result<()>> Replay<F> {
 
     fn settle(&mut self, now: Time) -> Result<()> {
         self.supervisor.settle(now, None);
-        anyhow::ensure!(!self.supervisor.is_broken(), "internal error at {now:?} into the recording");
+        anyhow::ensure!(
+            !self.supervisor.is_broken(),
+            "internal error at {now:?} into the recording"
+        );
         let (summary, title) = (self.supervisor.summary(), self.supervisor.title());
         if self.shown.as_ref().is_some_and(|shown| shown.0 == summary.state && shown.1 == title) {
             return Ok(());

@@ -71,7 +71,8 @@ impl Recorder {
         }
         let seconds = now.saturating_sub(self.start).as_micros() as f64 / 1e6;
         let end = self.file.stream_position();
-        self.failure = self.file.write_all(format!("{}\n", json!([seconds, code, data])).as_bytes()).err();
+        self.failure =
+            self.file.write_all(format!("{}\n", json!([seconds, code, data])).as_bytes()).err();
         if let (Some(_), Ok(end)) = (&self.failure, end) {
             // Without the half-written line, what was recorded can still be replayed.
             let _ = self.file.set_len(end);

@@ -50,7 +50,8 @@ impl Runtime {
     /// the names of the rest.
     fn sweep(&self) -> Vec<String> {
         let files = std::fs::read_dir(self.path()).into_iter().flatten().flatten();
-        let mut names: Vec<String> = files.flat_map(|file| file.file_name().into_string()).collect();
+        let mut names: Vec<String> =
+            files.flat_map(|file| file.file_name().into_string()).collect();
         names.retain(|name| {
             let owner = name.split('.').next().and_then(|pid| pid.parse::<u32>().ok());
             let gone = owner.is_some_and(|pid| self.is_gone(pid));

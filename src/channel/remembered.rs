@@ -39,7 +39,10 @@ impl AncestorTerminal {
 
     /// Both texts must be clean.
     pub fn set_title(&self, name: String, title: String) -> io::Result<()> {
-        rustix::io::write(crate::pty::open_terminal(&self.path)?, title::sequence(&title).as_bytes())?;
+        rustix::io::write(
+            crate::pty::open_terminal(&self.path)?,
+            title::sequence(&title).as_bytes(),
+        )?;
         // The title is set, which is what was asked; a full disk only costs the memory of it.
         let json = serde_json::to_vec(&Remembered { name, title, leader: self.leader })?;
         let _ = Runtime::create().and_then(|runtime| runtime.write(&self.key(), &json));

@@ -57,7 +57,8 @@ impl Target {
     /// For a caller whose environment has been cleared.
     fn ancestral_wrapper() -> Option<PathBuf> {
         let runtime = Runtime::existing()?;
-        let mut fifos = Process::lineage().skip(1).map(|process| runtime.fifo(process.id.pid as u32));
+        let mut fifos =
+            Process::lineage().skip(1).map(|process| runtime.fifo(process.id.pid as u32));
         fifos.find(|fifo| fifo.exists())
     }
 

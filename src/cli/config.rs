@@ -18,7 +18,11 @@ pub struct Arguments {
     check: bool,
 }
 
-pub fn run(arguments: &Arguments, flags: &wrap::Arguments, file: Option<&Path>) -> Result<ExitCode> {
+pub fn run(
+    arguments: &Arguments,
+    flags: &wrap::Arguments,
+    file: Option<&Path>,
+) -> Result<ExitCode> {
     let mut config = super::load_config(file);
     flags.override_in(&mut config);
     config.problems.iter().for_each(|problem| warn(problem.to_string()));
@@ -29,7 +33,10 @@ pub fn run(arguments: &Arguments, flags: &wrap::Arguments, file: Option<&Path>) 
     } else if config.files.is_empty() {
         say("ok: no config file, so the defaults apply")?;
     } else {
-        config.files.iter().try_for_each(|file| say(format!("ok: {}", clean(&file.to_string_lossy()))))?;
+        config
+            .files
+            .iter()
+            .try_for_each(|file| say(format!("ok: {}", clean(&file.to_string_lossy()))))?;
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -39,7 +46,8 @@ fn print(config: &Config) -> Result<()> {
     let rules = config.settings.harness.iter().flat_map(|(program, rules)| {
         rules.keys().map(move |state| vec!["harness", program, state.name()])
     });
-    let paths: Vec<Vec<&str>> = key_names().map(|key| key.split('.').collect()).chain(rules).collect();
+    let paths: Vec<Vec<&str>> =
+        key_names().map(|key| key.split('.').collect()).chain(rules).collect();
     let mut last_table: &[&str] = &[];
     for path in &paths {
         let Some((key, table)) = path.split_last() else { continue };
@@ -47,7 +55,8 @@ fn print(config: &Config) -> Result<()> {
             let names: Vec<String> = table.iter().map(|name| quoted(name)).collect();
             say(format!("\n[{}]", names.join(".")))?;
         }
-        let origin = config.origins.get(&path.join(".")).map_or("default".to_owned(), |from| clean(from));
+        let origin =
+            config.origins.get(&path.join(".")).map_or("default".to_owned(), |from| clean(from));
         match path.iter().fold(&settings, |value, key| &value[key]) {
             Value::Null => say(format!("# {key} is not set"))?,
             value => say(format!("{key} = {}  # {origin}", toml::Value::try_from(value)?))?,
@@ -58,5 +67,9 @@ fn print(config: &Config) -> Result<()> {
 
 fn quoted(name: &str) -> String {
     let is_bare = |c: char| c.is_ascii_alphanumeric() || "-_".contains(c);
-    if !name.is_empty() && name.chars().all(is_bare) { name.to_owned() } else { Value::from(name).to_string() }
+    if !name.is_empty() && name.chars().all(is_bare) {
+        name.to_owned()
+    } else {
+        Value::from(name).to_string()
+    }
 }

@@ -24,12 +24,18 @@ pub fn command(target: Target, command: Command, config_file: Option<&Path>) {
 }
 
 /// `harness` is the process that a pane's state should not outlive.
-pub fn to(target: Target, message: &Message, harness: Option<ProcessId>, config_file: Option<&Path>) {
+pub fn to(
+    target: Target,
+    message: &Message,
+    harness: Option<ProcessId>,
+    config_file: Option<&Path>,
+) {
     match target {
         Target::Wrapper(fifo) => drop(channel::send(&fifo, message, PATIENCE)),
         Target::Pane(pane) => {
             let Ok(runtime) = Runtime::create() else { return };
-            let (settings, server) = (super::load_config(config_file).settings, pane.server.clone());
+            let (settings, server) =
+                (super::load_config(config_file).settings, pane.server.clone());
             let place = place::of(&place::working_directory(), settings.project.as_deref());
             let updated = channel::update_pane(&runtime, pane, message, harness, (settings, place));
             if updated.is_ok_and(|needs_refresh| needs_refresh) {

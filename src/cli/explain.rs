@@ -34,7 +34,9 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let ago = |time| duration(now.saturating_sub(time).as_secs());
     let (state, source) = (summary.state.name(), summary.source.name());
     say(format!("{}: {state} for {}, by {source}", entry.name(), ago(summary.since)))?;
-    for (label, text) in [("harness", &summary.harness), ("phase", &summary.phase), ("message", &summary.message)] {
+    for (label, text) in
+        [("harness", &summary.harness), ("phase", &summary.phase), ("message", &summary.message)]
+    {
         if !text.is_empty() {
             say(format!("{label}: {text}"))?;
         }
@@ -42,7 +44,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     say("")?;
     let decider = entry.evidence.iter().rposition(|evidence| evidence.decided.is_some());
     for (at, evidence) in entry.evidence.iter().enumerate() {
-        let outcome = evidence.decided.map(|state| format!(" → {}", state.name())).unwrap_or_default();
+        let outcome =
+            evidence.decided.map(|state| format!(" → {}", state.name())).unwrap_or_default();
         let mark = if Some(at) == decider { "  (decided the state)" } else { "" };
         let (when, source) = (ago(evidence.time), evidence.source.name());
         say(format!("{when:>6} ago  {source:8}  {}{outcome}{mark}", evidence.text))?;
@@ -60,7 +63,10 @@ fn remarks(entry: &Entry) -> impl Iterator<Item = String> {
     let no_hooks = entry.evidence.iter().all(|evidence| evidence.source != Source::Hook);
     let needs_setup = harness.filter(|harness| harness.one_run.is_none() && no_hooks);
     let setup = needs_setup.map(|harness| {
-        format!("No recent hook. `ray-wrap setup {}` adds what titles and reports lack.", harness.name)
+        format!(
+            "No recent hook. `ray-wrap setup {}` adds what titles and reports lack.",
+            harness.name
+        )
     });
     let remarks = [
         (summary.soft, "The reply ended in a question mark; `question-mark = false` ignores that."),
@@ -75,5 +81,9 @@ fn remarks(entry: &Entry) -> impl Iterator<Item = String> {
         (summary.source == Source::Signal, "`ray-wrap signal clear` removes what was set by hand."),
         (!entry.settings.title.enabled, "Titles are off: `enabled = false` under [title]."),
     ];
-    remarks.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text.to_owned()).chain(setup)
+    remarks
+        .into_iter()
+        .filter(|(applies, _)| *applies)
+        .map(|(_, text)| text.to_owned())
+        .chain(setup)
 }

@@ -53,7 +53,8 @@ fn relay(arguments: &Arguments) -> Option<()> {
     let payload = read_payload()?;
     let harness = harness::by_name(&arguments.harness)?;
     let event = title::clean(arguments.event.as_deref().unwrap_or(payload.event()));
-    let hook = Hook { harness: harness.name.to_owned(), event, payload, one_run: arguments.one_run };
+    let hook =
+        Hook { harness: harness.name.to_owned(), event, payload, one_run: arguments.one_run };
     let target = match Target::of_caller() {
         // Its wrapper has gone, and the pane is someone else's by now.
         Target::Pane(_) if Target::named_wrapper().is_some() => Target::Nowhere,

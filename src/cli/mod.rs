@@ -118,7 +118,8 @@ pub fn main() -> ExitCode {
         words.insert(1, command.into());
     }
     // A hook that exits 2, as clap would on a word from a later version, blocks a prompt.
-    if words.get(1).is_some_and(|word| word == "hook") && !words.iter().any(|word| word == "--help") {
+    if words.get(1).is_some_and(|word| word == "hook") && !words.iter().any(|word| word == "--help")
+    {
         return hook::run(&hook::Arguments::lenient(&words[2..]));
     }
     match run(Cli::parse_from(words)) {

@@ -43,7 +43,12 @@ pub fn title(arguments: &TitleArguments, config_file: Option<&Path>) -> Result<E
 }
 
 /// No `word` clears the phase.
-fn set(name: Option<&str>, word: Option<&str>, usage: &str, config_file: Option<&Path>) -> Result<ExitCode> {
+fn set(
+    name: Option<&str>,
+    word: Option<&str>,
+    usage: &str,
+    config_file: Option<&Path>,
+) -> Result<ExitCode> {
     let target = Target::of_caller();
     let allowed = vocabulary(&target, config_file);
     if let Some(word) = word.filter(|word| !allowed.iter().any(|allowed| allowed == word)) {
@@ -69,7 +74,8 @@ fn vocabulary(target: &Target, config_file: Option<&Path>) -> Vec<String> {
 }
 
 fn write_to_terminal(name: Option<String>, word: &str, config_file: Option<&Path>) -> Result<()> {
-    let terminal = AncestorTerminal::find().context("no ancestor of this process has a terminal")?;
+    let terminal =
+        AncestorTerminal::find().context("no ancestor of this process has a terminal")?;
     let name = name.or_else(|| Some(terminal.remembered()?.name)).unwrap_or_else(|| {
         let project = load_config(config_file).settings.project;
         title::clean(&place::of(&place::working_directory(), project.as_deref()).project)

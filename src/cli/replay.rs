@@ -9,9 +9,9 @@ use anyhow::{Context, Result, anyhow};
 use serde_json::json;
 
 use crate::cast::{self, Happening};
+use crate::place;
 use crate::state::Time;
 use crate::system::{self, warn};
-use crate::place;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -30,7 +30,8 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode> {
     let name = arguments.file.display().to_string();
-    let file = File::open(&arguments.file).map_err(|e| anyhow!("{name}: {}", system::describe(&e)))?;
+    let file =
+        File::open(&arguments.file).map_err(|e| anyhow!("{name}: {}", system::describe(&e)))?;
     let here = || {
         let settings = super::load_config(config_file).settings;
         let place = place::of(&place::working_directory(), settings.project.as_deref());
@@ -42,7 +43,8 @@ pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode
         let time = time.as_micros() as f64 / 1e6;
         match happening {
             Happening::Change { state, source, title } if arguments.json => {
-                let line = json!({ "time": time, "state": state, "source": source, "title": title });
+                let line =
+                    json!({ "time": time, "state": state, "source": source, "title": title });
                 writeln!(out, "{line}")?;
             }
             Happening::Change { state, source, title } => {
@@ -55,7 +57,9 @@ pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode
                     out.flush()?;
                     let names: Vec<&str> = expected.iter().map(|state| state.name()).collect();
                     let (state, truth) = (state.name(), names.join("|"));
-                    warn(format!("{name}: line {line}: {state} at {time:.3} s, but the truth is {truth}"));
+                    warn(format!(
+                        "{name}: line {line}: {state} at {time:.3} s, but the truth is {truth}"
+                    ));
                 }
             }
             Happening::Truth { .. } => {}
@@ -67,7 +71,8 @@ pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode
     replayed.context(name)?;
     if arguments.check {
         // With `--json`, standard output holds nothing but objects.
-        let mut report: Box<dyn Write> = if arguments.json { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
+        let mut report: Box<dyn Write> =
+            if arguments.json { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
         writeln!(report, "{right}/{marks} right")?;
     }
     Ok(if right == marks { ExitCode::SUCCESS } else { ExitCode::FAILURE })

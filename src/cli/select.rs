@@ -24,8 +24,10 @@ pub fn at_most_one(mut matches: Vec<Entry>) -> Result<Option<Entry>> {
     }
     let line = |entry: &Entry| {
         let pid = entry.pid.map(|pid| pid.to_string());
-        let ids: Vec<String> = pid.into_iter().chain(entry.pane.clone().map(|pane| pane.id)).collect();
-        let (state, directory) = (entry.summary.state.name(), crate::title::clean(&entry.place.directory));
+        let ids: Vec<String> =
+            pid.into_iter().chain(entry.pane.clone().map(|pane| pane.id)).collect();
+        let (state, directory) =
+            (entry.summary.state.name(), crate::title::clean(&entry.place.directory));
         format!("\n{}: {}, {state}, in {directory}", ids.join(" or "), entry.name())
     };
     let lines: String = matches.iter().map(line).collect();

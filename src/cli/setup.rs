@@ -37,7 +37,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     } else if arguments.dry_run {
         say(edit.diff().trim_end())?;
     } else {
-        edit.apply().map_err(|e| anyhow!("cannot write {path}: {}", crate::system::describe(&e)))?;
+        edit.apply()
+            .map_err(|e| anyhow!("cannot write {path}: {}", crate::system::describe(&e)))?;
         say(match arguments.remove {
             true => format!("Removed the hooks from {path}."),
             false => format!("Added the hooks to {path}.\n{}", harness.hook_file.afterwards),

@@ -41,7 +41,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let runtime = Runtime::create().context("no runtime directory")?;
     // Before the first look, so that no change falls between the two.
     let mut watcher = runtime.watch()?;
-    let (name, wanted) = (arguments.name.as_deref(), |state: &State| arguments.states.contains(state));
+    let (name, wanted) =
+        (arguments.name.as_deref(), |state: &State| arguments.states.contains(state));
     let mut agents = find(&runtime, &mut watcher, name)?;
     loop {
         if let Some(state) = agents.iter().map(|entry| entry.summary.state).find(wanted) {

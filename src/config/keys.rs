@@ -64,7 +64,12 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 pub fn is_table(path: &[&str]) -> bool {
     matches!(
         path,
-        ["title"] | ["title", "states"] | ["notifications"] | ["phases"] | ["harness"] | ["harness", _]
+        ["title"]
+            | ["title", "states"]
+            | ["notifications"]
+            | ["phases"]
+            | ["harness"]
+            | ["harness", _]
     )
 }
 

@@ -1,7 +1,7 @@
 //! Claude Code. Its status reports decide; titles and hooks serve where it sends none.
 
 use super::hooks::{HookContent, command_group};
-use super::{Arguments, Harness, HookFile, JsonHooks, Injection, OneRun, Payload};
+use super::{Arguments, Harness, HookFile, Injection, JsonHooks, OneRun, Payload};
 use crate::state::{Glyph, KeyHabits, Signal, State};
 use crate::title::clean;
 
@@ -16,9 +16,29 @@ pub const HARNESS: Harness = Harness {
     arguments: Arguments {
         batch: &["-p", "--print"],
         utilities: &[
-            "accept-program", "auth", "auto-mode", "config", "doctor", "gateway", "import",
-            "install", "logs", "mcp", "plugin", "plugins", "purge", "respawn", "rm", "setup-token",
-            "stop", "kill", "ultrareview", "update", "upgrade", "--bg", "--background",
+            "accept-program",
+            "auth",
+            "auto-mode",
+            "config",
+            "doctor",
+            "gateway",
+            "import",
+            "install",
+            "logs",
+            "mcp",
+            "plugin",
+            "plugins",
+            "purge",
+            "respawn",
+            "rm",
+            "setup-token",
+            "stop",
+            "kill",
+            "ultrareview",
+            "update",
+            "upgrade",
+            "--bg",
+            "--background",
         ],
         daemon: None,
         with_value: &["--agent", "--model", "--settings", "--permission-mode", "--add-dir"],
@@ -41,8 +61,15 @@ pub const HARNESS: Harness = Harness {
         below_home: ".claude/settings.json",
         content: HookContent::Json(JsonHooks {
             events: &[
-                "SessionStart", "SessionEnd", "UserPromptSubmit", "PermissionRequest",
-                "Notification", "PostToolUse", "PostToolUseFailure", "Stop", "StopFailure",
+                "SessionStart",
+                "SessionEnd",
+                "UserPromptSubmit",
+                "PermissionRequest",
+                "Notification",
+                "PostToolUse",
+                "PostToolUseFailure",
+                "Stop",
+                "StopFailure",
                 "Interrupt",
             ],
             entry: command_group,

@@ -4,7 +4,7 @@
 use serde_json::{Value, json};
 
 use super::hooks::{HookContent, TIMEOUT_SECONDS};
-use super::{Arguments, Harness, HookFile, JsonHooks, Injection, OneRun, Payload};
+use super::{Arguments, Harness, HookFile, Injection, JsonHooks, OneRun, Payload};
 use crate::state::{Glyph, KeyHabits, Signal};
 use crate::title::clean;
 
@@ -17,11 +17,34 @@ pub const HARNESS: Harness = Harness {
     arguments: Arguments {
         batch: &["-p", "--prompt"],
         utilities: &[
-            "app", "login", "help", "init", "config", "update", "version", "workflow", "sessions",
-            "memories", "plugin", "mcp", "skill", "instruction", "lsp", "sandbox", "completion",
+            "app",
+            "login",
+            "help",
+            "init",
+            "config",
+            "update",
+            "version",
+            "workflow",
+            "sessions",
+            "memories",
+            "plugin",
+            "mcp",
+            "skill",
+            "instruction",
+            "lsp",
+            "sandbox",
+            "completion",
         ],
         daemon: None,
-        with_value: &["-i", "--interactive", "--model", "--agent", "-C", "--add-dir", "--plugin-dir"],
+        with_value: &[
+            "-i",
+            "--interactive",
+            "--model",
+            "--agent",
+            "-C",
+            "--add-dir",
+            "--plugin-dir",
+        ],
         session_name: &["-n", "--name"],
     },
     read_title,
@@ -34,8 +57,14 @@ pub const HARNESS: Harness = Harness {
         below_home: ".copilot/settings.json",
         content: HookContent::Json(JsonHooks {
             events: &[
-                "sessionStart", "sessionEnd", "userPromptSubmitted", "notification", "postToolUse",
-                "postToolUseFailure", "agentStop", "errorOccurred",
+                "sessionStart",
+                "sessionEnd",
+                "userPromptSubmitted",
+                "notification",
+                "postToolUse",
+                "postToolUseFailure",
+                "agentStop",
+                "errorOccurred",
             ],
             entry,
             versioned: false,

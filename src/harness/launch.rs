@@ -4,8 +4,24 @@ use super::{ALL, Harness};
 
 /// Programs that run the first of their arguments that is not an option.
 const RUNNERS: [&str; 18] = [
-    "env", "npx", "bunx", "pnpx", "npm", "pnpm", "yarn", "bun", "node", "nice", "nohup", "command",
-    "caffeinate", "stdbuf", "sh", "bash", "zsh", "dash",
+    "env",
+    "npx",
+    "bunx",
+    "pnpx",
+    "npm",
+    "pnpm",
+    "yarn",
+    "bun",
+    "node",
+    "nice",
+    "nohup",
+    "command",
+    "caffeinate",
+    "stdbuf",
+    "sh",
+    "bash",
+    "zsh",
+    "dash",
 ];
 const RUNNER_WORDS: [&str; 3] = ["exec", "dlx", "x"];
 const RUNNER_FLAGS_WITH_VALUE: [&str; 8] =
@@ -58,8 +74,11 @@ impl<'a> Launch<'a> {
         let Some(name) = named else { return recognised };
         let harness = super::by_name(name)?;
         let arguments = command.get(1..).filter(|_| !is_shell(&command[0])).unwrap_or_default();
-        (recognised.filter(|launch| launch.harness.name == harness.name))
-            .or(Some(Self { harness, arguments, recognised: false }))
+        (recognised.filter(|launch| launch.harness.name == harness.name)).or(Some(Self {
+            harness,
+            arguments,
+            recognised: false,
+        }))
     }
 
     pub fn mode(&self) -> Mode {

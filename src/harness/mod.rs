@@ -11,7 +11,9 @@ mod opencode;
 mod payload;
 mod screen;
 
-pub use hooks::{HookCommand, HookContent, HookFile, Injection, JsonHooks, OneRun, phase_instructions};
+pub use hooks::{
+    HookCommand, HookContent, HookFile, Injection, JsonHooks, OneRun, phase_instructions,
+};
 pub use launch::{Launch, Mode, command_name, is_shell};
 pub use payload::Payload;
 pub use screen::StartupScreen;

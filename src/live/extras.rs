@@ -30,7 +30,8 @@ pub fn equip(
             program.variables.extend(launch.harness.unset.iter().map(|&name| (name, None)));
         }
         let hooked = presence.as_deref_mut().filter(|_| request.hooks);
-        let hooked = hooked.and_then(|presence| add_hooks(program, launch, presence, phases.instruct));
+        let hooked =
+            hooked.and_then(|presence| add_hooks(program, launch, presence, phases.instruct));
         instructed = phases.instruct && hooked.is_some() && launch.harness.instruct.is_some();
         if request.config.phases_flag && !instructed {
             warn(format!(

@@ -33,7 +33,11 @@ pub struct Live {
 }
 
 impl Live {
-    pub fn new(supervisor: Supervisor, presence: Option<Presence>, recorder: Option<Recorder>) -> Self {
+    pub fn new(
+        supervisor: Supervisor,
+        presence: Option<Presence>,
+        recorder: Option<Recorder>,
+    ) -> Self {
         let shows_branch = supervisor.settings().title.format.uses(Placeholder::Branch);
         let directory = Path::new(&supervisor.place().directory);
         Self {
@@ -54,8 +58,8 @@ impl Live {
             presence.leave(self.keeps_exit_state.map(|keep| (&self.supervisor, keep)));
         }
         let failure = self.recorder.and_then(|recorder| recorder.failure);
-        let recording =
-            failure.map(|error| format!("the recording stopped early: {}", system::describe(&error)));
+        let recording = failure
+            .map(|error| format!("the recording stopped early: {}", system::describe(&error)));
         let bug = "an internal error stopped the title; please report it, with a --record file";
         recording.into_iter().chain(self.supervisor.is_broken().then(|| bug.to_owned())).collect()
     }

@@ -40,7 +40,8 @@ pub fn program(command: &[OsString]) -> Result<Program, Refusal> {
 /// A file that cannot be run is the last choice, so that the error says why.
 fn search(name: &Path, started: &[PathBuf]) -> Option<PathBuf> {
     let leads_back = |path: &PathBuf| {
-        let is_us = name != Path::new("ray-wrap") && system::is_same_file(path, system::executable());
+        let is_us =
+            name != Path::new("ray-wrap") && system::is_same_file(path, system::executable());
         let calls_us = |text: String| {
             wraps(&text, &name.to_string_lossy())
                 || text.contains("ray-wrap") && started.contains(path)

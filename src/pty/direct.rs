@@ -71,7 +71,9 @@ pub fn run(program: &Program, host: &mut impl Host) -> Result<Ending, Failure> {
 
 /// A terminal that takes nothing just now, or that is the shell's again, goes without.
 fn write(terminal: &Option<OwnedFd>, out: &mut Vec<u8>) {
-    if let Some(terminal) = terminal.as_ref().filter(|fd| !out.is_empty() && terminal::is_foreground(fd)) {
+    if let Some(terminal) =
+        terminal.as_ref().filter(|fd| !out.is_empty() && terminal::is_foreground(fd))
+    {
         let _ = rustix::io::write(terminal, out);
     }
     out.clear();

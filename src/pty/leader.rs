@@ -96,8 +96,12 @@ impl Leader {
     pub fn program(&mut self) -> Result<i32, Failure> {
         match self.receive() {
             Some(Report::Started(pid)) => Ok(pid),
-            Some(Report::ProgramFailed(code)) => Err(Failure::Program(io::Error::from_raw_os_error(code))),
-            Some(Report::LeaderFailed(code)) => Err(Failure::Wrapper(io::Error::from_raw_os_error(code))),
+            Some(Report::ProgramFailed(code)) => {
+                Err(Failure::Program(io::Error::from_raw_os_error(code)))
+            }
+            Some(Report::LeaderFailed(code)) => {
+                Err(Failure::Wrapper(io::Error::from_raw_os_error(code)))
+            }
             _ => Err(Failure::Program(io::Error::other("its session leader was killed"))),
         }
     }
@@ -119,7 +123,9 @@ impl Leader {
 impl Drop for Leader {
     fn drop(&mut self) {
         signals::send(self.pid.as_raw_nonzero().get(), libc::SIGKILL);
-        let _ = rustix::io::retry_on_intr(|| rustix::process::waitpid(Some(self.pid), WaitOptions::empty()));
+        let _ = rustix::io::retry_on_intr(|| {
+            rustix::process::waitpid(Some(self.pid), WaitOptions::empty())
+        });
     }
 }
 
@@ -134,10 +140,11 @@ fn lead(program: &Program, layout: Layout, slave: &OwnedFd, to_wrapper: &mut Uni
         rustix::process::ioctl_tiocsctty(slave)?;
         Delivery::new(UnixStream::pair()?, &[libc::SIGCHLD], &[])
     };
-    let started = session().map_err(|error| Report::LeaderFailed(code(error))).and_then(|signals| {
-        let spawned = program.spawn_on(slave.as_fd(), layout.on_terminal);
-        Ok((signals, spawned.map_err(|error| Report::ProgramFailed(code(error)))?))
-    });
+    let started =
+        session().map_err(|error| Report::LeaderFailed(code(error))).and_then(|signals| {
+            let spawned = program.spawn_on(slave.as_fd(), layout.on_terminal);
+            Ok((signals, spawned.map_err(|error| Report::ProgramFailed(code(error)))?))
+        });
     let (mut signals, child) = match started {
         Ok(started) => started,
         Err(failure) => {

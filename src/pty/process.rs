@@ -106,7 +106,10 @@ mod system {
             (filled, info.assume_init(), libc::getsid(pid))
         };
         (filled == size && info.pbi_status != libc::SZOMB).then(|| Process {
-            id: ProcessId { pid, started: info.pbi_start_tvsec * 1_000_000 + info.pbi_start_tvusec },
+            id: ProcessId {
+                pid,
+                started: info.pbi_start_tvsec * 1_000_000 + info.pbi_start_tvusec,
+            },
             parent: info.pbi_ppid as i32,
             session,
             terminal: (info.e_tdev != NO_DEVICE).then_some(info.e_tdev.into()),

@@ -76,7 +76,8 @@ impl Program {
             let terminal = unsafe { BorrowedFd::borrow_raw(fd) };
             rustix::process::setpgid(None, None)?;
             rustix::termios::tcsetpgrp(terminal, rustix::process::getpid())?;
-            let dups = [rustix::stdio::dup2_stdin, rustix::stdio::dup2_stdout, rustix::stdio::dup2_stderr];
+            let dups =
+                [rustix::stdio::dup2_stdin, rustix::stdio::dup2_stdout, rustix::stdio::dup2_stderr];
             for (dup, _) in dups.into_iter().zip(replaces).filter(|&(_, replaced)| replaced) {
                 dup(terminal)?;
             }
@@ -99,7 +100,8 @@ impl Program {
 pub(super) fn next_change(child: Pid) -> Option<Change> {
     let options = WaitOptions::NOHANG | WaitOptions::UNTRACED | WaitOptions::CONTINUED;
     let (_, status) = rustix::process::waitpid(Some(child), options).ok()??;
-    let ended = status.exit_status().map(Exit::Code).or(status.terminating_signal().map(Exit::Signal));
+    let ended =
+        status.exit_status().map(Exit::Code).or(status.terminating_signal().map(Exit::Signal));
     if status.continued() {
         return Some(Change::Continued);
     }

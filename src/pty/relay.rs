@@ -8,7 +8,9 @@ use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
 use rustix::io::Errno;
-use rustix::termios::{self, LocalModes, OptionalActions, QueueSelector, SpecialCodeIndex, Termios};
+use rustix::termios::{
+    self, LocalModes, OptionalActions, QueueSelector, SpecialCodeIndex, Termios,
+};
 
 use super::leader::Leader;
 use super::program::{self, Change};
@@ -97,7 +99,9 @@ impl<H: Host> Relay<'_, H> {
 
     fn turn(&mut self) -> Option<Exit> {
         if self.host.has_answer() {
-            let listening = self.program_modes().is_some_and(|modes| !modes.local_modes.contains(LocalModes::ICANON));
+            let listening = self
+                .program_modes()
+                .is_some_and(|modes| !modes.local_modes.contains(LocalModes::ICANON));
             self.host.answer(listening && self.to_program.len() < 2 * BATCH, &mut self.to_program);
         }
         self.write_program();
@@ -115,7 +119,9 @@ impl<H: Host> Relay<'_, H> {
             [
                 Interest {
                     fd: connected.then(|| self.terminal.device.as_fd()),
-                    read: self.foreground && self.terminal.has_keyboard && self.to_program.len() < BATCH,
+                    read: self.foreground
+                        && self.terminal.has_keyboard
+                        && self.to_program.len() < BATCH,
                     write: !self.to_terminal.is_empty(),
                 },
                 Interest {
@@ -169,9 +175,12 @@ impl<H: Host> Relay<'_, H> {
         let may_signal = keys.iter().any(|&key| key < b' ' && !b"\x1b\r\n\t".contains(&key));
         let modes = may_signal.then(|| self.program_modes()).flatten();
         let modes = modes.filter(|modes| modes.local_modes.contains(LocalModes::ISIG));
-        let typed = |code| modes.as_ref().is_some_and(|modes| keys.contains(&modes.special_codes[code]));
-        let signal_keys = [(SpecialCodeIndex::VINTR, libc::SIGINT), (SpecialCodeIndex::VQUIT, libc::SIGQUIT)];
-        let signal = signal_keys.into_iter().find(|&(code, _)| typed(code)).map(|(_, signal)| signal);
+        let typed =
+            |code| modes.as_ref().is_some_and(|modes| keys.contains(&modes.special_codes[code]));
+        let signal_keys =
+            [(SpecialCodeIndex::VINTR, libc::SIGINT), (SpecialCodeIndex::VQUIT, libc::SIGQUIT)];
+        let signal =
+            signal_keys.into_iter().find(|&(code, _)| typed(code)).map(|(_, signal)| signal);
         self.typed_signal = signal.or(self.typed_signal);
         self.write_program();
 
@@ -220,7 +229,8 @@ impl<H: Host> Relay<'_, H> {
             if self.to_terminal.is_empty() {
                 return;
             }
-            let terminal = Interest { fd: Some(self.terminal.device.as_fd()), read: false, write: true };
+            let terminal =
+                Interest { fd: Some(self.terminal.device.as_fd()), read: false, write: true };
             wait([terminal, Interest::read(self.signals.as_fd())], None);
             if self.signals.pending().iter().any(|received| FORWARDED.contains(&received.signal)) {
                 return;

@@ -16,8 +16,16 @@ pub const SIGNAL_LIMIT: usize = if cfg!(target_os = "linux") { 65 } else { 32 };
 
 /// What a user or a supervisor may send to the wrapper, meaning the program.
 pub const FORWARDED: [c_int; 10] = [
-    libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM, libc::SIGUSR1, libc::SIGUSR2,
-    libc::SIGALRM, libc::SIGABRT, libc::SIGVTALRM, libc::SIGTSTP,
+    libc::SIGHUP,
+    libc::SIGINT,
+    libc::SIGQUIT,
+    libc::SIGTERM,
+    libc::SIGUSR1,
+    libc::SIGUSR2,
+    libc::SIGALRM,
+    libc::SIGABRT,
+    libc::SIGVTALRM,
+    libc::SIGTSTP,
 ];
 
 /// Signals as a descriptor to poll.
@@ -31,7 +39,11 @@ pub struct Received {
 
 impl Delivery {
     /// Leaves alone any of `forwarded` that was ignored at start, as under `nohup`.
-    pub fn new(pipe: (UnixStream, UnixStream), own: &[c_int], forwarded: &[c_int]) -> io::Result<Self> {
+    pub fn new(
+        pipe: (UnixStream, UnixStream),
+        own: &[c_int],
+        forwarded: &[c_int],
+    ) -> io::Result<Self> {
         let forwarded = forwarded.iter().filter(|&&signal| !inherited::was_ignored(signal));
         let signals: Vec<c_int> = own.iter().chain(forwarded).copied().collect();
         let delivery = SignalDelivery::with_pipe(pipe.0, pipe.1, WithRawSiginfo, &signals)?;
@@ -90,7 +102,8 @@ pub fn stop(signal: c_int, whole_group: bool) {
 
 pub fn die_of(signal: c_int, whole_group: bool) -> ! {
     // A core file of the wrapper would overwrite the program's.
-    let _ = rustix::process::setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
+    let _ =
+        rustix::process::setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
     set_disposition(signal, libc::SIG_DFL);
     mask(libc::SIG_UNBLOCK, &set_of([signal]));
     send(if whole_group { 0 } else { own_pid() }, signal);

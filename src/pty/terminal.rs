@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use portable_pty::{PtySize, native_pty_system};
 use rustix::fs::{Mode, OFlags};
-use rustix::termios::{self, LocalModes, OptionalActions, OutputModes, SpecialCodeIndex, Termios, Winsize};
+use rustix::termios::{
+    self, LocalModes, OptionalActions, OutputModes, SpecialCodeIndex, Termios, Winsize,
+};
 
 use super::{Interest, wait};
 
@@ -80,7 +82,8 @@ impl Terminal {
     pub fn open(layout: Layout) -> io::Result<Self> {
         let by_name = || open(termios::ttyname(stdout(), Vec::new())?);
         // After `su`, the device belongs to another user.
-        let controlling = || termios::tcgetpgrp(stdout()).map_err(Into::into).and_then(|_| open("/dev/tty"));
+        let controlling =
+            || termios::tcgetpgrp(stdout()).map_err(Into::into).and_then(|_| open("/dev/tty"));
         let device = by_name()
             .or_else(|_| controlling())
             .or_else(|_| stdout().as_fd().try_clone_to_owned())?;
@@ -167,7 +170,9 @@ impl Pty {
     pub fn type_silently<'a>(&self, typed: &'a [u8]) -> &'a [u8] {
         let mut silent = self.modes.clone();
         silent.local_modes.remove(LocalModes::ECHO | LocalModes::ECHONL);
-        if typed.is_empty() || termios::tcsetattr(&self.slave, OptionalActions::Now, &silent).is_err() {
+        if typed.is_empty()
+            || termios::tcsetattr(&self.slave, OptionalActions::Now, &silent).is_err()
+        {
             return typed;
         }
         let written = rustix::io::write(&self.master, typed).unwrap_or(0);

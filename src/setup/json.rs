@@ -19,7 +19,8 @@ pub fn add(before: Option<&str>, wanted: &JsonHooks, command: &HookCommand) -> R
         }
         let hooks = root.object_value_or_create("hooks").context("`hooks` is not an object")?;
         let entry = |event: &str| (wanted.entry)(command.line(event));
-        let is_current = |event: &str, value: &Value| wanted.events.contains(&event) && *value == entry(event);
+        let is_current =
+            |event: &str, value: &Value| wanted.events.contains(&event) && *value == entry(event);
         remove_ours(&hooks, command, is_current);
         for event in wanted.events {
             let list = hooks.array_value_or_create(event);
@@ -78,7 +79,11 @@ fn edit(text: &str, change: impl FnOnce(&CstObject) -> Result<()>) -> Result<Str
 }
 
 /// Returns whether any entry went. A list goes with its last entry.
-fn remove_ours(hooks: &CstObject, command: &HookCommand, keep: impl Fn(&str, &Value) -> bool) -> bool {
+fn remove_ours(
+    hooks: &CstObject,
+    command: &HookCommand,
+    keep: impl Fn(&str, &Value) -> bool,
+) -> bool {
     let mut any = false;
     for property in hooks.properties() {
         let event = property.name().and_then(|name| name.decoded_value().ok()).unwrap_or_default();
@@ -99,7 +104,8 @@ fn remove_ours(hooks: &CstObject, command: &HookCommand, keep: impl Fn(&str, &Va
 
 /// The user may have put hooks of their own into our group, and those stay.
 fn remove_from_entry(entry: CstNode, command: &HookCommand) -> bool {
-    let is_ours = |node: &CstNode| node.to_serde_value().is_some_and(|value| runs_us(&value, command));
+    let is_ours =
+        |node: &CstNode| node.to_serde_value().is_some_and(|value| runs_us(&value, command));
     if !is_ours(&entry) {
         return false;
     }

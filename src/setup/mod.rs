@@ -25,7 +25,8 @@ pub struct Edit {
 impl Edit {
     pub fn plan(harness: &Harness, remove: bool) -> Result<Self> {
         let file = &harness.hook_file;
-        let moved = system::variable(file.moved_by.0).map(|dir| Path::new(&dir).join(file.moved_by.1));
+        let moved =
+            system::variable(file.moved_by.0).map(|dir| Path::new(&dir).join(file.moved_by.1));
         let path = moved.or_else(|| Some(system::home()?.join(file.below_home)));
         let path = path.context("HOME is not set")?;
         let untouched = || format!("{} is left untouched", path.display());
@@ -36,7 +37,8 @@ impl Edit {
         let executable = lasting_executable();
         let executable = executable.to_str().context("ray-wrap's own path is not UTF-8")?;
         let command = HookCommand { executable, harness: harness.name, one_run: false };
-        let after = edited(before.as_deref(), &file.content, &command, remove).with_context(untouched)?;
+        let after =
+            edited(before.as_deref(), &file.content, &command, remove).with_context(untouched)?;
         Ok(Self { path, before, after })
     }
 
@@ -81,17 +83,23 @@ fn edited(
 ) -> Result<Option<String>> {
     match content {
         HookContent::Script(script) => {
-            let is_ours = before.is_none_or(|text| system::without_bom(text).starts_with(SCRIPT_MARK));
+            let is_ours =
+                before.is_none_or(|text| system::without_bom(text).starts_with(SCRIPT_MARK));
             ensure!(is_ours, "ray-wrap did not write it");
             Ok((!remove).then(|| script(command)))
         }
-        HookContent::Json(hooks) if remove => before.map_or(Ok(None), |text| json::remove(text, hooks, command)),
+        HookContent::Json(hooks) if remove => {
+            before.map_or(Ok(None), |text| json::remove(text, hooks, command))
+        }
         HookContent::Json(hooks) => json::add(before, hooks, command).map(Some),
     }
 }
 
 /// The name on `PATH` outlives an upgrade, where a package manager's versioned path does not.
 fn lasting_executable() -> PathBuf {
-    let is_this = |path: &PathBuf| path.is_absolute() && system::is_same_file(path, system::executable());
-    system::on_path(Path::new("ray-wrap")).find(is_this).unwrap_or_else(|| system::executable().into())
+    let is_this =
+        |path: &PathBuf| path.is_absolute() && system::is_same_file(path, system::executable());
+    system::on_path(Path::new("ray-wrap"))
+        .find(is_this)
+        .unwrap_or_else(|| system::executable().into())
 }

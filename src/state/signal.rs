@@ -10,24 +10,40 @@ pub enum Signal {
     SessionStarted,
     SessionEnded,
     /// The user has sent a prompt.
-    Prompt { task: String },
+    Prompt {
+        task: String,
+    },
     /// A turn is under way, new or not.
     Busy,
     /// A turn that was under way has moved on. Unlike `Busy` it starts none, since a tool can
     /// end after the interrupt that ended its turn.
     Advanced,
     /// `id` is given by harnesses that promise an `Answered` for it.
-    Dialog { id: Option<String>, message: String },
-    Answered { id: String, refused: bool },
+    Dialog {
+        id: Option<String>,
+        message: String,
+    },
+    Answered {
+        id: String,
+        refused: bool,
+    },
     /// `question` is the reply's last line, if it ends in a question mark.
-    Finished { question: Option<String> },
+    Finished {
+        question: Option<String>,
+    },
     /// The text of a reply, from a harness that ends the turn with a separate event.
-    Replied { question: Option<String> },
+    Replied {
+        question: Option<String>,
+    },
     /// The turn is over, in whatever way earlier signals said.
     Settled,
     /// An error that the harness may yet retry.
-    Stumbled { message: String },
-    Failed { message: String },
+    Stumbled {
+        message: String,
+    },
+    Failed {
+        message: String,
+    },
     Interrupted,
 }
 

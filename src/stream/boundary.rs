@@ -19,7 +19,9 @@ pub enum Boundary {
     #[default]
     Clean,
     AfterText,
-    Character { missing: u8 },
+    Character {
+        missing: u8,
+    },
     Escape,
     EscapeIntermediate,
     Csi,

@@ -33,13 +33,23 @@ enum State {
     #[default]
     Text,
     /// `ends_removed` is set if this ESC ended a removed string, whose ST then goes with it.
-    Escape { ends_removed: bool },
+    Escape {
+        ends_removed: bool,
+    },
     Csi,
-    Dcs { matched: usize },
+    Dcs {
+        matched: usize,
+    },
     Passthrough,
     PassthroughEscape,
-    OscNumber { number: Option<u32>, held: bool },
-    OscBody { number: u32, fate: Fate },
+    OscNumber {
+        number: Option<u32>,
+        held: bool,
+    },
+    OscBody {
+        number: u32,
+        fate: Fate,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -29,7 +29,9 @@ enum State {
     Rest(u8),
     String,
     StringEscape,
-    Paste { matched: usize },
+    Paste {
+        matched: usize,
+    },
 }
 
 #[derive(Default)]

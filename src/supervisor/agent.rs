@@ -11,7 +11,9 @@ use super::ownership::Ownership;
 use super::{Command, Hook, Manual, Message};
 use crate::harness::{self, Harness, Launch, Mode};
 use crate::settings::{Settings, TitleRules};
-use crate::state::{Exit, Glyph, Key, Sight, Signal, Source, State, Summary, Time, Tracker, Verdict};
+use crate::state::{
+    Exit, Glyph, Key, Sight, Signal, Source, State, Summary, Time, Tracker, Verdict,
+};
 use crate::stream::{Input, Report, Sighting};
 use crate::title::{clean, topic};
 
@@ -127,7 +129,8 @@ impl Agent {
             (summary.since, summary.unseen) = (now, true);
             self.log.credit(verdict.state, verdict.source, now);
         }
-        (summary.state, summary.source, summary.soft) = (verdict.state, verdict.source, verdict.soft);
+        (summary.state, summary.source, summary.soft) =
+            (verdict.state, verdict.source, verdict.soft);
         summary.sight = sight;
         summary.unseen &= matches!(sight, Sight::Hidden | Sight::Unknown);
         verdict.message.clone_into(&mut summary.message);

@@ -20,11 +20,18 @@ pub struct Message {
 pub enum Command {
     Signal(Manual),
     /// An empty word clears the phase.
-    Phase { word: String, name: Option<String> },
-    Step { stem: String },
+    Phase {
+        word: String,
+        name: Option<String>,
+    },
+    Step {
+        stem: String,
+    },
     Hook(Hook),
     /// From tmux.
-    Sight { sight: Sight },
+    Sight {
+        sight: Sight,
+    },
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

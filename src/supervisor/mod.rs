@@ -92,7 +92,15 @@ impl Supervisor {
         };
         mind.guard(|mind| mind.conclude(now));
         let input = InputWatcher::default();
-        Self { filter, input, startup, unanswered_queries: 0, last_key: None, congested: false, mind }
+        Self {
+            filter,
+            input,
+            startup,
+            unanswered_queries: 0,
+            last_key: None,
+            congested: false,
+            mind,
+        }
     }
 
     pub fn summary(&self) -> &Summary {

@@ -212,7 +212,8 @@ mod tests {
         }
     }
 
-    const AWKWARD: &str = "([a é\n\t\x07\x1b\u{9c}\u{7f}\u{301}\u{200d}\u{202e}{}\\[\\]🇩🇪👩]|.){0,80}";
+    const AWKWARD: &str =
+        "([a é\n\t\x07\x1b\u{9c}\u{7f}\u{301}\u{200d}\u{202e}{}\\[\\]🇩🇪👩]|.){0,80}";
 
     proptest! {
         #![proptest_config(seeded(2000))]
@@ -225,7 +226,8 @@ mod tests {
         ) {
             if format.parse::<Format>().is_ok() {
                 let filled = fill(&format, &title, limit);
-                prop_assert!(!filled.contains(|c: char| c.is_control() || c == '\u{202e}'));
+                let is_harmful = |c: char| c.is_control() || c == '\u{202e}';
+                prop_assert!(!filled.contains(is_harmful));
                 prop_assert!(length(&filled) <= limit);
             }
         }

@@ -20,7 +20,8 @@ pub struct Aggregate<'a> {
 impl<'a> Aggregate<'a> {
     pub fn of(snapshot: &'a Snapshot, entries: &'a [Entry]) -> Self {
         let mut by_pane: HashMap<&str, Vec<&Entry>> = HashMap::new();
-        for (pane, entry) in entries.iter().filter_map(|entry| Some((entry.pane.as_ref()?, entry))) {
+        for (pane, entry) in entries.iter().filter_map(|entry| Some((entry.pane.as_ref()?, entry)))
+        {
             by_pane.entry(&pane.id).or_default().push(entry);
         }
         let rank = |(pane, entry): (&PaneRow, &Entry)| {
@@ -44,7 +45,8 @@ impl<'a> Aggregate<'a> {
 
     /// `None` for a session with no agent that wants a title.
     pub fn title(&self, session: &SessionRow) -> Option<Title> {
-        let titled = |pane: &PaneRow| self.leader(&pane.window).filter(|e| e.settings.title.enabled);
+        let titled =
+            |pane: &PaneRow| self.leader(&pane.window).filter(|e| e.settings.title.enabled);
         self.windows(session).find_map(titled)?;
         let current = self.snapshot.current_pane(&session.id)?;
         let elsewhere = self.elsewhere(session);
@@ -59,7 +61,8 @@ impl<'a> Aggregate<'a> {
             pane: &current.index,
             elsewhere: &elsewhere,
         };
-        let place = Place { project: leader.place.project.clone(), ..self.place_of(current, leader) };
+        let place =
+            Place { project: leader.place.project.clone(), ..self.place_of(current, leader) };
         let around = Surroundings { place: &place, tmux: Some(tmux) };
         let text = title::compose(&leader.summary, around, &leader.settings.title);
         Some(Title { text, before_users: false })
@@ -81,7 +84,8 @@ impl<'a> Aggregate<'a> {
             .filter(|(_, entry)| entry.summary.needs_user())
             .collect();
         waiting.sort_by_key(|(_, entry)| Reverse(entry.summary.state));
-        let mark = |pane: &PaneRow| self.symbol(&pane.window).trim().to_owned() + &pane.window_index;
+        let mark =
+            |pane: &PaneRow| self.symbol(&pane.window).trim().to_owned() + &pane.window_index;
         waiting.into_iter().map(|(pane, _)| mark(pane)).collect::<Vec<_>>().join(" ")
     }
 

@@ -67,7 +67,8 @@ impl<'a> Client<'a> {
         tmux.args(["-u", "-S", &self.server.socket]).env_remove("TMUX_PANE");
         for command in commands {
             // A closing `;` would end the command.
-            let escape = |word: &String| word.strip_suffix(';').map_or(word.clone(), |w| format!("{w}\\;"));
+            let escape =
+                |word: &String| word.strip_suffix(';').map_or(word.clone(), |w| format!("{w}\\;"));
             tmux.args(command.iter().map(escape)).arg(";");
         }
         tmux.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());

@@ -34,7 +34,9 @@ pub fn add_missing(presence: &str, shell_command: &str) -> Vec<Words> {
     let quoted = literal(shell_command).replace('\'', r"'\''");
     let action = format!("run-shell -b '{quoted}'");
     let missing = EVENTS.into_iter().zip(presence.chars()).filter(|&(_, present)| present == '0');
-    missing.map(|(event, _)| words(["set-option", "-gq", &format!("{event}[{INDEX}]"), &action])).collect()
+    missing
+        .map(|(event, _)| words(["set-option", "-gq", &format!("{event}[{INDEX}]"), &action]))
+        .collect()
 }
 
 pub fn remove(presence: &str) -> Vec<Words> {

@@ -46,13 +46,15 @@ pub fn next(runtime: &Runtime) -> Result<bool> {
     let most_urgent = || waiting.clone().next().map(|(_, pane)| pane.server.clone());
     let Some(server) = Server::of_caller().or_else(most_urgent) else { return Ok(false) };
     let on_server = waiting.clone().filter(|(_, pane)| pane.server == server);
-    let mut round: Vec<Stop> = on_server.map(|(urgency, pane)| (urgency, pane.id.clone())).collect();
+    let mut round: Vec<Stop> =
+        on_server.map(|(urgency, pane)| (urgency, pane.id.clone())).collect();
     round.sort();
     let Some(first) = round.first() else { return Ok(false) };
 
     let current = Client::impatient(&server).show("#{pane_id}")?;
     let path = runtime.server_file(&server, "next");
-    let last = std::fs::read(&path).ok().and_then(|json| serde_json::from_slice::<Stop>(&json).ok());
+    let last =
+        std::fs::read(&path).ok().and_then(|json| serde_json::from_slice::<Stop>(&json).ok());
     let last = last.filter(|(_, id)| *id == current);
     let mut others = round.iter().filter(|(_, id)| *id != current);
     let after_last = others.clone().find(|&stop| Some(stop) > last.as_ref());

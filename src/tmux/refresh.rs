@@ -127,7 +127,8 @@ impl Refresh<'_> {
                     commands.extend(session.give_back());
                 }
                 None => {
-                    commands.extend(session.show(&Title { before_users: true, ..Title::default() }));
+                    commands
+                        .extend(session.show(&Title { before_users: true, ..Title::default() }));
                     afterwards.extend(session.give_back());
                 }
             }
@@ -150,7 +151,9 @@ fn symbols(aggregate: &Aggregate, snapshot: &Snapshot) -> Vec<Words> {
     let windows = snapshot.panes.iter().filter(|pane| done.insert(&pane.window));
     let changes = windows.filter_map(|pane| match literal(aggregate.symbol(&pane.window)) {
         symbol if symbol == pane.symbol => None,
-        symbol if symbol.is_empty() => Some(words(["set-option", "-wqu", "-t", &pane.window, OPTION])),
+        symbol if symbol.is_empty() => {
+            Some(words(["set-option", "-wqu", "-t", &pane.window, OPTION]))
+        }
         symbol => Some(words(["set-option", "-wq", "-t", &pane.window, OPTION, &symbol])),
     });
     changes.collect()

@@ -25,13 +25,14 @@ fn check_one(harness: &Harness) -> Option<Finding> {
     let on_path = |command: &&str| system::on_path(Path::new(command)).next().is_some();
     let is_installed = harness.commands.iter().any(on_path);
     let setup = format!("run `ray-wrap setup {name}`");
-    let (add, remove) = match Edit::plan(harness, false).and_then(|add| Ok((add, Edit::plan(harness, true)?))) {
-        Ok(edits) => edits,
-        Err(error) => {
-            let fix = format!("repair the file, then {setup} if you want permanent hooks");
-            return is_installed.then(|| Finding::Problem(format!("{name}: {error:#}"), fix));
-        }
-    };
+    let (add, remove) =
+        match Edit::plan(harness, false).and_then(|add| Ok((add, Edit::plan(harness, true)?))) {
+            Ok(edits) => edits,
+            Err(error) => {
+                let fix = format!("repair the file, then {setup} if you want permanent hooks");
+                return is_installed.then(|| Finding::Problem(format!("{name}: {error:#}"), fix));
+            }
+        };
     let path = add.path.display();
     Some(match (add.changes_nothing(), !remove.changes_nothing()) {
         (_, false) if !is_installed => return None,
@@ -40,8 +41,15 @@ fn check_one(harness: &Harness) -> Option<Finding> {
             "remove `disableAllHooks` to have tasks and question marks seen".into(),
         ),
         (true, _) => Finding::Fine(format!("{name}: hooks are in {path}")),
-        (false, true) => Finding::Problem(format!("{name}: the hooks in {path} are out of date"), setup),
-        _ if harness.one_run.is_some() => Finding::Fine(format!("{name}: hooks are added for each run")),
-        _ => Finding::Advice(format!("{name}: no hooks, so not every end of a turn is told apart"), setup),
+        (false, true) => {
+            Finding::Problem(format!("{name}: the hooks in {path} are out of date"), setup)
+        }
+        _ if harness.one_run.is_some() => {
+            Finding::Fine(format!("{name}: hooks are added for each run"))
+        }
+        _ => Finding::Advice(
+            format!("{name}: no hooks, so not every end of a turn is told apart"),
+            setup,
+        ),
     })
 }

@@ -51,7 +51,9 @@ pub fn run(config_file: Option<&Path>) -> Result<ExitCode> {
 }
 
 fn tmux() -> Vec<Finding> {
-    let Some(server) = Server::of_caller() else { return vec![Finding::Fine("not inside tmux".into())] };
+    let Some(server) = Server::of_caller() else {
+        return vec![Finding::Fine("not inside tmux".into())];
+    };
     let answer = match Client::impatient(&server).show("#{focus-events} #{version}") {
         Ok(answer) => answer,
         Err(error) => {
@@ -62,9 +64,10 @@ fn tmux() -> Vec<Finding> {
     let (focus_events, version) = answer.split_once(' ').unwrap_or_default();
     let mut numbers = version.split(|c: char| !c.is_ascii_digit()).filter_map(|n| n.parse().ok());
     let mut findings = vec![match numbers.next().zip(numbers.next()) {
-        Some(found) if found < OLDEST_TMUX => {
-            Finding::Problem(format!("version {version} is too old"), "install tmux 3.2 or later".into())
-        }
+        Some(found) if found < OLDEST_TMUX => Finding::Problem(
+            format!("version {version} is too old"),
+            "install tmux 3.2 or later".into(),
+        ),
         _ => Finding::Fine(format!("version {version}")),
     }];
     if focus_events != "1" {
@@ -78,15 +81,26 @@ fn tmux() -> Vec<Finding> {
 
 fn config(config: &Config) -> Vec<Finding> {
     let fix = "correct it, then run `ray-wrap config --check`";
-    let mut findings: Vec<Finding> =
-        config.problems.iter().map(|problem| Finding::Problem(problem.to_string(), fix.into())).collect();
+    let mut findings: Vec<Finding> = config
+        .problems
+        .iter()
+        .map(|problem| Finding::Problem(problem.to_string(), fix.into()))
+        .collect();
     if findings.is_empty() {
-        let files: Vec<String> = config.files.iter().map(|file| file.display().to_string()).collect();
-        findings.push(Finding::Fine(if files.is_empty() { "the defaults".into() } else { files.join(", ") }));
+        let files: Vec<String> =
+            config.files.iter().map(|file| file.display().to_string()).collect();
+        findings.push(Finding::Fine(if files.is_empty() {
+            "the defaults".into()
+        } else {
+            files.join(", ")
+        }));
     }
     if !config.settings.title.enabled {
         let file = config.origins.get("title.enabled").map_or("", String::as_str);
-        findings.push(Finding::Advice("titles are off".into(), format!("remove `enabled = false` from {file}")));
+        findings.push(Finding::Advice(
+            "titles are off".into(),
+            format!("remove `enabled = false` from {file}"),
+        ));
     }
     findings
 }
@@ -95,7 +109,10 @@ fn runtime() -> Finding {
     match Runtime::create().and_then(|runtime| runtime.check_room().map(|()| runtime)) {
         Ok(runtime) => Finding::Fine(runtime.path().display().to_string()),
         Err(error) => Finding::Problem(
-            format!("{}; hooks, `signal`, `status` and tmux cannot work", crate::system::describe(&error)),
+            format!(
+                "{}; hooks, `signal`, `status` and tmux cannot work",
+                crate::system::describe(&error)
+            ),
             "set XDG_RUNTIME_DIR to a directory of yours that has room".into(),
         ),
     }

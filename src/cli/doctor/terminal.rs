@@ -6,8 +6,8 @@ use crate::supervisor::Charset;
 use crate::system::variable;
 
 pub fn check() -> Vec<Finding> {
-    let [term, program, emulator] =
-        ["TERM", "TERM_PROGRAM", "TERMINAL_EMULATOR"].map(|name| variable(name).unwrap_or_default());
+    let [term, program, emulator] = ["TERM", "TERM_PROGRAM", "TERMINAL_EMULATOR"]
+        .map(|name| variable(name).unwrap_or_default());
     let mut findings = vec![match live::charset() {
         Charset::Mute => Finding::Problem(
             format!("TERM={term} has no title, so ray-wrap writes none"),

@@ -27,7 +27,10 @@ pub fn completions(arguments: &Arguments) -> Result<ExitCode> {
     let whole = Cli::command();
     let options = whole.get_arguments().filter(|argument| !argument.is_positional()).cloned();
     let commands = whole.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
-    let mut command = Command::new("ray-wrap").version(env!("CARGO_PKG_VERSION")).args(options).subcommands(commands);
+    let mut command = Command::new("ray-wrap")
+        .version(env!("CARGO_PKG_VERSION"))
+        .args(options)
+        .subcommands(commands);
     let (shell, addition) = match arguments.shell {
         Shell::Bash => (aot::Shell::Bash, include_str!("wrapped.bash")),
         Shell::Zsh => (aot::Shell::Zsh, include_str!("wrapped.zsh")),
@@ -38,7 +41,9 @@ pub fn completions(arguments: &Arguments) -> Result<ExitCode> {
     let script = String::from_utf8(script)?;
     let script = match shell {
         // zsh runs the function that has the file's name, so that one has to be ours.
-        aot::Shell::Zsh => script.replacen("_ray-wrap() {", &format!("{addition}\n_ray-wrap_own() {{"), 1),
+        aot::Shell::Zsh => {
+            script.replacen("_ray-wrap() {", &format!("{addition}\n_ray-wrap_own() {{"), 1)
+        }
         _ => script + addition,
     };
     io::stdout().write_all(script.as_bytes())?;

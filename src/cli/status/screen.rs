@@ -71,11 +71,14 @@ impl Screen {
 
     fn draw(&self, entries: &[Entry]) -> io::Result<()> {
         let (columns, rows) = pty::window_size().unwrap_or((80, 24));
-        let lines = Table::of(entries).lines(usize::from(columns).saturating_sub(3), super::has_colour());
+        let lines =
+            Table::of(entries).lines(usize::from(columns).saturating_sub(3), super::has_colour());
         let (chosen, room) = (1 + self.position(entries), usize::from(rows).saturating_sub(2));
         let is_in_view = |at: usize| at == 0 || at + room > chosen && at <= chosen.max(room);
         let mut out = Vec::new();
-        for (row, (at, line)) in (0..).zip(lines.iter().enumerate().filter(|&(at, _)| is_in_view(at))) {
+        for (row, (at, line)) in
+            (0..).zip(lines.iter().enumerate().filter(|&(at, _)| is_in_view(at)))
+        {
             queue!(out, cursor::MoveTo(0, row), Clear(ClearType::CurrentLine))?;
             write!(out, "{} {line}", if at == chosen { '>' } else { ' ' })?;
         }
@@ -104,7 +107,9 @@ impl Screen {
                         self.footer = error.to_string();
                     }
                 }
-                (b'\r' | b'\n', Some(None)) => self.footer = "That agent is not in tmux.".to_owned(),
+                (b'\r' | b'\n', Some(None)) => {
+                    self.footer = "That agent is not in tmux.".to_owned()
+                }
                 _ => {}
             }
         }

@@ -22,7 +22,8 @@ impl Table {
         let (locations, now) = (crate::tmux::locations(entries), crate::clock::now());
         let row = |entry: &Entry| {
             let summary = &entry.summary;
-            let pane = entry.pane.as_ref().map(|pane| locations.get(pane).unwrap_or(&pane.id).as_str());
+            let pane =
+                entry.pane.as_ref().map(|pane| locations.get(pane).unwrap_or(&pane.id).as_str());
             let tty = entry.tty.as_deref().map(|tty| tty.trim_start_matches("/dev/"));
             let cells = [
                 summary.state.name().to_owned(),

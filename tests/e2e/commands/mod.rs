@@ -1,0 +1,3 @@
+//! Titles, states and the commands around them.
+
+mod title;

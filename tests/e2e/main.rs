@@ -1,0 +1,6 @@
+//! The real binary, on real PTYs and a real tmux. One test program, so that it links once.
+
+mod support;
+
+mod commands;
+mod pty;

@@ -1,0 +1,36 @@
+//! A user's machine in a temporary directory, and a terminal to sit at.
+
+mod machine;
+mod terminal;
+
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+pub use machine::Machine;
+pub use terminal::Terminal;
+
+/// Only a failing test waits this long.
+pub const PATIENCE: Duration = Duration::from_secs(20);
+
+/// Waits for something that sends no event of its own, such as a file or another process.
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < PATIENCE, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// Whether a test has to be skipped for want of a program. In CI that fails instead.
+pub fn lacks(program: &str) -> bool {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    if std::env::split_paths(&path).any(|directory| directory.join(program).is_file()) {
+        return false;
+    }
+    assert!(std::env::var("CI").as_deref() != Ok("true"), "{program} is not installed");
+    // Past the test runner's capture, which hides what passing tests print.
+    let test = std::thread::current().name().unwrap_or_default().to_owned();
+    let _ = writeln!(std::io::stderr(), "skipped {test}: {program} is not installed");
+    true
+}
