@@ -4,6 +4,7 @@ use crate::channel::Assembler;
 use crate::harness::{self, Payload};
 use crate::settings::Settings;
 use crate::state::Time;
+pub use crate::stream::oracle::check as check_filter;
 pub use crate::stream::{Filter, Report};
 use crate::supervisor::{Command, Hook, Identity, Message, Outlet, Supervisor};
 pub use crate::title::Format;
@@ -14,6 +15,11 @@ fn supervisor(program: &str) -> Supervisor {
     Supervisor::new(&who, Settings::default(), Place::default(), Outlet::default(), Time::ZERO)
 }
 
+fn title_of(mut supervisor: Supervisor) -> String {
+    supervisor.settle(Time::ZERO, None);
+    supervisor.title().to_owned()
+}
+
 /// The title after these bytes have come through a wrapper's FIFO.
 pub fn title_after_channel(bytes: &[u8]) -> String {
     let mut supervisor = supervisor("sh");
@@ -22,8 +28,7 @@ pub fn title_after_channel(bytes: &[u8]) -> String {
             supervisor.message(&message, Time::ZERO);
         }
     });
-    supervisor.settle(Time::ZERO, None);
-    supervisor.title().to_owned()
+    title_of(supervisor)
 }
 
 /// Each harness's title after this hook payload.
@@ -34,8 +39,7 @@ pub fn titles_after_hook(json: &[u8]) -> Vec<String> {
         let hook = Hook { harness: name, event, payload: payload.clone(), one_run: false };
         let mut supervisor = supervisor(harness.name);
         supervisor.message(&Command::Hook(hook).into(), Time::ZERO);
-        supervisor.settle(Time::ZERO, None);
-        supervisor.title().to_owned()
+        title_of(supervisor)
     };
     harness::ALL.map(title).into()
 }

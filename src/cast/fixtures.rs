@@ -1,1 +1,138 @@
-//! x
+//! Replays every recording under `fixtures/`. A bug report that comes with a recording becomes
+//! a test by being put there.
+
+use std::path::{Path, PathBuf};
+
+use proptest::prelude::*;
+
+use super::reader::Event;
+use super::{Happening, Reader, replay};
+use crate::settings::Settings;
+use crate::state::Time;
+use crate::stream::Filter;
+use crate::supervisor::{Identity, Outlet, Supervisor};
+use crate::title::Place;
+
+const OUR_NAME: &str = "our-title";
+
+fn recordings() -> Vec<PathBuf> {
+    let list = |path: &Path| path.read_dir().into_iter().flatten().map(|file| file.unwrap().path());
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures");
+    let paths: Vec<PathBuf> = list(&root).flat_map(|directory| list(&directory)).collect();
+    assert!(!paths.is_empty(), "no recordings under {}", root.display());
+    paths
+}
+
+/// The screen's size, and all the output.
+fn read(path: &Path) -> ((usize, usize), Vec<u8>) {
+    let file = std::fs::read_to_string(path).unwrap();
+    let header: serde_json::Value = serde_json::from_str(file.lines().next().unwrap()).unwrap();
+    let size = |key: &str| header[key].as_u64().unwrap() as usize;
+    let (_, mut reader) = Reader::open(file.as_bytes()).unwrap();
+    let mut output = Vec::new();
+    while let Some((_, event)) = reader.event().unwrap() {
+        if let Event::Output(text) = event {
+            output.extend(text.into_bytes());
+        }
+    }
+    ((size("width"), size("height")), output)
+}
+
+/// Each whole screen that an independent emulator has drawn just before it is cleared or left,
+/// and the last.
+fn screens((columns, rows): (usize, usize), bytes: &[u8]) -> Vec<String> {
+    let mut terminal = avt::Terminal::new(columns, rows).unwrap();
+    let text = String::from_utf8_lossy(bytes);
+    let wipes = ["\x1b[2J", "\x1b[?1049l"];
+    let text =
+        wipes.iter().fold(text.into_owned(), |text, wipe| text.replace(wipe, &format!("\0{wipe}")));
+    let draw = |part: &str| {
+        terminal.feed(part);
+        terminal.screen().visible_rows().map(|row| row.text()).collect::<String>()
+    };
+    let mut screens: Vec<String> = text.split('\0').map(draw).collect();
+    screens.push(terminal.dump());
+    screens
+}
+
+fn titles(bytes: &[u8]) -> Vec<String> {
+    struct Titles(Vec<String>);
+    impl vte::Perform for Titles {
+        fn osc_dispatch(&mut self, fields: &[&[u8]], _: bool) {
+            if let [b"0" | b"1" | b"2", text @ ..] = fields {
+                self.0.push(String::from_utf8_lossy(&text.concat()).into_owned());
+            }
+        }
+    }
+    let mut titles = Titles(Vec::new());
+    vte::Parser::<1024>::default().advance(&mut titles, bytes);
+    titles.0
+}
+
+fn cut<'a>(mut bytes: &'a [u8], sizes: &'a [usize]) -> impl Iterator<Item = &'a [u8]> {
+    sizes.iter().cycle().map_while(move |&size| {
+        bytes.split_off(..size.min(bytes.len())).filter(|chunk| !chunk.is_empty())
+    })
+}
+
+fn filtered<'a>(chunks: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
+    let (mut filter, mut out) = (Filter::default(), Vec::new());
+    chunks.for_each(|chunk| filter.feed(chunk, &mut out, &mut |_| {}));
+    filter.finish(&mut out);
+    out
+}
+
+/// With the wrapper's own title written at the first chance in every chunk.
+fn wrapped<'a>(chunks: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
+    let mut settings = Settings::default();
+    settings.title.format = OUR_NAME.parse().unwrap();
+    let (who, place) = (Identity::default(), Place::default());
+    let mut supervisor = Supervisor::new(&who, settings, place, Outlet::default(), Time::ZERO);
+    let mut out = Vec::new();
+    for (now, chunk) in (0..).map(Time::from_millis).zip(chunks) {
+        supervisor.take_terminal(now);
+        supervisor.output(chunk, now, &mut out);
+        supervisor.settle(now, Some(&mut out));
+    }
+    out
+}
+
+#[test]
+fn the_state_is_right_at_every_truth_mark() {
+    let (mut marks, mut wrong) = (0, Vec::new());
+    for path in recordings() {
+        let file = std::fs::read(&path).unwrap();
+        replay(file.as_slice(), Default::default, true, |_, happening| {
+            if let Happening::Truth { expected, state, line } = happening {
+                marks += 1;
+                if !expected.contains(&state) {
+                    wrong.push(format!("{}:{line}: {state:?}, not {expected:?}", path.display()));
+                }
+            }
+            Ok(())
+        })
+        .unwrap();
+    }
+    assert!(marks > 0 && wrong.is_empty(), "{wrong:#?}");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..crate::testing::seeded(1) })]
+
+    #[test]
+    fn the_screen_is_the_same_and_no_title_gets_through(
+        sizes in proptest::collection::vec(prop_oneof![1..8usize, 1..300usize], 997),
+    ) {
+        for path in recordings() {
+            let (size, output) = read(&path);
+            let (whole, ours) = (filtered([&output[..]].into_iter()), wrapped(cut(&output, &sizes)));
+            prop_assert!(whole == filtered(cut(&output, &sizes)), "{:?}", path);
+            prop_assert!(titles(&whole).is_empty(), "{:?}", path);
+            prop_assert!(titles(&ours).iter().all(|title| title == OUR_NAME), "{:?}", path);
+            prop_assert!(!titles(&ours).is_empty(), "{:?}", path);
+            let bare = screens(size, &output);
+            prop_assert!(screens(size, &whole) == bare, "{:?}", path);
+            prop_assert!(screens(size, &ours) == bare, "{:?}", path);
+        }
+    }
+}

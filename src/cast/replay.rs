@@ -47,10 +47,7 @@ pub fn replay(
     Ok(())
 }
 
-pub(super) fn circumstances(
-    header: Header,
-    otherwise: impl FnOnce() -> (Settings, Place),
-) -> Circumstances {
+fn circumstances(header: Header, otherwise: impl FnOnce() -> (Settings, Place)) -> Circumstances {
     header.ray_wrap.unwrap_or_else(|| {
         let command = shlex::split(&header.command.unwrap_or_default()).unwrap_or_default();
         let (settings, place) = otherwise();

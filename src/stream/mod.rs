@@ -7,8 +7,8 @@ mod boundary;
 mod filter;
 mod input;
 mod modes;
-#[cfg(test)]
-mod oracle;
+#[cfg(any(test, feature = "internals"))]
+pub mod oracle;
 mod report;
 mod scan;
 
