@@ -1,10 +1,10 @@
 //! Edits the hooks in a JSON settings file, leaving every other byte as it is.
 
-use anyhow::{Context, Result, anyhow};
-use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
-use serde_json::Value;
+use anyhow::{Context, Result};
+use jsonc_parser::ast::{Array, Object, Value as Node};
+use serde_json::{Map, Value, json};
 
+use super::splice::{Container, Document};
 use crate::harness::{HookCommand, JsonHooks};
 use crate::system;
 
@@ -13,131 +13,129 @@ use crate::system;
 const NEW_FILE: &str = "{\n\t\"hooks\": {}\n}\n";
 
 pub fn add(before: Option<&str>, wanted: &JsonHooks, command: &HookCommand) -> Result<String> {
-    edit(before.unwrap_or(NEW_FILE), |root| {
-        if wanted.versioned && root.get("version").is_none() {
-            root.insert(0, "version", 1.into());
+    let before = before.unwrap_or(NEW_FILE);
+    let before = if system::without_bom(before).trim().is_empty() { "{}\n" } else { before };
+    let entry = |event: &str| (wanted.entry)(command.line(event));
+    let is_current = |event: &str, node: &Node| {
+        wanted.events.contains(&event) && Value::from(node.clone()) == entry(event)
+    };
+    let text = repeat(before, |document| Ok(remove_one(document, command, is_current)))?;
+    repeat(&text, |document| {
+        let root = &document.root;
+        if wanted.versioned && get(root, "version").is_none() {
+            return document.with(&object(root), Some("version"), &json!(1)).map(Some);
         }
-        let hooks = root.object_value_or_create("hooks").context("`hooks` is not an object")?;
-        let entry = |event: &str| (wanted.entry)(command.line(event));
-        let is_current =
-            |event: &str, value: &Value| wanted.events.contains(&event) && *value == entry(event);
-        remove_ours(&hooks, command, is_current);
-        for event in wanted.events {
-            let list = hooks.array_value_or_create(event);
-            let list = list.with_context(|| format!("`hooks.{event}` is not a list"))?;
-            let mut values = list.elements().into_iter().filter_map(|node| node.to_serde_value());
-            if !values.any(|value| runs_us(&value, command)) {
-                list.append(input(entry(event)));
+        let Some(hooks) = get(root, "hooks") else {
+            let lists =
+                wanted.events.iter().map(|&event| (event.to_owned(), json!([entry(event)])));
+            return document
+                .with(&object(root), Some("hooks"), &lists.collect::<Map<_, _>>().into())
+                .map(Some);
+        };
+        let hooks = hooks.as_object().context("`hooks` is not an object")?;
+        for &event in wanted.events {
+            let Some(entries) = get(hooks, event) else {
+                return document
+                    .with(&object(hooks), Some(event), &json!([entry(event)]))
+                    .map(Some);
+            };
+            let entries =
+                entries.as_array().with_context(|| format!("`hooks.{event}` is not a list"))?;
+            if !entries.elements.iter().any(|node| is_current(event, node)) {
+                return document.with(&list(entries), None, &entry(event)).map(Some);
             }
         }
-        Ok(())
+        Ok(None)
     })
 }
 
 /// `None` if the file was ours alone.
 pub fn remove(before: &str, wanted: &JsonHooks, command: &HookCommand) -> Result<Option<String>> {
-    if before == add(None, wanted, command)? {
-        return Ok(None);
+    if system::without_bom(before).trim().is_empty() {
+        return Ok(Some(before.to_owned()));
     }
-    let mut removed = false;
-    let after = edit(before, |root| {
-        if let (Some(property), Some(hooks)) = (root.get("hooks"), root.object_value("hooks")) {
-            removed = remove_ours(&hooks, command, |_, _| false);
-            if removed && is_hollow(&hooks.children()) {
-                property.remove();
-            }
-        }
-        Ok(())
-    })?;
-    Ok(Some(if removed { after } else { before.to_owned() }))
+    let after = repeat(before, |document| Ok(remove_one(document, command, |_, _| false)))?;
+    Ok((before != add(None, wanted, command)?).then_some(after))
 }
 
 pub fn is_on(text: &str, key: &str) -> bool {
-    let mut value = None;
-    let _ = edit(text, |root| {
-        value = root.get(key).and_then(|property| property.value()?.to_serde_value());
-        Ok(())
-    });
-    value == Some(Value::Bool(true))
+    let is_on = |document: Document| Some(get(&document.root, key)?.as_boolean_lit()?.value);
+    Document::parse(system::without_bom(text)).ok().and_then(is_on) == Some(true)
 }
 
-fn edit(text: &str, change: impl FnOnce(&CstObject) -> Result<()>) -> Result<String> {
-    let body = system::without_bom(text);
-    let options = ParseOptions {
-        allow_comments: true,
-        allow_trailing_commas: true,
-        allow_loose_object_property_names: false,
-        allow_missing_commas: false,
-        allow_single_quoted_strings: false,
-        allow_hexadecimal_numbers: false,
-        allow_unary_plus_numbers: false,
-        ..ParseOptions::default()
-    };
-    let root = CstRootNode::parse(body, &options).map_err(|error| anyhow!("not JSON: {error}"))?;
-    change(&root.object_value_or_create().context("it does not hold a JSON object")?)?;
-    Ok(format!("{}{root}", &text[..text.len() - body.len()]))
+/// Takes steps until there is none left, reading the text anew for each.
+fn repeat(text: &str, step: impl Fn(&Document) -> Result<Option<String>>) -> Result<String> {
+    let mut body = system::without_bom(text).to_owned();
+    let bom = &text[..text.len() - body.len()];
+    while let Some(next) = step(&Document::parse(&body)?)? {
+        body = next;
+    }
+    Ok(format!("{bom}{body}"))
 }
 
-/// Returns whether any entry went. A list goes with its last entry.
-fn remove_ours(
-    hooks: &CstObject,
+/// Removes a hook of ours, and with it each container that held nothing else. Hooks that the
+/// user has put into our group stay.
+fn remove_one(
+    document: &Document,
     command: &HookCommand,
-    keep: impl Fn(&str, &Value) -> bool,
-) -> bool {
-    let mut any = false;
-    for property in hooks.properties() {
-        let event = property.name().and_then(|name| name.decoded_value().ok()).unwrap_or_default();
-        let Some(list) = property.array_value() else { continue };
-        let mut removed = false;
-        for node in list.elements() {
-            if node.to_serde_value().is_some_and(|value| !keep(&event, &value)) {
-                removed |= remove_from_entry(node, command);
-            }
-        }
-        if removed && is_hollow(&list.children()) {
-            property.remove();
-        }
-        any |= removed;
-    }
-    any
+    keep: impl Fn(&str, &Node) -> bool,
+) -> Option<String> {
+    let root = &document.root;
+    let hooks_at =
+        root.properties.iter().rposition(|property| property.name.as_str() == "hooks")?;
+    let hooks = root.properties[hooks_at].value.as_object()?;
+    let events = hooks.properties.iter().enumerate();
+    let path = events
+        .filter_map(|(at, event)| Some((at, event, event.value.as_array()?)))
+        .find_map(|(event_at, event, entries)| {
+            let mut candidates = entries
+                .elements
+                .iter()
+                .enumerate()
+                .filter(|(_, node)| !keep(event.name.as_str(), node));
+            let (at, within) =
+                candidates.find_map(|(at, node)| Some((at, path_to_ours(node, command)?)))?;
+            Some(
+                within
+                    .into_iter()
+                    .chain([(list(entries), at), (object(hooks), event_at)])
+                    .collect::<Vec<_>>(),
+            )
+        })?;
+    let outermost = (object(root), hooks_at);
+    let (container, at) = path
+        .iter()
+        .find(|(container, at)| !document.is_hollow_without(container, *at))
+        .unwrap_or(&outermost);
+    Some(document.without(container, *at))
 }
 
-/// The user may have put hooks of their own into our group, and those stay.
-fn remove_from_entry(entry: CstNode, command: &HookCommand) -> bool {
-    let is_ours =
-        |node: &CstNode| node.to_serde_value().is_some_and(|value| runs_us(&value, command));
-    if !is_ours(&entry) {
-        return false;
+/// For an entry that runs us: where in its group, if it is a group.
+fn path_to_ours(entry: &Node, command: &HookCommand) -> Option<Option<(Container, usize)>> {
+    let runs_us = |node: &Node| {
+        let line = |key| get(node.as_object()?, key)?.as_string_lit();
+        ["command", "bash"].into_iter().filter_map(line).any(|line| command.wrote(&line.value))
+    };
+    if runs_us(entry) {
+        return Some(None);
     }
-    let group = entry.as_object().and_then(|entry| entry.array_value("hooks"));
-    let members = group.map(|group| group.elements()).unwrap_or_default();
-    match members.iter().all(is_ours) {
-        true => entry.remove(),
-        false => members.into_iter().filter(is_ours).for_each(CstNode::remove),
-    }
-    true
+    let group = get(entry.as_object()?, "hooks")?.as_array()?;
+    Some(Some((list(group), group.elements.iter().position(runs_us)?)))
 }
 
-fn runs_us(entry: &Value, command: &HookCommand) -> bool {
-    let mut lines = ["command", "bash"].into_iter().filter_map(|key| entry.get(key)?.as_str());
-    let mut members = entry.get("hooks").and_then(Value::as_array).into_iter().flatten();
-    lines.any(|line| command.wrote(line)) || members.any(|member| runs_us(member, command))
+/// Of a repeated key the last counts, as it does for the harnesses.
+fn get<'a, 'b>(object: &'a Object<'b>, key: &str) -> Option<&'a Node<'b>> {
+    object
+        .properties
+        .iter()
+        .rfind(|property| property.name.as_str() == key)
+        .map(|found| &found.value)
 }
 
-/// Whether a list or an object holds nothing, not even a comment.
-fn is_hollow(children: &[CstNode]) -> bool {
-    children.iter().all(|node| node.is_token() || node.is_whitespace() || node.is_newline())
+fn object(object: &Object) -> Container {
+    Container::of(object.range, &object.properties)
 }
 
-fn input(value: Value) -> CstInputValue {
-    match value {
-        Value::Null => CstInputValue::Null,
-        Value::Bool(value) => CstInputValue::Bool(value),
-        Value::Number(value) => CstInputValue::Number(value.to_string()),
-        Value::String(value) => CstInputValue::String(value),
-        Value::Array(items) => CstInputValue::Array(items.into_iter().map(input).collect()),
-        Value::Object(map) => {
-            CstInputValue::Object(map.into_iter().map(|(key, value)| (key, input(value))).collect())
-        }
-    }
+fn list(list: &Array) -> Container {
+    Container::of(list.range, &list.elements)
 }

@@ -1,6 +1,7 @@
 //! Puts permanent hooks into a harness's own settings, and takes them out again.
 
 mod json;
+mod splice;
 
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
