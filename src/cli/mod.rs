@@ -38,15 +38,16 @@ const HELP: &str = "\
 {about}
 
 {usage-heading} {usage}
-
 {options}
 
 Watch:   status  next  wait  explain  replay
 Tell:    signal  phase  title  step  hook
-Set up:  setup  config  doctor  completions  man    (more: ray-wrap help COMMAND)
+Set up:  setup  config  doctor  completions  man
 
+Examples:
   ray-wrap -- claude
-  ray-wrap --name api -- cargo test";
+  ray-wrap --name api -- cargo test
+  ray-wrap help status";
 
 /// Runs a coding agent and keeps the tab title true: working, question, done, error
 #[derive(Parser)]

@@ -4,3 +4,4 @@ mod support;
 
 mod commands;
 mod pty;
+mod tmux;

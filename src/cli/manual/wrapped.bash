@@ -12,6 +12,6 @@ _ray_wrap_or_wrapped() {
         fi
         return 0
     done
-    _ray-wrap "$@"
+    _ray__wrap "$@"
 }
 complete -F _ray_wrap_or_wrapped -o bashdefault -o default ray-wrap

@@ -1,0 +1,71 @@
+//! Notifications outside tmux.
+
+use crate::support::{Machine, eventually};
+
+#[test]
+fn each_protocol_has_its_sequence() {
+    let machine = Machine::new();
+    for (protocol, term, sequence) in [
+        ("osc-9", "xterm", "\x1b]9;proj: question — a;b\x07"),
+        ("osc-99", "xterm", "\x1b]99;;proj: question — a;b\x1b\\"),
+        ("osc-777", "xterm", "\x1b]777;notify;ray-wrap;proj: question — a,b\x07"),
+        ("bell", "xterm", "\x1b\\\x07"),
+        ("auto", "xterm-kitty", "\x1b]99;;proj"),
+        ("auto", "alacritty", "\x1b\\\x07"),
+    ] {
+        machine.config(&format!("[notifications]\nenabled = true\nprotocol = '{protocol}'"));
+        let script = "ray-wrap signal question --message a\\;b; exec cat";
+        machine
+            .terminal(&format!("TERM={term} exec ray-wrap -- sh -c '{script}'"))
+            .expect(sequence);
+    }
+}
+
+#[test]
+fn only_a_change_into_a_chosen_state_notifies() {
+    let machine = Machine::new();
+    machine.config("[notifications]\nenabled = true\nprotocol = 'osc-9'\ninclude-message = false");
+    let mut terminal = machine.wrapped_shell("");
+    terminal.send("ray-wrap signal question --message one\n");
+    terminal.expect("\x1b]9;proj: question\x07");
+    terminal.send(
+        "ray-wrap signal question --message two; ray-wrap signal done; ray-wrap signal error\n",
+    );
+    terminal.expect("\x1b]9;proj: error\x07");
+    assert_eq!(terminal.text().matches("\x1b]9;").count(), 2);
+}
+
+#[test]
+fn none_is_sent_while_the_user_is_looking() {
+    let machine = Machine::new();
+    machine.config("[notifications]\nenabled = true\nprotocol = 'osc-9'");
+    let mut terminal = machine.terminal(
+        r"exec ray-wrap -- sh -c 'stty raw -echo; printf \\033[?1004hready
+            for state in question error; do head -c 3 >/dev/null; ray-wrap signal $state; done; exec cat'",
+    );
+    terminal.expect("ready");
+    terminal.send("\x1b[I");
+    terminal.expect_title("❓ proj");
+    terminal.send("\x1b[O");
+    terminal.expect("\x1b]9;proj: error");
+    assert!(!terminal.text().contains("proj: question"));
+}
+
+#[test]
+fn the_command_gets_its_texts_as_text_and_holds_nothing_up() {
+    let machine = Machine::new();
+    machine.ok("mkfifo gate");
+    machine.program(
+        "notify",
+        r#"echo "$RAY_WRAP_STATE|$RAY_WRAP_NAME|$RAY_WRAP_MESSAGE|$1" >note; cat gate"#,
+    );
+    machine.config(
+        "[notifications]\nenabled = true\nprotocol = 'none'\ncommand = ['notify', '$HOME']",
+    );
+    let mut terminal = machine.wrapped_shell("");
+    terminal.run("ray-wrap signal error --message '$(date)'");
+    eventually("the command ran", || machine.read("note") == "error|proj|$(date)|$HOME\n");
+    terminal.send("exit\n");
+    terminal.wait();
+    machine.write("gate", "");
+}

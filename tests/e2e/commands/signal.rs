@@ -1,0 +1,163 @@
+//! `signal`, `step`, the channel that carries them, and the placeholders that they fill.
+
+use rustix::process::Signal;
+
+use crate::support::{Machine, eventually};
+
+#[test]
+fn a_signal_stands_in_for_the_program_until_its_next_change() {
+    let machine = Machine::new();
+    let mut terminal = machine.wrapped_shell("--format {state}");
+    for (line, title) in [
+        ("ray-wrap signal idle", "idle"),
+        (r"printf '\033]7501;state=blocked\007'", "question"),
+        ("ray-wrap signal error --id tests", "error"),
+        ("ray-wrap signal done", "error"),
+        ("ray-wrap signal clear --id tests", "done"),
+        ("ray-wrap signal clear", "question"),
+    ] {
+        terminal.run(line);
+        terminal.expect_title(title);
+    }
+}
+
+#[test]
+fn the_flags_fill_their_placeholders() {
+    let machine = Machine::new();
+    machine.config("[title]\nagent-style = 'full'\nmessage-max-length = 6\nmax-length = 99");
+    let mut terminal = machine
+        .wrapped_shell("--format '{harness}|{agent}|{task}|{message}|{elapsed}{agent_suffix}'");
+    terminal.run(
+        "ray-wrap signal working --harness h --agent a --effort e --task 'a long task' --message m",
+    );
+    terminal.expect_title("h|a e|a lon…|m|0s — a e@h");
+}
+
+#[test]
+fn under_aiboxs_name_it_takes_aiboxs_variables() {
+    let machine = Machine::new();
+    machine.ok("ln -s ray-wrap ../bin/aibox-agent-signal");
+    let mut terminal = machine.wrapped_shell("--format '{state}{agent_suffix}'");
+    terminal.run("AIBOX_AGENT_NAME=opus aibox-agent-signal question --harness claude");
+    terminal.expect_title("question — opus@claude");
+}
+
+#[test]
+fn any_message_comes_out_as_harmless_text() {
+    let machine = Machine::new();
+    let mut terminal = machine.wrapped_shell("--format '<{message}>'");
+    terminal.run(
+        r#"ray-wrap signal error --message "$(printf -- '-a\033]0;x\007\033[1m{name}\r\n\377b')""#,
+    );
+    terminal.expect_title("<-a{name} \u{fffd}b>");
+}
+
+#[test]
+fn a_caller_with_no_environment_still_finds_its_wrapper() {
+    let machine = Machine::new();
+    let mut terminal = machine.wrapped_shell("");
+    terminal.run(r#"env -i XDG_RUNTIME_DIR="$XDG_RUNTIME_DIR" ~/bin/ray-wrap signal error </dev/null >/dev/null 2>&1"#);
+    terminal.expect_title("! proj");
+}
+
+#[test]
+fn a_hundred_long_messages_at_once_are_neither_lost_nor_mixed() {
+    let machine = Machine::new();
+    machine.program(
+        "crowd",
+        r#"n=100; while [ $n -lt 200 ]; do
+            ray-wrap signal question --id $n --message "$(printf "$n%.0s" $(seq 500))" & n=$((n+1))
+        done; wait"#,
+    );
+    machine.ok("ray-wrap --record run.cast -- crowd");
+    let recording = machine.read("run.cast");
+    let arrived = |n: &u32| recording.contains(&format!("\\\"{}\\\"", n.to_string().repeat(500)));
+    assert_eq!((100..200).filter(arrived).count(), 100);
+}
+
+#[test]
+fn a_stopped_or_dead_wrapper_blocks_nobody() {
+    let machine = Machine::new();
+    let mut terminal = machine.wrapped_shell("");
+    terminal.run("echo $RAY_WRAP_CHANNEL >channel");
+    let signal = "RAY_WRAP_CHANNEL=$(cat channel) ray-wrap signal done --message $(printf %04000d 0) --task $(printf %04000d 0)";
+    terminal.signal(Signal::STOP);
+    // More than the FIFO holds.
+    assert_eq!(
+        machine.ok(&format!("for n in 1 2 3 4 5 6 7 8 9; do {signal} || exit; done 2>&1")),
+        ""
+    );
+    terminal.signal(Signal::KILL);
+    terminal.wait();
+    assert_eq!(machine.ok(&format!("{signal} 2>&1")), "");
+}
+
+#[test]
+fn only_the_user_can_reach_the_channel_and_it_goes_with_the_wrapper() {
+    let machine = Machine::new();
+    let listing =
+        machine.ok(r#"ray-wrap -- sh -c 'ls -ld $RAY_WRAP_CHANNEL "${RAY_WRAP_CHANNEL%/*}"'"#);
+    assert!(listing.contains("prw-------") && listing.contains("drwx------"), "{listing}");
+    assert_eq!(machine.ok("ls ~/run/ray-wrap"), "");
+}
+
+#[test]
+fn fields_and_commands_of_other_versions_are_ignored() {
+    let machine = Machine::new();
+    let mut terminal = machine.wrapped_shell("");
+    machine.write("frames", "junk\na ^${\"command\":\"dance\"}\nb ^${\"command\":\"signal\",\"state\":\"error\",\"new\":1}\n");
+    terminal.run("cat frames >$RAY_WRAP_CHANNEL");
+    terminal.expect_title("! proj");
+}
+
+#[test]
+fn with_no_target_a_signal_is_silent() {
+    let machine = Machine::new();
+    assert_eq!(machine.ok("ray-wrap signal question --message m 2>&1; ls ~/run"), "");
+    assert_eq!(machine.sh("ray-wrap signal asleep").code, Some(2));
+}
+
+#[test]
+fn step_writes_exactly_the_title_sequence() {
+    let machine = Machine::new();
+    for (file, stem) in
+        [("START.md", "START"), ("a/foo.bar.md", "foo.bar"), ("CHECK", "CHECK"), (".env", ".env")]
+    {
+        assert_eq!(machine.ok(&format!("ray-wrap step {file}")), format!("\x1b]2;ray: {stem}\x07"));
+    }
+    machine.ok("ray-wrap step A.md >&-");
+}
+
+#[test]
+fn under_a_wrapper_a_step_takes_the_place_of_the_title() {
+    let machine = Machine::new();
+    let mut terminal = machine.wrapped_shell("");
+    terminal.run(r"printf '\033]0;topic\007'; ray-wrap step A.md; ray-wrap step B.md >out");
+    terminal.expect_title("● proj — ray: B");
+    assert_eq!(machine.read("out"), "");
+}
+
+#[test]
+fn the_branch_follows_a_checkout_in_a_linked_worktree() {
+    if crate::support::lacks("git") {
+        return;
+    }
+    let machine = Machine::new();
+    machine.config("[title]\ndirectory-style = 'abbreviated'\nrepository-style = 'full'");
+    machine.ok("git init -q . && git remote add origin git@example.test:owner/name.git
+        git -c user.name=a -c user.email=a@example.test commit -q --allow-empty -m first
+        git worktree add -q -b side ../linked && mkdir ../linked/sub");
+    let mut terminal = machine.terminal(
+        "cd ../linked/sub; exec ray-wrap --format '{project} {directory} {repository} {branch}' -- cat",
+    );
+    terminal.expect_title("linked ~/linked/sub owner/name side");
+    machine.ok("git -C ../linked checkout -q -b fix/login");
+    if cfg!(target_os = "macos") {
+        eventually("activity showed it", || {
+            terminal.send("\n");
+            terminal.expect("\n");
+            terminal.text().contains("fix/login")
+        });
+    }
+    terminal.expect_title("linked ~/linked/sub owner/name fix/login");
+}

@@ -1,0 +1,48 @@
+//! `next`, the live screen, and the lines from `setup tmux`.
+
+use super::Tmux;
+
+#[test]
+fn next_goes_round_errors_then_questions_oldest_first_then_unseen_done() {
+    let Some(mut tmux) = Tmux::start("", "") else { return };
+    for state in ["done", "question", "working", "error", "question"] {
+        tmux.signal(&tmux.window(state), state);
+    }
+    tmux.client.expect_title("[!4 ❓2 ❓5 ✓1] zero");
+    assert!(tmux.machine.ok("ray-wrap status").lines().nth(1).unwrap().contains(" main:4.0"));
+    for window in ["4", "2", "5", "1", "4"] {
+        tmux.machine.ok(&format!("{} ray-wrap next", tmux.inside("%0")));
+        assert_eq!(tmux.run("display-message -p -t main '#{window_index}'"), window);
+    }
+}
+
+#[test]
+fn the_suggested_keys_and_symbols_work() {
+    let Some(mut tmux) = Tmux::start("", "") else { return };
+    tmux.machine.ok("ray-wrap setup tmux >lines");
+    tmux.run("source-file lines");
+    tmux.client.send("\x02a");
+    tmux.client.expect("Nothing is waiting");
+    let far = tmux.run("new-session -d -s far -n w -P -F '#{pane_id}'");
+    tmux.wrap(&far, "");
+    tmux.type_in(&far, "ray-wrap signal error");
+    tmux.machine.ok("ray-wrap wait --for error");
+    tmux.client.send("\x02a");
+    tmux.client.expect_title("! proj");
+    tmux.client
+        .until("the window list showed it", |client| client.screen().contains("[far] ! 0:w*"));
+    tmux.client.send("\x02A");
+    tmux.client.expect_title("proj");
+}
+
+#[test]
+fn enter_on_the_live_screen_goes_to_the_chosen_pane() {
+    let Some(mut tmux) = Tmux::start("", "") else { return };
+    for state in ["error", "working"] {
+        tmux.signal(&tmux.window(state), state);
+    }
+    tmux.type_in("%0", "ray-wrap status --watch");
+    tmux.client.until("it was drawn", |client| client.screen().contains("> error"));
+    tmux.client.send("\x1b[B\r");
+    tmux.client.expect_title("● [!1] proj");
+}

@@ -1,0 +1,31 @@
+//! Notifications from panes.
+
+use super::Tmux;
+
+const CONFIG: &str = "[notifications]\nenabled = true\nprotocol = 'osc-9'";
+
+#[test]
+fn a_hidden_window_notifies_once_for_each_change_of_its_state() {
+    let Some(mut tmux) = Tmux::start("", CONFIG) else { return };
+    let wrapped = tmux.window("one");
+    let signalled = tmux.split(&wrapped);
+    tmux.wrap(&wrapped, "--name api");
+    tmux.type_in(&wrapped, "ray-wrap signal question --message Why?");
+    tmux.client.expect("\x1b]9;api: question — Why?\x07");
+    tmux.signal(&signalled, "question");
+    tmux.signal(&signalled, "error");
+    tmux.client.expect("\x1b]9;proj: error\x07");
+    assert_eq!(tmux.client.text().matches("\x1b]9;").count(), 2);
+}
+
+#[test]
+fn the_pane_that_the_user_is_looking_at_does_not() {
+    let Some(mut tmux) = Tmux::start("set -g focus-events on", CONFIG) else { return };
+    tmux.signal("%0", "question");
+    tmux.client.expect_title("❓ proj");
+    tmux.client.send("\x1b[O");
+    tmux.expect_value("%0", "#{m:*focused*,#{client_flags}}", "0");
+    tmux.signal("%0", "error");
+    tmux.client.expect("\x1b]9;proj: error\x07");
+    assert!(!tmux.client.text().contains("proj: question"));
+}
