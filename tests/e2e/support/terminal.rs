@@ -112,7 +112,7 @@ impl Terminal {
     /// What an independent terminal emulator draws of the output.
     pub fn screen(&self) -> String {
         let mut emulator = avt::Terminal::new(80, 24).unwrap();
-        emulator.feed(&self.text());
+        emulator.feed(self.text());
         let rows = emulator.screen().visible_rows().map(|row| row.text().trim_end().to_owned());
         rows.collect::<Vec<_>>().join("\n")
     }

@@ -1,0 +1,75 @@
+//! Wake-ups and memory, from `/proc`.
+
+use std::time::Duration;
+
+use crate::child::{FINISHED, READY};
+use crate::rig::{Rig, Session};
+use crate::workloads;
+
+/// Long enough for the title's last rewrite after output.
+pub const SETTLING: Duration = Duration::from_millis(1500);
+pub const IDLE: Duration = Duration::from_secs(5);
+
+/// A wrapper and its session leader.
+pub fn processes(wrapper: i64) -> Vec<i64> {
+    let children =
+        std::fs::read_to_string(format!("/proc/{wrapper}/task/{wrapper}/children")).unwrap();
+    children.split_whitespace().map(|pid| pid.parse().unwrap()).chain([wrapper]).collect()
+}
+
+fn sum(pids: &[i64], file: &str, field: &str) -> u64 {
+    let of = |pid: &i64| {
+        let text = std::fs::read_to_string(format!("/proc/{pid}/{file}")).unwrap();
+        let values =
+            text.lines().filter_map(|line| line.split_once(field)?.1.split_whitespace().next());
+        values.map(|value| value.parse::<u64>().unwrap()).sum::<u64>()
+    };
+    pids.iter().map(of).sum()
+}
+
+pub fn wake_ups(pids: &[i64]) -> u64 {
+    let switches = || sum(pids, "status", "ctxt_switches:");
+    std::thread::sleep(SETTLING);
+    let before = switches();
+    std::thread::sleep(IDLE);
+    switches() - before
+}
+
+/// All but pages of files, which every wrapper shares. A page that the two share counts once.
+fn kilobytes(session: &Session) -> u64 {
+    sum(&of(session), "smaps_rollup", "Pss_Anon:")
+}
+
+fn of(session: &Session) -> Vec<i64> {
+    processes(session.terminal.pid.as_raw_nonzero().get().into())
+}
+
+pub fn idle(rig: &Rig) {
+    let mut session = rig.wrap("bench --child echo");
+    session.read_until(READY);
+    println!(
+        "\nIdle for {IDLE:?}: {} wake-ups, {} KB",
+        wake_ups(&of(&session)),
+        kilobytes(&session)
+    );
+}
+
+pub fn flat_memory(rig: &Rig) {
+    println!("\nPrivate memory (KB), at the start and after each tenth");
+    let frames = workloads::frames();
+    for (name, times, content) in [
+        ("10 GB of frames", 1_000_000_000_usize.div_ceil(frames.len()), frames),
+        ("a million state changes", 100_000 / workloads::STATE_CHANGES, workloads::state_changes()),
+    ] {
+        rig.machine.write("output", content);
+        let mut session = rig.wrap(&format!("bench --child flood output {times}"));
+        session.read_until(READY);
+        let mut sizes = vec![kilobytes(&session)];
+        for _ in 0..10 {
+            session.send(b"g");
+            session.read_until(FINISHED);
+            sizes.push(kilobytes(&session));
+        }
+        println!("{name:24}{sizes:?}");
+    }
+}

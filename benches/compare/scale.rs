@@ -1,0 +1,59 @@
+//! A hundred wrapped agents in twenty tmux windows.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use crate::footprint::{IDLE, processes, wake_ups};
+use crate::rig::{Rig, Session, milliseconds, print_spread};
+use crate::support::{eventually, lacks};
+
+const TMUX: &str = "tmux -S ~/scale -f /dev/null";
+const AGENT: &str = "ray-wrap -- bench --child report";
+
+pub fn hundred_agents(rig: &Rig) {
+    if lacks("tmux") {
+        return;
+    }
+    let machine = &rig.machine;
+    let panes = format!("\\; split-window -d {AGENT} \\; select-layout tiled ").repeat(4);
+    let mut client = machine.terminal(&format!(
+        "exec {TMUX} new-session {AGENT} \\; set -g exit-unattached on {panes}"
+    ));
+    client.expect_title("● proj");
+    for _ in 1..20 {
+        machine.ok(&format!("{TMUX} new-window {AGENT} {panes}"));
+    }
+    let mut client = Session::of(client);
+    let mut drain = client.terminal.master.as_ref().unwrap().try_clone().unwrap();
+    eventually("all had started", || machine.status().len() == 100);
+    println!("\n100 agents in 20 tmux windows");
+
+    let agents = machine.status();
+    let hidden = agents.iter().find(|agent| agent["pane"] == "%0").unwrap();
+    let channel = machine.path(&format!("~/run/ray-wrap/{}.fifo", hidden["pid"]));
+    let ray_wrap = |arguments: &[&str]| {
+        let mut command = machine.command(machine.path("~/bin/ray-wrap").to_str().unwrap());
+        command.args(arguments).env("RAY_WRAP_CHANNEL", &channel).stdout(Stdio::null());
+        assert!(command.status().unwrap().success());
+    };
+    let change = |n: usize| {
+        std::thread::sleep(Duration::from_millis(200));
+        let (state, title) = [("question", "● [❓0] proj"), ("error", "● [!0] proj")][n % 2];
+        milliseconds(|| {
+            ray_wrap(&["signal", state]);
+            client.read_until(title);
+        })
+    };
+    print_spread("a hidden pane's signal to the outer title", (0..50).map(change).collect());
+    std::thread::spawn(move || std::io::copy(&mut drain, &mut std::io::sink()));
+    print_spread("`status`", (0..50).map(|_| milliseconds(|| ray_wrap(&["status"]))).collect());
+
+    std::thread::sleep(Duration::from_secs(1));
+    let pids: Vec<i64> =
+        agents.iter().flat_map(|agent| processes(agent["pid"].as_i64().unwrap())).collect();
+    // Every refresh rewrites the server's memo.
+    let refreshed = || machine.ok("stat -c %y ~/run/ray-wrap/*.memo");
+    let (before, woken) = (refreshed(), wake_ups(&pids));
+    let refreshes = if refreshed() == before { "no refresh" } else { "a refresh" };
+    println!("idle for {IDLE:?}: {woken} wake-ups in {} processes, and {refreshes}", pids.len());
+}
