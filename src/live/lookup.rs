@@ -13,7 +13,10 @@ use crate::system;
 
 /// The scripts that the enclosing wrappers have started, outermost first.
 const SCRIPTS_VARIABLE: &str = "RAY_WRAP_SCRIPTS";
-const NESTING_LIMIT: usize = 16;
+/// How many wrappers enclose the program. It ends a loop that no search can avoid, such as one
+/// through `env`, before that has used up the machine's PTYs.
+const DEPTH_VARIABLE: &str = "RAY_WRAP_DEPTH";
+const DEPTH_LIMIT: u32 = 20;
 /// A shim is a few lines long.
 const SHIM_BYTES: u64 = 4096;
 
@@ -26,15 +29,21 @@ pub fn program(command: &[OsString]) -> Result<Program, Refusal> {
         true => PathBuf::from(name),
         false => search(Path::new(name), &started).ok_or_else(not_found)?,
     };
-    let mut variables = Vec::new();
-    if script(&path).is_some() {
-        if started.iter().filter(|earlier| **earlier == path).count() >= NESTING_LIMIT {
-            return Err(Refusal::Wrapper(format!("{} calls ray-wrap on itself", path.display())));
-        }
+    let depth = system::variable(DEPTH_VARIABLE).and_then(|depth| depth.parse().ok()).unwrap_or(0);
+    if depth >= DEPTH_LIMIT {
+        return Err(Refusal::Wrapper(format!(
+            "{} is inside {DEPTH_LIMIT} wrappers; if a script calls ray-wrap on itself, \
+             give it the real program's path",
+            name.display()
+        )));
+    }
+    let mut variables = vec![(DEPTH_VARIABLE, Some((depth + 1).to_string().into()))];
+    let is_text = script(&path).is_some();
+    if is_text {
         started.push(path.clone());
         variables.push((SCRIPTS_VARIABLE, std::env::join_paths(started).ok()));
     }
-    Ok(Program { path, name: name.clone(), arguments: arguments.to_vec(), variables })
+    Ok(Program { path, name: name.clone(), arguments: arguments.to_vec(), is_text, variables })
 }
 
 /// A file that cannot be run is the last choice, so that the error says why.
@@ -63,7 +72,9 @@ fn script(path: &Path) -> Option<String> {
     let mut start = Vec::with_capacity(SHIM_BYTES as usize);
     let file = path.is_file().then(|| std::fs::File::open(path))?.ok()?;
     file.take(SHIM_BYTES).read_to_end(&mut start).ok()?;
-    (!start.contains(&0)).then(|| String::from_utf8_lossy(&start).into_owned())
+    // As for a shell, only the first line counts: an installer may carry an archive.
+    let first_line = start.split(|&byte| byte == b'\n').next()?;
+    (!first_line.contains(&0)).then(|| String::from_utf8_lossy(&start).into_owned())
 }
 
 /// Whether a line of the script runs ray-wrap on `name`.

@@ -26,7 +26,7 @@ pub fn take_programs_name(program: &OsStr) {
     let Some(name) = Path::new(program).file_name() else { return };
     if Path::new(&own).file_name() != Some(name) && own_pane().is_some() {
         let path = system::executable().to_owned();
-        Program { path, name: name.into(), arguments: arguments.collect(), variables: Vec::new() }
+        Program { path, name: name.into(), arguments: arguments.collect(), ..Program::default() }
             .exec();
     }
 }

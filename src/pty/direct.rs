@@ -6,17 +6,16 @@
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 
+use rustix::process::{getpgid, getpgrp, getppid};
+
 use super::program::{self, Change};
-use super::signals::{self, Delivery, FORWARDED};
+use super::signals::{self, Delivery, FORWARDED, Received, Sender};
 use super::{Ending, Failure, Host, Interest, Program, terminal, wait};
 
 pub fn run(program: &Program, host: &mut impl Host) -> Result<Ending, Failure> {
     let pipe = UnixStream::pair().map_err(Failure::Wrapper)?;
     let terminal = terminal::open("/dev/tty").ok();
-    let child = program.spawn_beside().map_err(|error| match error.raw_os_error() {
-        Some(libc::EMFILE | libc::ENFILE | libc::EAGAIN) => Failure::Wrapper(error),
-        _ => Failure::Program(error),
-    })?;
+    let child = program.spawn_beside().map_err(Failure::of_spawn)?;
     let pid = child.as_raw_nonzero().get();
     let own = [libc::SIGCHLD, libc::SIGCONT];
     let mut signals = Delivery::new(pipe, &own, &FORWARDED).map_err(Failure::Program)?;
@@ -24,7 +23,7 @@ pub fn run(program: &Program, host: &mut impl Host) -> Result<Ending, Failure> {
     program::release_redirections();
 
     let mut out = Vec::new();
-    let mut foreground = false;
+    let (mut foreground, mut stopped_alone) = (false, false);
     loop {
         if !foreground && terminal.as_ref().is_some_and(terminal::is_foreground) {
             foreground = true;
@@ -39,13 +38,16 @@ pub fn run(program: &Program, host: &mut impl Host) -> Result<Ending, Failure> {
         if first.read || second.read {
             host.readable();
         }
-        for received in signals.pending() {
-            match received.signal {
-                libc::SIGCHLD | libc::SIGCONT => {}
-                libc::SIGINT if received.from_terminal => host.interrupted(),
-                // The terminal has sent these to the program as well.
-                libc::SIGQUIT | libc::SIGTSTP if received.from_terminal => {}
-                signal => signals::send(pid, signal),
+        for Received { signal, sender } in signals.pending() {
+            // What the terminal or the program sends to our group has reached the program too.
+            let is_key = sender == Sender::Terminal && terminal.is_some();
+            match signal {
+                libc::SIGINT if is_key => host.interrupted(),
+                libc::SIGQUIT | libc::SIGTSTP if is_key => {}
+                _ if sender == Sender::Process(pid) => {}
+                libc::SIGCHLD => {}
+                libc::SIGCONT if !stopped_alone => {}
+                _ => signals::send(pid, signal),
             }
         }
         while let Some(change) = program::next_change(child) {
@@ -55,18 +57,25 @@ pub fn run(program: &Program, host: &mut impl Host) -> Result<Ending, Failure> {
                     write(&terminal, &mut out);
                     return Ok(Ending { exit, by_key: false });
                 }
-                // With no terminal there is no shell to tell, and none to continue us.
-                Change::Stopped(signal @ (libc::SIGTSTP | libc::SIGSTOP)) if terminal.is_some() => {
+                Change::Stopped(signal) if terminal.is_some() && concerns_shell(signal) => {
                     host.suspend(&mut out);
                     write(&terminal, &mut out);
                     foreground = false;
                     signals::stop(signal, false);
                     signals::send(pid, libc::SIGCONT);
                 }
-                Change::Stopped(_) | Change::Continued => {}
+                Change::Stopped(_) => stopped_alone = true,
+                Change::Continued => stopped_alone = false,
             }
         }
     }
+}
+
+/// Whether a shell has to see this stop, and so will continue us. Under a script, whoever sent
+/// SIGSTOP is going to continue the program alone, and we would never wake up.
+fn concerns_shell(signal: i32) -> bool {
+    let parent_controls_jobs = || getpgid(getppid()).is_ok_and(|group| group != getpgrp());
+    signal == libc::SIGTSTP || signal == libc::SIGSTOP && parent_controls_jobs()
 }
 
 /// A terminal that takes nothing just now, or that is the shell's again, goes without.

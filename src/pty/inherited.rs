@@ -50,6 +50,20 @@ pub fn restore_mask() {
     }
 }
 
+/// Closes those past the standard three. They are told from ours by surviving an `exec`.
+pub fn close_extra_descriptors() {
+    let names = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
+    let numbers = names.filter_map(|entry| entry.file_name().to_str()?.parse::<c_int>().ok());
+    for fd in numbers.filter(|&fd| fd > 2) {
+        // SAFETY: all that this process opens is close-on-exec, so nothing here owns the others.
+        unsafe {
+            if libc::fcntl(fd, libc::F_GETFD) & libc::FD_CLOEXEC == 0 {
+                libc::close(fd);
+            }
+        }
+    }
+}
+
 /// For just before `exec`: it makes only async-signal-safe calls.
 pub fn restore() {
     let Some(inherited) = INHERITED.get() else { return };

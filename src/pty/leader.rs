@@ -9,15 +9,36 @@ use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
 
 use rustix::process::{Pid, WaitOptions};
 use rustix::termios::{self, OptionalActions, Termios};
 
 use super::program::{self, Change};
-use super::signals::{self, Delivery};
+use super::signals::{self, Delivery, FORWARDED};
 use super::terminal::{Pty, Terminal, same_modes};
 use super::{Failure, Host, Interest, Layout, Program, wait};
 use crate::state::Exit;
+
+/// How often a wrapper that has not heard of the program's end is woken, in case it is stopped.
+const REMINDER: Duration = Duration::from_millis(100);
+
+/// What only a member of the PTY's session can do, or do in the right order.
+#[derive(Clone, Copy)]
+pub enum Order {
+    Foreground,
+    Background,
+    Continue,
+}
+
+impl Order {
+    fn decode(byte: u8) -> Self {
+        [Self::Foreground, Self::Background]
+            .get(usize::from(byte))
+            .copied()
+            .unwrap_or(Self::Continue)
+    }
+}
 
 #[derive(Clone, Copy)]
 enum Report {
@@ -60,6 +81,7 @@ impl Report {
 pub struct Leader {
     pid: Pid,
     pub reports: UnixStream,
+    orders: UnixStream,
 }
 
 impl Leader {
@@ -67,25 +89,32 @@ impl Leader {
     pub fn start(
         program: &Program,
         layout: Layout,
+        foreground: bool,
         pty: Pty,
         terminal: &Terminal,
         host: &mut impl Host,
     ) -> io::Result<(Self, OwnedFd)> {
-        let (reports, mut to_wrapper) = UnixStream::pair()?;
+        let (reports, to_wrapper) = UnixStream::pair()?;
+        let (orders, from_wrapper) = UnixStream::pair()?;
         // SAFETY: the process has one thread, so the child may go on running any code.
         let pid = unsafe { libc::fork() };
         if pid < 0 {
             return Err(io::Error::last_os_error());
         }
         if let Some(pid) = Pid::from_raw(pid) {
-            return Ok((Self { pid, reports }, pty.master));
+            return Ok((Self { pid, reports, orders }, pty.master));
         }
-        drop((reports, pty.master));
+        drop((reports, orders, pty.master));
         // Unwinding any further would run the wrapper's destructors a second time.
         let _ = catch_unwind(AssertUnwindSafe(|| {
             host.forked();
-            if lead(program, layout, &pty.slave, &mut to_wrapper) {
-                clean_up_after_wrapper(terminal, &pty.modes, host);
+            let report = |report: Report| drop((&to_wrapper).write_all(&report.encode()));
+            match Session::start(program, layout, foreground, &pty.slave) {
+                Ok(session) => {
+                    session.lead(&from_wrapper, report);
+                    clean_up_after_wrapper(terminal, &pty.modes, host);
+                }
+                Err(failure) => report(failure),
             }
         }));
         // SAFETY: `_exit` is always sound; `exit` would flush the wrapper's buffers.
@@ -97,7 +126,7 @@ impl Leader {
         match self.receive() {
             Some(Report::Started(pid)) => Ok(pid),
             Some(Report::ProgramFailed(code)) => {
-                Err(Failure::Program(io::Error::from_raw_os_error(code)))
+                Err(Failure::of_spawn(io::Error::from_raw_os_error(code)))
             }
             Some(Report::LeaderFailed(code)) => {
                 Err(Failure::Wrapper(io::Error::from_raw_os_error(code)))
@@ -112,6 +141,17 @@ impl Leader {
             Some(Report::Changed(change)) => change,
             _ => Change::Ended(Exit::Signal(libc::SIGHUP)),
         }
+    }
+
+    pub fn has_news(&self) -> bool {
+        let [reports] = wait([Interest::read(self.reports.as_fd())], Some(Duration::ZERO));
+        reports.read
+    }
+
+    /// Returns once it is done: a Ctrl-C passed on any sooner would go to the wrong group.
+    pub fn order(&mut self, order: Order) {
+        let _ =
+            self.orders.write_all(&[order as u8]).and_then(|()| self.orders.read_exact(&mut [0]));
     }
 
     fn receive(&mut self) -> Option<Report> {
@@ -129,56 +169,100 @@ impl Drop for Leader {
     }
 }
 
-/// Returns only if the program did not start (false) or the wrapper has died (true). After the
-/// program's end it stays, because on macOS its exit would throw unread output away.
-fn lead(program: &Program, layout: Layout, slave: &OwnedFd, to_wrapper: &mut UnixStream) -> bool {
-    let report = |report: Report| drop((&*to_wrapper).write_all(&report.encode()));
-    let code = |error: io::Error| error.raw_os_error().unwrap_or(libc::EINVAL);
-    let wrapper = rustix::process::getppid().map(|pid| pid.as_raw_nonzero().get());
-    let session = || {
-        rustix::process::setsid()?;
-        rustix::process::ioctl_tiocsctty(slave)?;
-        Delivery::new(UnixStream::pair()?, &[libc::SIGCHLD], &[])
-    };
-    let started =
-        session().map_err(|error| Report::LeaderFailed(code(error))).and_then(|signals| {
-            let spawned = program.spawn_on(slave.as_fd(), layout.on_terminal);
-            Ok((signals, spawned.map_err(|error| Report::ProgramFailed(code(error)))?))
-        });
-    let (mut signals, child) = match started {
-        Ok(started) => started,
-        Err(failure) => {
-            report(failure);
-            return false;
-        }
-    };
-    let group = child.as_raw_nonzero().get();
-    report(Report::Started(group));
-    program::release_redirections();
+/// The leader's own side.
+struct Session<'a> {
+    slave: &'a OwnedFd,
+    signals: Delivery,
+    wrapper: Option<Pid>,
+    /// The program, and its group.
+    child: Pid,
+    /// While we hold the foreground: whose it is. A wrapped shell has jobs of its own.
+    displaced: Option<Pid>,
+    running: bool,
+}
 
-    let mut running = true;
-    loop {
-        let [_, from_wrapper] =
-            wait([Interest::read(signals.as_fd()), Interest::read(to_wrapper.as_fd())], None);
-        if from_wrapper.read || from_wrapper.hung_up {
-            if running {
-                signals::send(-group, libc::SIGHUP);
-                signals::send(-group, libc::SIGCONT);
+impl<'a> Session<'a> {
+    fn start(
+        program: &Program,
+        layout: Layout,
+        foreground: bool,
+        slave: &'a OwnedFd,
+    ) -> Result<Self, Report> {
+        let code = |error: io::Error| error.raw_os_error().unwrap_or(libc::EINVAL);
+        let wrapper = rustix::process::getppid();
+        let session = || {
+            rustix::process::setsid()?;
+            rustix::process::ioctl_tiocsctty(slave)?;
+            Delivery::new(UnixStream::pair()?, &[libc::SIGCHLD], &[])
+        };
+        let signals = session().map_err(|error| Report::LeaderFailed(code(error)))?;
+        let child = program
+            .spawn_on(slave.as_fd(), layout.on_terminal, foreground)
+            .map_err(|error| Report::ProgramFailed(code(error)))?;
+        let displaced = (!foreground).then_some(child);
+        Ok(Self { slave, signals, wrapper, child, displaced, running: true })
+    }
+
+    /// Returns only if the wrapper has died. After the program's end it stays, because on macOS
+    /// its exit would close the PTY on unread output.
+    fn lead(mut self, mut orders: &UnixStream, report: impl Fn(Report)) {
+        report(Report::Started(self.child.as_raw_nonzero().get()));
+        program::release_redirections();
+        loop {
+            let interests = [self.signals.as_fd(), orders.as_fd()].map(Interest::read);
+            let [signals, wrapper] = wait(interests, (!self.running).then_some(REMINDER));
+            if wrapper.read || wrapper.hung_up {
+                let mut order = [0];
+                if orders.read_exact(&mut order).is_err() {
+                    self.signal_program(libc::SIGHUP);
+                    return self.signal_program(libc::SIGCONT);
+                }
+                self.obey(Order::decode(order[0]));
+                let _ = orders.write_all(&order);
+            } else if !self.running && !signals.read {
+                self.wake_wrapper();
             }
-            return true;
+            self.signals.pending();
+            while let Some(change) = program::next_change(self.child) {
+                if let Change::Ended(_) = change {
+                    // Or our own end would hang up the daemons that the program has left.
+                    self.obey(Order::Background);
+                    self.running = false;
+                }
+                report(Report::Changed(change));
+                if change == Change::Continued {
+                    // Someone may have continued the program alone, while the wrapper is stopped.
+                    self.wake_wrapper();
+                }
+            }
         }
-        signals.pending();
-        while let Some(change) = program::next_change(child) {
-            if let Change::Ended(_) = change {
-                // Or our own end would hang up the daemons that the program has left.
-                let _ = termios::tcsetpgrp(slave, rustix::process::getpid());
-                running = false;
+    }
+
+    fn obey(&mut self, order: Order) {
+        match order {
+            Order::Foreground => {
+                if let Some(group) = self.displaced.take().filter(|_| self.running) {
+                    let _ = termios::tcsetpgrp(self.slave, group)
+                        .or_else(|_| termios::tcsetpgrp(self.slave, self.child));
+                }
             }
-            report(Report::Changed(change));
-            if let (Change::Continued, Some(wrapper)) = (change, wrapper) {
-                // Someone may have continued the program alone, while the wrapper is stopped.
-                signals::send(wrapper, libc::SIGCONT);
+            Order::Background => {
+                self.displaced = self.displaced.or_else(|| termios::tcgetpgrp(self.slave).ok());
+                let _ = termios::tcsetpgrp(self.slave, rustix::process::getpid());
             }
+            Order::Continue => self.signal_program(libc::SIGCONT),
+        }
+    }
+
+    fn signal_program(&self, signal: i32) {
+        if self.running {
+            signals::send(-self.child.as_raw_nonzero().get(), signal);
+        }
+    }
+
+    fn wake_wrapper(&self) {
+        if let Some(wrapper) = self.wrapper {
+            signals::send(wrapper.as_raw_nonzero().get(), libc::SIGCONT);
         }
     }
 }
@@ -190,6 +274,8 @@ fn clean_up_after_wrapper(terminal: &Terminal, cooked: &Termios, host: &mut impl
     if terminal.modes().is_ok_and(|modes| same_modes(&modes, &raw)) {
         let _ = termios::tcsetattr(&terminal.device, OptionalActions::Now, cooked);
     }
+    // The closing of the master has hung us up as well, and there is work left.
+    FORWARDED.iter().for_each(|&signal| signals::set_disposition(signal, libc::SIG_IGN));
     signals::unblock_rest();
     let mut out = Vec::new();
     host.wrapper_died(&mut out);

@@ -5,6 +5,7 @@
 //! All of the crate's `unsafe` is in this module.
 
 mod direct;
+mod image;
 mod inherited;
 mod leader;
 pub mod process;
@@ -19,7 +20,7 @@ use std::os::fd::BorrowedFd;
 use std::time::Duration;
 
 pub use program::Program;
-pub use signals::Delivery as SignalPipe;
+pub use signals::{Delivery as SignalPipe, survive_file_size_limit};
 pub use terminal::{Layout, name as terminal_name, open as open_terminal, window_size};
 pub use wait::{Interest, wait};
 
@@ -61,6 +62,16 @@ pub enum Failure {
     Program(io::Error),
     /// We lack a PTY, a descriptor or a process. The program has not been started.
     Wrapper(io::Error),
+}
+
+impl Failure {
+    /// A want of descriptors or processes is ours: without us there may be enough.
+    fn of_spawn(error: io::Error) -> Self {
+        match error.raw_os_error() {
+            Some(libc::EMFILE | libc::ENFILE | libc::EAGAIN | libc::ENOMEM) => Self::Wrapper(error),
+            _ => Self::Program(error),
+        }
+    }
 }
 
 pub fn run(program: &Program, layout: Layout, host: &mut impl Host) -> Result<Ending, Failure> {

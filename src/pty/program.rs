@@ -1,7 +1,7 @@
 //! Starts the program with all that it would have inherited from the shell.
 //!
 //! portable-pty's own spawning changes the directory, closes descriptors and resets signals,
-//! so this uses `std::process`.
+//! so this forks with `std::process`, which also brings back the error of a failed `exec`.
 
 use std::ffi::OsString;
 use std::io;
@@ -12,6 +12,7 @@ use std::process::Command;
 
 use rustix::process::{Pid, WaitOptions};
 
+use super::image::Image;
 use super::inherited;
 use crate::state::Exit;
 
@@ -21,6 +22,8 @@ pub struct Program {
     /// Its `argv[0]`.
     pub name: OsString,
     pub arguments: Vec<OsString>,
+    /// Then `sh` runs it if the system cannot.
+    pub is_text: bool,
     /// `None` removes the variable.
     pub variables: Vec<(&'static str, Option<OsString>)>,
 }
@@ -34,32 +37,20 @@ pub enum Change {
 }
 
 impl Program {
-    fn command(&self) -> Command {
-        let mut command = Command::new(&self.path);
-        command.arg0(&self.name).args(&self.arguments);
-        for (name, value) in &self.variables {
-            match value {
-                Some(value) => command.env(name, value),
-                None => command.env_remove(name),
-            };
-        }
-        command
-    }
-
     /// Replaces this process. Returns only on failure.
     pub fn exec(&self) -> io::Error {
-        let mut command = self.command();
-        let restore = || {
-            inherited::restore();
-            Ok(())
-        };
-        // SAFETY: there is no fork, so the closure runs in an ordinary process.
-        unsafe { command.pre_exec(restore) }.exec()
+        Image::of(self).map_or_else(
+            |error| error,
+            |image| {
+                inherited::restore();
+                image.exec()
+            },
+        )
     }
 
     /// As a plain child in our own process group.
     pub(super) fn spawn_beside(&self) -> io::Result<Pid> {
-        Self::spawn(self.command(), || {
+        self.spawn(|| {
             // `kill -9` of the wrapper means the program, and no session leader is there to see it.
             #[cfg(target_os = "linux")]
             rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
@@ -67,15 +58,21 @@ impl Program {
         })
     }
 
-    /// As the foreground job of `terminal`, which also becomes the standard descriptors that
-    /// `replaces` names.
-    pub(super) fn spawn_on(&self, terminal: BorrowedFd, replaces: [bool; 3]) -> io::Result<Pid> {
+    /// As a job on `terminal`, which also becomes the standard descriptors that `replaces` names.
+    pub(super) fn spawn_on(
+        &self,
+        terminal: BorrowedFd,
+        replaces: [bool; 3],
+        foreground: bool,
+    ) -> io::Result<Pid> {
         let fd = terminal.as_raw_fd();
-        Self::spawn(self.command(), move || {
+        self.spawn(move || {
             // SAFETY: the caller's borrow keeps it open until `spawn` has returned.
             let terminal = unsafe { BorrowedFd::borrow_raw(fd) };
             rustix::process::setpgid(None, None)?;
-            rustix::termios::tcsetpgrp(terminal, rustix::process::getpid())?;
+            if foreground {
+                rustix::termios::tcsetpgrp(terminal, rustix::process::getpid())?;
+            }
             let dups =
                 [rustix::stdio::dup2_stdin, rustix::stdio::dup2_stdout, rustix::stdio::dup2_stderr];
             for (dup, _) in dups.into_iter().zip(replaces).filter(|&(_, replaced)| replaced) {
@@ -86,10 +83,15 @@ impl Program {
     }
 
     fn spawn(
-        mut command: Command,
+        &self,
         prepare: impl Fn() -> io::Result<()> + Send + Sync + 'static,
     ) -> io::Result<Pid> {
-        let in_child = move || prepare().map(|()| inherited::restore());
+        let (image, mut command) = (Image::of(self)?, Command::new(&self.path));
+        let in_child = move || {
+            prepare()?;
+            inherited::restore();
+            Err(image.exec())
+        };
         // SAFETY: the closure makes only async-signal-safe system calls.
         let child = unsafe { command.pre_exec(in_child) }.spawn()?;
         Ok(Pid::from_child(&child))
@@ -111,6 +113,7 @@ pub(super) fn next_change(child: Pid) -> Option<Change> {
 /// Lets go of our own copies of redirected descriptors, so that the other end of a pipe sees
 /// the program close it. Standard error stays, for our own last words.
 pub(super) fn release_redirections() {
+    inherited::close_extra_descriptors();
     let Ok(null) = std::fs::File::options().read(true).write(true).open("/dev/null") else {
         return;
     };

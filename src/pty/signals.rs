@@ -33,8 +33,29 @@ pub struct Delivery(SignalDelivery<UnixStream, WithRawSiginfo>);
 
 pub struct Received {
     pub signal: c_int,
-    /// Sent by the terminal, and not by a process.
-    pub from_terminal: bool,
+    pub sender: Sender,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sender {
+    Terminal,
+    Process(libc::pid_t),
+}
+
+impl Sender {
+    fn of(info: &libc::siginfo_t) -> Self {
+        // SAFETY: the field is an integer whichever variant is in use.
+        let pid = unsafe { info.si_pid() };
+        #[cfg(target_os = "linux")]
+        let is_terminal = info.si_code == libc::SI_KERNEL;
+        // macOS names whoever wrote the key: the terminal emulator, which is in another session.
+        #[cfg(not(target_os = "linux"))]
+        let is_terminal = {
+            let session = |pid| rustix::process::getsid(rustix::process::Pid::from_raw(pid));
+            pid <= 0 || session(pid).is_ok_and(|other| Ok(other) != session(0))
+        };
+        if is_terminal { Self::Terminal } else { Self::Process(pid) }
+    }
 }
 
 impl Delivery {
@@ -52,11 +73,8 @@ impl Delivery {
     }
 
     pub fn pending(&mut self) -> Vec<Received> {
-        let received = |info: libc::siginfo_t| Received {
-            signal: info.si_signo,
-            // SAFETY: the field is an integer whichever variant is in use, and 0 from the kernel.
-            from_terminal: unsafe { info.si_pid() } == 0,
-        };
+        let received =
+            |info: libc::siginfo_t| Received { signal: info.si_signo, sender: Sender::of(&info) };
         self.0.pending().map(received).collect()
     }
 }
@@ -76,9 +94,12 @@ pub fn block_all() {
 
 /// Unblocks what has no handler, once the handlers are in place.
 pub fn unblock_rest() {
-    // A file-size limit must stop a recording, not the wrapper.
-    set_disposition(libc::SIGXFSZ, libc::SIG_IGN);
     mask(libc::SIG_SETMASK, &set_of([]));
+}
+
+/// A file-size limit must stop a recording or a runtime file, not the wrapper.
+pub fn survive_file_size_limit() {
+    set_disposition(libc::SIGXFSZ, libc::SIG_IGN);
 }
 
 /// A negative `target` is a group, and 0 our own.

@@ -18,8 +18,24 @@ const TYPE_AHEAD_LIMIT: usize = 4096;
 #[derive(Clone, Copy)]
 pub struct Layout {
     pub(super) on_terminal: [bool; 3],
-    /// Whether keys come from that terminal: through standard input, or through `/dev/tty`.
-    has_keyboard: bool,
+    keyboard: Keyboard,
+}
+
+/// Whose the terminal's keys are.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Keyboard {
+    Own,
+    /// Standard input is redirected: the program may read `/dev/tty`, but so may its neighbours.
+    Shared,
+    None,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Standing {
+    Foreground,
+    Background,
+    /// The session has ended, and the terminal is ours no more.
+    Detached,
 }
 
 impl Layout {
@@ -33,7 +49,12 @@ impl Layout {
                 && (device(fd) == device(output) || is_controlling(fd) && is_controlling(output))
         });
         let through_dev_tty = !termios::isatty(&input) && is_controlling(output);
-        Self { on_terminal, has_keyboard: on_terminal[0] || through_dev_tty }
+        let keyboard = match (on_terminal[0], through_dev_tty) {
+            (true, _) => Keyboard::Own,
+            (false, true) => Keyboard::Shared,
+            (false, false) => Keyboard::None,
+        };
+        Self { on_terminal, keyboard }
     }
 
     pub fn has_pty(self) -> bool {
@@ -45,7 +66,7 @@ impl Layout {
     }
 
     pub fn without_pty(self) -> Self {
-        Self { on_terminal: [false; 3], has_keyboard: false }
+        Self { on_terminal: [false; 3], keyboard: Keyboard::None }
     }
 }
 
@@ -74,7 +95,8 @@ pub fn is_foreground(terminal: impl AsFd) -> bool {
 
 pub struct Terminal {
     pub device: OwnedFd,
-    pub has_keyboard: bool,
+    pub keyboard: Keyboard,
+    is_controlling: bool,
     raw: bool,
 }
 
@@ -87,7 +109,25 @@ impl Terminal {
         let device = by_name()
             .or_else(|_| controlling())
             .or_else(|_| stdout().as_fd().try_clone_to_owned())?;
-        Ok(Self { device, has_keyboard: layout.has_keyboard, raw: false })
+        let is_controlling = termios::tcgetpgrp(&device).is_ok();
+        Ok(Self { device, keyboard: layout.keyboard, is_controlling, raw: false })
+    }
+
+    pub fn standing(&self) -> Standing {
+        match termios::tcgetpgrp(&self.device) {
+            Ok(group) if group != rustix::process::getpgrp() => Standing::Background,
+            Err(_) if self.is_controlling => Standing::Detached,
+            _ => Standing::Foreground,
+        }
+    }
+
+    pub fn is_raw(&self) -> bool {
+        self.raw
+    }
+
+    pub fn adds_carriage_returns(&self) -> bool {
+        let both = OutputModes::OPOST | OutputModes::ONLCR;
+        self.modes().is_ok_and(|modes| modes.output_modes.contains(both))
     }
 
     pub fn modes(&self) -> io::Result<Termios> {
@@ -98,30 +138,60 @@ impl Terminal {
         termios::tcgetwinsize(&self.device).ok()
     }
 
-    /// Returns the whole lines that were typed ahead, which have been echoed already. Left to
-    /// raw mode, a typed end-of-file would turn into a NUL.
+    /// Returns what was typed ahead, which has been echoed already. Does nothing unless the
+    /// keyboard is ours.
     pub fn enter_raw_mode(&mut self) -> Vec<u8> {
-        let mut typed = Vec::new();
-        let Some(modes) = self.modes().ok().filter(|_| self.has_keyboard) else { return typed };
-        let mut line = [0; TYPE_AHEAD_LIMIT];
-        while modes.local_modes.contains(LocalModes::ICANON)
-            && typed.len() < TYPE_AHEAD_LIMIT
-            && self.has_input()
-        {
-            let Ok(length) = rustix::io::read(&self.device, &mut line) else { break };
-            typed.extend_from_slice(&line[..length]);
-            if !line[..length].ends_with(b"\n") {
-                typed.push(modes.special_codes[SpecialCodeIndex::VEOF]);
-            }
+        if self.keyboard != Keyboard::Own {
+            return Vec::new();
         }
+        // Left to raw mode, a typed end-of-file would turn into a NUL.
+        let mut typed = self.typed_lines();
         self.raw = crossterm::terminal::enable_raw_mode().is_ok();
+        self.read_waiting(&mut typed);
         typed
     }
 
+    /// In the background the modes are the shell's, and setting them would stop us.
     pub fn leave_raw_mode(&mut self) {
-        if std::mem::take(&mut self.raw) {
+        if std::mem::take(&mut self.raw) && self.standing() != Standing::Background {
             let _ = crossterm::terminal::disable_raw_mode();
         }
+    }
+
+    /// Lasts until raw mode is left.
+    pub fn allow_signal_keys(&self) {
+        let ours = self.raw && self.standing() == Standing::Foreground;
+        if let Some(mut modes) = self.modes().ok().filter(|_| ours) {
+            modes.local_modes.insert(LocalModes::ISIG);
+            let _ = termios::tcsetattr(&self.device, OptionalActions::Now, &modes);
+        }
+    }
+
+    pub fn has_line(&self) -> bool {
+        self.has_input()
+            && self.modes().is_ok_and(|modes| modes.local_modes.contains(LocalModes::ICANON))
+    }
+
+    /// The whole lines that wait, each with the key that ended it.
+    pub fn typed_lines(&self) -> Vec<u8> {
+        let mut typed = Vec::new();
+        while typed.len() < TYPE_AHEAD_LIMIT && self.has_line() {
+            let start = typed.len();
+            let (true, Ok(modes)) = (self.read_waiting(&mut typed), self.modes()) else { break };
+            if !typed[start..].ends_with(b"\n") {
+                typed.push(modes.special_codes[SpecialCodeIndex::VEOF]);
+            }
+        }
+        typed
+    }
+
+    /// Returns whether the read worked.
+    fn read_waiting(&self, typed: &mut Vec<u8>) -> bool {
+        let mut keys = [0; TYPE_AHEAD_LIMIT];
+        self.has_input()
+            && rustix::io::read(&self.device, &mut keys)
+                .map(|length| typed.extend_from_slice(&keys[..length]))
+                .is_ok()
     }
 
     fn has_input(&self) -> bool {
@@ -139,7 +209,6 @@ impl Drop for Terminal {
 pub struct Pty {
     pub master: OwnedFd,
     pub slave: OwnedFd,
-    /// The modes that we gave it, to tell later whether the program has chosen its own.
     pub modes: Termios,
 }
 
@@ -154,11 +223,7 @@ impl Pty {
         rustix::io::ioctl_fionbio(&master, true)?;
         let slave = open(name)?;
         rustix::io::ioctl_fionbio(&slave, false)?;
-        let mut modes = terminal.modes()?;
-        if !terminal.has_keyboard {
-            // The real terminal stays as it is, and would add each carriage return a second time.
-            modes.output_modes.remove(OutputModes::OPOST);
-        }
+        let modes = terminal.modes()?;
         termios::tcsetattr(&slave, OptionalActions::Now, &modes)?;
         if let Some(size) = terminal.size() {
             termios::tcsetwinsize(&slave, size)?;
@@ -176,13 +241,15 @@ impl Pty {
             return typed;
         }
         let written = rustix::io::write(&self.master, typed).unwrap_or(0);
-        // The line discipline takes it in a moment later.
-        wait([Interest::read(self.slave.as_fd())], Some(Duration::from_millis(20)));
+        // Linux takes it in a moment later, or as soon as someone asks whether there is input.
+        wait([Interest::read(self.slave.as_fd())], Some(Duration::ZERO));
         let _ = termios::tcsetattr(&self.slave, OptionalActions::Now, &self.modes);
         &typed[written..]
     }
 }
 
 pub fn same_modes(a: &Termios, b: &Termios) -> bool {
-    (a.input_modes, a.output_modes, a.local_modes) == (b.input_modes, b.output_modes, b.local_modes)
+    // macOS sets these two by itself.
+    let chosen = |modes: &Termios| modes.local_modes - LocalModes::PENDIN - LocalModes::FLUSHO;
+    (a.input_modes, a.output_modes, chosen(a)) == (b.input_modes, b.output_modes, chosen(b))
 }

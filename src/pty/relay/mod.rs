@@ -3,21 +3,22 @@
 //! Neither side can block the other. A program that is busy writing still gets a large paste,
 //! and a terminal that has stopped reading still delivers Ctrl-C.
 
+mod job;
+mod sharing;
+
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
 use rustix::io::Errno;
-use rustix::termios::{
-    self, LocalModes, OptionalActions, QueueSelector, SpecialCodeIndex, Termios,
-};
+use rustix::termios::{self, LocalModes, QueueSelector, SpecialCodeIndex, Termios};
 
 use super::leader::Leader;
 use super::program::{self, Change};
-use super::signals::{self, Delivery, FORWARDED};
-use super::terminal::{self, Pty, Terminal};
+use super::signals::{self, Delivery, FORWARDED, Received, Sender};
+use super::terminal::{Keyboard, Pty, Standing, Terminal};
 use super::{Ending, Failure, Host, Interest, Layout, Program, wait};
-use crate::state::Exit;
+use crate::state::{Exit, Time};
 
 const READ_SIZE: usize = 16 * 1024;
 /// How much is gathered for one write, and how much input may wait for the program.
@@ -26,8 +27,13 @@ const BATCH: usize = 32 * 1024;
 const FULL_READ: usize = 1024;
 /// More than a PTY holds, so that only a daemon's later output is cut off.
 const DRAIN_LIMIT: usize = 256 * 1024;
-/// `fg` on a running job sends no signal.
-const BACKGROUND_CHECK: Duration = Duration::from_millis(50);
+/// `fg` on a running job sends no signal, and nor does a program's change of modes.
+const CHECK_INTERVAL: Duration = Duration::from_millis(50);
+/// How long a terminal that takes nothing may hold up a run that has been told to end.
+const STALL_LIMIT: Duration = Duration::from_secs(2);
+/// The ways to tell it so.
+const ENDING_SIGNALS: [i32; 5] =
+    [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM, libc::SIGKILL];
 
 struct Relay<'a, H> {
     host: &'a mut H,
@@ -38,27 +44,34 @@ struct Relay<'a, H> {
     /// The program's pid, and its group.
     program: i32,
     signals: Delivery,
-    foreground: bool,
-    /// The modes copied at a start in the background, which may be a line editor's.
-    provisional_modes: Option<Termios>,
+    standing: Standing,
+    /// The modes that we gave the PTY, to tell whether the program has chosen its own.
+    given_modes: Termios,
+    /// Copied at a start in the background, they may be a line editor's.
+    modes_are_provisional: bool,
+    line_waits_since: Option<Time>,
     to_terminal: Vec<u8>,
     to_program: Vec<u8>,
     buffer: Vec<u8>,
     /// The signal that the user's last key made the PTY send.
     typed_signal: Option<i32>,
+    /// The last of `ENDING_SIGNALS` that was sent to the wrapper.
+    told_to_end: Option<i32>,
+    exit: Option<Exit>,
 }
 
 pub fn run(program: &Program, layout: Layout, host: &mut impl Host) -> Result<Ending, Failure> {
     let mut terminal = Terminal::open(layout).map_err(Failure::Wrapper)?;
     let pty = Pty::like(&terminal).map_err(Failure::Wrapper)?;
     let signal_pipe = UnixStream::pair().map_err(Failure::Wrapper)?;
-    let foreground = terminal::is_foreground(&terminal.device);
+    let standing = terminal.standing();
+    let foreground = standing == Standing::Foreground;
     let typed = if foreground { terminal.enter_raw_mode() } else { Vec::new() };
     let to_program = pty.type_silently(&typed).to_vec();
-    let provisional_modes = (!foreground).then(|| pty.modes.clone());
+    let given_modes = pty.modes.clone();
 
-    let (mut leader, master) =
-        Leader::start(program, layout, pty, &terminal, host).map_err(Failure::Wrapper)?;
+    let (mut leader, master) = Leader::start(program, layout, foreground, pty, &terminal, host)
+        .map_err(Failure::Wrapper)?;
     let own = [libc::SIGWINCH, libc::SIGCONT, libc::SIGCHLD];
     let signals = Delivery::new(signal_pipe, &own, &FORWARDED).map_err(Failure::Program)?;
     let program = leader.program()?;
@@ -74,12 +87,16 @@ pub fn run(program: &Program, layout: Layout, host: &mut impl Host) -> Result<En
         leader,
         program,
         signals,
-        foreground,
-        provisional_modes,
+        standing,
+        given_modes,
+        modes_are_provisional: !foreground,
+        line_waits_since: None,
         to_terminal: Vec::new(),
         to_program,
         buffer: vec![0; READ_SIZE],
         typed_signal: None,
+        told_to_end: None,
+        exit: None,
     };
     Ok(relay.run())
 }
@@ -91,9 +108,20 @@ impl<H: Host> Relay<'_, H> {
                 break exit;
             }
         };
+        self.exit = Some(exit);
+        if exit == Exit::Signal(libc::SIGTERM) && self.told_to_end == Some(libc::SIGTERM) {
+            self.terminate_rest_of_job();
+        }
         self.drain_program();
-        self.host.finish(exit, &mut self.to_terminal);
-        self.flush_terminal();
+        let mut farewell = Vec::new();
+        self.host.finish(exit, &mut farewell);
+        self.to_terminal.extend_from_slice(&farewell);
+        if !self.flush_terminal() {
+            // Should the terminal come back, the shell is better off with modes than with text.
+            self.discard_output();
+            self.to_terminal.extend_from_slice(&farewell);
+            self.write_terminal();
+        }
         Ending { exit, by_key: self.typed_signal.map(Exit::Signal) == Some(exit) }
     }
 
@@ -111,16 +139,16 @@ impl<H: Host> Relay<'_, H> {
 
         let mut timeout = self.host.idle();
         let connected = self.master.is_some();
-        if connected && !self.foreground {
-            timeout = Some(timeout.map_or(BACKGROUND_CHECK, |host| host.min(BACKGROUND_CHECK)));
+        if connected && (self.standing == Standing::Background || self.shares_keyboard()) {
+            timeout = Some(timeout.map_or(CHECK_INTERVAL, |host| host.min(CHECK_INTERVAL)));
         }
         let [first, second] = self.host.descriptors();
         let [terminal, master, signals, leader, first, second] = wait(
             [
                 Interest {
                     fd: connected.then(|| self.terminal.device.as_fd()),
-                    read: self.foreground
-                        && self.terminal.has_keyboard
+                    read: self.standing == Standing::Foreground
+                        && self.terminal.keyboard == Keyboard::Own
                         && self.to_program.len() < BATCH,
                     write: !self.to_terminal.is_empty(),
                 },
@@ -142,10 +170,13 @@ impl<H: Host> Relay<'_, H> {
         }
         if terminal.hung_up {
             self.hang_up();
-        } else if !self.foreground {
-            self.check_foreground();
+        } else if self.standing != Standing::Foreground {
+            self.check_standing();
         } else if terminal.read {
             self.read_terminal();
+        } else if self.shares_keyboard() {
+            self.take_keyboard_if_wanted();
+            self.pass_unclaimed_lines();
         }
         if master.read {
             self.read_program(BATCH, FULL_READ);
@@ -167,6 +198,7 @@ impl<H: Host> Relay<'_, H> {
         let length = match rustix::io::read(&self.terminal.device, &mut self.buffer[..]) {
             Ok(length @ 1..) => length,
             Err(Errno::AGAIN | Errno::INTR) => return,
+            _ if self.yield_if_displaced() => return,
             _ => return self.hang_up(),
         };
         let keys = &self.buffer[..length];
@@ -187,21 +219,35 @@ impl<H: Host> Relay<'_, H> {
         // A terminal throws its queued output away on Ctrl-C, or a flood would scroll on.
         let flushes = modes.is_some_and(|modes| !modes.local_modes.contains(LocalModes::NOFLSH));
         if signal.is_some() && flushes && !self.to_terminal.is_empty() {
-            self.to_terminal.clear();
-            let _ = termios::tcflush(&self.terminal.device, QueueSelector::OFlush);
-            self.host.output_discarded(&mut self.to_terminal);
+            self.discard_output();
         }
+    }
+
+    fn discard_output(&mut self) {
+        self.to_terminal.clear();
+        // From the background this would stop us, and the output may be the shell's.
+        if self.standing == Standing::Foreground {
+            let _ = termios::tcflush(&self.terminal.device, QueueSelector::OFlush);
+        }
+        self.host.output_discarded(&mut self.to_terminal);
     }
 
     /// Reads up to about `limit` bytes, and stops after a read shorter than `enough`.
     fn read_program(&mut self, limit: usize, enough: usize) {
         let Some(master) = &self.master else { return };
-        let mut total = 0;
+        let (start, mut total) = (self.to_terminal.len(), 0);
         while let Ok(length @ 1..) = rustix::io::read(master, &mut self.buffer[..]) {
             self.host.output(&self.buffer[..length], &mut self.to_terminal);
             total += length;
             if length < enough || total >= limit {
                 break;
+            }
+        }
+        if !self.terminal.is_raw() {
+            // Before the output goes out, since it may be a query.
+            self.take_keyboard_if_wanted();
+            if self.terminal.adds_carriage_returns() {
+                remove_carriage_returns(&mut self.to_terminal, start);
             }
         }
     }
@@ -222,80 +268,71 @@ impl<H: Host> Relay<'_, H> {
         }
     }
 
-    /// Waits for as long as the terminal takes, unless someone asks the wrapper to end.
-    fn flush_terminal(&mut self) {
+    /// Waits for as long as the terminal takes. Returns false if the run has been told to end
+    /// and the terminal takes nothing.
+    fn flush_terminal(&mut self) -> bool {
+        let mut last_progress = crate::clock::now();
         loop {
+            let before = self.to_terminal.len();
             self.write_terminal();
             if self.to_terminal.is_empty() {
-                return;
+                return true;
             }
+            let now = crate::clock::now();
+            if self.to_terminal.len() < before {
+                last_progress = now;
+            }
+            let killed =
+                ENDING_SIGNALS.iter().any(|&signal| self.exit == Some(Exit::Signal(signal)));
+            let patience = (killed || self.told_to_end.is_some())
+                .then(|| (last_progress + STALL_LIMIT).saturating_sub(now));
+            if patience == Some(Duration::ZERO) {
+                return false;
+            }
+            // Keys are the shell's by now and stay unread, but Ctrl-C has to get us out of here.
+            self.terminal.allow_signal_keys();
             let terminal =
                 Interest { fd: Some(self.terminal.device.as_fd()), read: false, write: true };
-            wait([terminal, Interest::read(self.signals.as_fd())], None);
-            if self.signals.pending().iter().any(|received| FORWARDED.contains(&received.signal)) {
-                return;
-            }
+            wait([terminal, Interest::read(self.signals.as_fd())], patience);
+            self.handle_signals();
         }
     }
 
-    fn handle_signals(&mut self) {
-        for received in self.signals.pending() {
-            match received.signal {
+    /// Returns whether the wrapper has been continued.
+    fn handle_signals(&mut self) -> bool {
+        let mut continued = false;
+        for Received { signal, sender } in self.signals.pending() {
+            if ENDING_SIGNALS.contains(&signal) {
+                self.told_to_end = Some(signal);
+            }
+            if signal == libc::SIGINT && sender == Sender::Terminal {
+                self.host.interrupted();
+            }
+            match signal {
+                // Its pid may be another's by now.
+                _ if self.exit.is_some() => {}
                 libc::SIGCHLD => {}
                 libc::SIGWINCH => self.copy_size(),
-                libc::SIGCONT => self.after_outside_stop(),
+                libc::SIGCONT => {
+                    continued = true;
+                    self.after_outside_stop();
+                }
                 // These are what a terminal or a shell sends to a whole job.
-                signal @ (libc::SIGHUP | libc::SIGINT | libc::SIGQUIT | libc::SIGTSTP) => {
+                libc::SIGHUP | libc::SIGINT | libc::SIGQUIT | libc::SIGTSTP => {
                     signals::send(-self.program, signal);
                 }
-                signal => signals::send(self.program, signal),
+                _ => signals::send(self.program, signal),
             }
         }
+        continued
     }
 
-    fn stop(&mut self, signal: i32) {
-        let [newer] = wait([Interest::read(self.leader.reports.as_fd())], Some(Duration::ZERO));
-        if newer.read {
-            return;
+    /// `kill %1` means the whole job and `kill PID` one process, but they look alike. So the
+    /// program gets it first, and what it leaves behind only if it has not dealt with it.
+    fn terminate_rest_of_job(&self) {
+        if rustix::process::getpgrp() == rustix::process::getpid() {
+            signals::send(-self.program, libc::SIGTERM);
         }
-        self.drain_program();
-        self.host.suspend(&mut self.to_terminal);
-        self.flush_terminal();
-        self.terminal.leave_raw_mode();
-        self.foreground = false;
-        // Ctrl-Z would have stopped an enclosing script too.
-        signals::stop(signal, signal == libc::SIGTSTP);
-        self.check_foreground();
-        signals::send(-self.program, libc::SIGCONT);
-    }
-
-    /// After a SIGSTOP to the wrapper itself, the shell has put its own modes back.
-    fn after_outside_stop(&mut self) {
-        let is_cooked = |modes: Termios| modes.local_modes.contains(LocalModes::ISIG);
-        let displaced = !terminal::is_foreground(&self.terminal.device);
-        if self.foreground && (displaced || self.terminal.modes().is_ok_and(is_cooked)) {
-            self.foreground = false;
-            self.check_foreground();
-        }
-    }
-
-    fn check_foreground(&mut self) {
-        let Some(master) = &self.master else { return };
-        if !terminal::is_foreground(&self.terminal.device) {
-            return;
-        }
-        self.foreground = true;
-        self.terminal.leave_raw_mode();
-        if let (Some(copied), Some(current)) = (self.provisional_modes.take(), self.program_modes())
-            && terminal::same_modes(&copied, &current)
-            && let Ok(real) = self.terminal.modes()
-        {
-            let _ = termios::tcsetattr(master, OptionalActions::Now, &real);
-        }
-        let typed = self.terminal.enter_raw_mode();
-        self.to_program.extend(typed);
-        self.copy_size();
-        self.host.take_terminal();
     }
 
     fn copy_size(&mut self) {
@@ -311,7 +348,8 @@ impl<H: Host> Relay<'_, H> {
 
     fn hang_up(&mut self) {
         self.to_terminal.clear();
-        if self.master.take().is_some() {
+        // A job in the background is the shell's to hang up, and it may have been disowned.
+        if self.master.take().is_some() && self.standing == Standing::Foreground {
             signals::send(-self.program, libc::SIGHUP);
             signals::send(-self.program, libc::SIGCONT);
         }
@@ -329,4 +367,16 @@ fn write_some(fd: &OwnedFd, queue: &mut Vec<u8>) -> bool {
         Err(_) => return false,
     }
     true
+}
+
+/// Takes back, from `start` on, what the PTY has added and the terminal is going to add again.
+fn remove_carriage_returns(queue: &mut Vec<u8>, start: usize) {
+    let mut kept = start;
+    for index in start..queue.len() {
+        if !queue[index..].starts_with(b"\r\n") {
+            queue[kept] = queue[index];
+            kept += 1;
+        }
+    }
+    queue.truncate(kept);
 }
