@@ -1,1 +1,15 @@
 //! The program and the shell cannot tell that the wrapper is there, whatever goes wrong.
+
+mod bulk;
+mod ending;
+mod environment_faults;
+mod inheritance;
+mod job_control;
+mod keys;
+mod lookup;
+mod probe;
+mod redirection;
+mod shell;
+mod signals;
+mod size;
+mod terminal_faults;

@@ -1,0 +1,91 @@
+//! No key is eaten, changed or held back.
+
+use super::probe::{BOTH_WAYS, perl};
+use crate::support::{Machine, Terminal};
+
+fn key_echo(machine: &Machine) -> Terminal {
+    perl(machine, "keys", "raw; print 'ready'; print key while 1");
+    let mut terminal = machine.terminal("exec ray-wrap -- keys");
+    terminal.expect("ready");
+    terminal
+}
+
+#[test]
+fn all_256_bytes_pass_one_at_a_time() {
+    let machine = Machine::new();
+    let mut terminal = key_echo(&machine);
+    for byte in 0..=255_u8 {
+        terminal.send([byte]);
+        terminal.expect(format!("<{byte:02x}>"));
+    }
+}
+
+#[test]
+fn an_escape_that_may_begin_a_sequence_is_not_held_back() {
+    let machine = Machine::new();
+    let mut terminal = key_echo(&machine);
+    for (keys, last) in
+        [("\x1b", "<1b>"), ("\x1b[", "<5b>"), ("\x1b]", "<5d>"), ("\x1b[200", "<32>")]
+    {
+        terminal.send(keys);
+        terminal.expect(last);
+    }
+}
+
+#[test]
+fn type_ahead_arrives_with_its_end_of_file_and_is_echoed_once() {
+    let machine = Machine::new();
+    perl(&machine, "gate", "await_file 'go'; unlink 'go'");
+    let [bare, wrapped] = BOTH_WAYS.map(|wrap| {
+        let script = format!("gate; TERM=dumb {wrap} sh -c 'cat >first; echo next; cat >second'");
+        let mut terminal = machine.terminal(&script);
+        terminal.send("one\ntwo\n\x04half");
+        terminal.expect("half");
+        machine.write("go", "");
+        terminal.expect("next\r\n");
+        terminal.send("way\n\x04");
+        terminal.wait();
+        assert_eq!([machine.read("first"), machine.read("second")], ["one\ntwo\n", "halfway\n"]);
+        terminal.text()
+    });
+    assert_eq!(wrapped, bare);
+}
+
+#[test]
+fn replies_to_the_programs_queries_arrive() {
+    let machine = Machine::new();
+    let reply = "\x1b[12;40R\x1b]11;rgb:1111/2222/3333\x1b\\\x1b[I\x1b[?62;4c";
+    let code = r#"raw; open STDIN, '</dev/tty'; print "\e[6n\e]11;?\e\\\e[c"; print unpack "H*", take(shift)"#;
+    perl(&machine, "asks", code);
+    for input in ["", "</dev/null"] {
+        let mut terminal = machine.terminal(&format!("ray-wrap -- asks {} {input}", reply.len()));
+        terminal.expect("\x1b[c");
+        terminal.send(reply);
+        terminal.expect(reply.bytes().map(|byte| format!("{byte:02x}")).collect::<String>());
+        assert!(!terminal.text().contains("rgb"), "the reply was echoed");
+    }
+}
+
+#[test]
+fn a_large_paste_into_a_program_that_is_busy_writing_arrives_whole() {
+    let machine = Machine::new();
+    let code = r#"raw; print "ready"; open F, ">pasted";
+        for (1..16) { print "x" x 100_000; print F take(1 << 16) } close F"#;
+    perl(&machine, "busy", code);
+    let paste: Vec<u8> = (0..1_u32 << 20).map(|n| (n ^ n >> 8 ^ n >> 16) as u8).collect();
+    let mut terminal = machine.terminal("exec ray-wrap -- busy");
+    terminal.expect("ready");
+    terminal.send(&paste);
+    assert_eq!(terminal.wait().exit_status(), Some(0));
+    assert!(std::fs::read(machine.path("pasted")).unwrap() == paste);
+}
+
+#[test]
+fn line_editing_and_flow_control_keys_work() {
+    let machine = Machine::new();
+    let mut terminal = machine.terminal("exec ray-wrap -- sh -c 'echo ready; cat >typed'");
+    terminal.expect("ready");
+    terminal.send("wrong\x15ri\x13\x11gx\x7fht\r\x04");
+    terminal.wait();
+    assert_eq!(machine.read("typed"), "right\n");
+}

@@ -1,0 +1,123 @@
+//! Signals to the wrapper mean the program.
+
+use rustix::process::Signal;
+
+use super::probe::{
+    BOTH_WAYS, has_ended, is_stopped, kill, parent_of, perl, pid_in, runtime_files,
+};
+use super::shell::Shell;
+use crate::support::{Machine, eventually};
+
+fn machine() -> Machine {
+    let machine = Machine::new();
+    let code = r#"$SIG{$_} = sub { say STDERR "caught $_[0]" } for @ARGV; say STDERR "ready"; await_file 'end'"#;
+    perl(&machine, "catches", code);
+    machine
+}
+
+#[test]
+fn they_are_forwarded() {
+    let machine = machine();
+    let signals = [
+        ("HUP", Signal::HUP),
+        ("INT", Signal::INT),
+        ("QUIT", Signal::QUIT),
+        ("TERM", Signal::TERM),
+        ("USR1", Signal::USR1),
+        ("USR2", Signal::USR2),
+        ("ALRM", Signal::ALARM),
+        ("TSTP", Signal::TSTP),
+    ];
+    let names = signals.map(|(name, _)| name).join(" ");
+    for redirection in ["", ">/dev/null"] {
+        let mut terminal =
+            machine.terminal(&format!("exec ray-wrap -- catches {names} {redirection}"));
+        terminal.expect("ready");
+        for (name, signal) in signals {
+            // With no PTY, macOS takes a key's signal from another session for the key itself.
+            if cfg!(target_os = "linux")
+                || redirection.is_empty()
+                || !["INT", "QUIT", "TSTP"].contains(&name)
+            {
+                terminal.signal(signal);
+                terminal.expect(format!("caught {name}"));
+            }
+        }
+    }
+}
+
+#[test]
+fn one_that_was_ignored_at_the_start_harms_nobody() {
+    let machine = machine();
+    let mut terminal = machine.terminal("trap '' HUP; exec ray-wrap -- catches USR1");
+    terminal.expect("ready");
+    terminal.signal(Signal::HUP);
+    terminal.signal(Signal::USR1);
+    terminal.expect("caught USR1");
+    machine.write("end", "");
+    assert_eq!(terminal.wait().exit_status(), Some(0));
+}
+
+#[test]
+fn a_program_with_no_terminal_can_be_stopped_and_continued_through_the_wrapper() {
+    let machine = machine();
+    perl(&machine, "detached", "exec @ARGV if setsid > 0; die");
+    let mut wrapper = machine
+        .command("detached")
+        .args(["ray-wrap", "sh", "-c", "echo $$ >pid; kill -STOP $$; exit 8"])
+        .spawn()
+        .unwrap();
+    let program = pid_in(&machine, "pid");
+    eventually("it stopped", || is_stopped(&machine, program));
+    kill(pid_in(&machine, "detached.pid"), Signal::CONT);
+    eventually("it ended", || wrapper.try_wait().unwrap().is_some());
+    assert_eq!(wrapper.wait().unwrap().code(), Some(8));
+}
+
+#[test]
+fn closing_the_window_leaves_nothing_running() {
+    for (command, suspended) in [
+        ("exec ray-wrap -- sh -c 'catches; :'", false),
+        ("ray-wrap -- sh -c 'catches; :'", false),
+        ("ray-wrap -- sh -c 'catches; :'", true),
+        ("ray-wrap -- sh -c 'catches; :' </dev/null", false),
+        ("ray-wrap -- sh -c 'catches; :' | cat", false),
+    ] {
+        let machine = machine();
+        let mut shell = Shell::bash(&machine);
+        shell.send(format!("{command}\n"));
+        shell.expect("ready");
+        if suspended {
+            shell.suspend();
+        }
+        let mut processes = vec![pid_in(&machine, "catches.pid")];
+        while let Some(&last) = processes.last().filter(|&&last| last != shell.pid) {
+            processes.push(parent_of(&machine, last));
+        }
+        shell.master = None;
+        eventually(&format!("all of {command} ended"), || {
+            processes.iter().all(|&pid| has_ended(&machine, pid))
+        });
+        assert_eq!(runtime_files(&machine), 0, "{command}");
+    }
+}
+
+#[test]
+fn a_disowned_job_outlives_the_window() {
+    for wrap in BOTH_WAYS {
+        let machine = Machine::new();
+        perl(
+            &machine,
+            "job",
+            "$SIG{USR1} = sub { open F, '>alive'; say F $$; exit }; say 'ready'; await_file 'never'",
+        );
+        let mut shell = Shell::bash(&machine);
+        shell.send(format!("{wrap} job & echo $! >job; disown\n"));
+        shell.expect("ready");
+        let job = pid_in(&machine, "job");
+        shell.master = None;
+        shell.wait();
+        kill(job, Signal::USR1);
+        assert_eq!(pid_in(&machine, "alive"), pid_in(&machine, "job.pid"));
+    }
+}
