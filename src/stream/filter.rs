@@ -97,7 +97,7 @@ impl Filter {
         self.measured = out.len();
         while let Some(&byte) = bytes.first() {
             let used = match self.state {
-                State::Text => self.text(bytes, out),
+                State::Text => self.text(bytes, out, see),
                 State::Escape { ends_removed } => self.escape(byte, ends_removed, out, see),
                 State::Csi => self.csi(bytes, out, see),
                 State::Dcs { matched } => self.dcs(byte, matched, out),
@@ -138,8 +138,15 @@ impl Filter {
         self.measured = out.len();
     }
 
-    fn text(&mut self, bytes: &[u8], out: &mut Vec<u8>) -> usize {
-        let found = scan::next_candidate(bytes);
+    fn text(&mut self, bytes: &[u8], out: &mut Vec<u8>, see: &mut impl FnMut(Sighting)) -> usize {
+        let mut found = scan::next_candidate(bytes);
+        while let Some(at) = found
+            && let Some((mode, on, length)) = scan::mode_switch(&bytes[at..])
+        {
+            self.modes.set(mode, on);
+            self.modes.sighting.take().into_iter().for_each(&mut *see);
+            found = scan::next_candidate(&bytes[at + length..]).map(|next| at + length + next);
+        }
         self.pass_until_escape(bytes, found, State::Escape { ends_removed: false }, out)
     }
 

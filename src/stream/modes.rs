@@ -80,7 +80,7 @@ impl Modes {
         &mut self.keyboards[usize::from(self.on_alternate_screen())]
     }
 
-    fn set(&mut self, mode: u16, on: bool) {
+    pub fn set(&mut self, mode: u16, on: bool) {
         if on != ON_BY_DEFAULT.contains(&mode) {
             self.changed |= bit(mode);
         } else if ALTERNATE_SCREENS.contains(&mode) {

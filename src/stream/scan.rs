@@ -18,19 +18,17 @@ pub fn next_candidate(bytes: &[u8]) -> Option<usize> {
             let Some(block) = bytes[at..].first_chunk::<{ BLOCK + WINDOW - 1 }>() else {
                 return first_candidate(&bytes[at..]).map(|offset| at + offset);
             };
-            let (mut escapes, mut candidates) = (false, false);
+            let (mut escapes, mut candidates) = (false, [0; BLOCK]);
             for i in 0..BLOCK {
                 escapes |= block[i] == ESC;
-                candidates |= is_candidate([
-                    block[i],
-                    block[i + 1],
-                    block[i + 2],
-                    block[i + 3],
-                    block[i + 4],
-                ]);
+                let window = [block[i], block[i + 1], block[i + 2], block[i + 3], block[i + 4]];
+                candidates[i] = u8::from(is_candidate(window));
             }
-            if candidates {
-                return first_candidate(&bytes[at..]).map(|offset| at + offset);
+            for (half, flags) in candidates.as_chunks().0.iter().enumerate() {
+                let flags = u128::from_le_bytes(*flags);
+                if flags != 0 {
+                    return Some(at + half * BLOCK / 2 + flags.trailing_zeros() as usize / 8);
+                }
             }
             at += BLOCK;
             if !escapes {
@@ -38,6 +36,21 @@ pub fn next_candidate(bytes: &[u8]) -> Option<usize> {
             }
         }
     }
+}
+
+/// The mode, whether it is turned on, and the length of a plain `CSI ? N h` or `l` at the start.
+/// TUIs switch two modes around every frame, which is most of what vte would have to read.
+pub fn mode_switch(bytes: &[u8]) -> Option<(u16, bool, usize)> {
+    const START: &[u8] = b"\x1b[?";
+    let mut mode = 0;
+    for (digits, &byte) in bytes.strip_prefix(START)?.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' if digits < 4 => mode = mode * 10 + u16::from(byte - b'0'),
+            b'h' | b'l' => return Some((mode, byte == b'h', START.len() + digits + 1)),
+            _ => break,
+        }
+    }
+    None
 }
 
 fn first_candidate(bytes: &[u8]) -> Option<usize> {
