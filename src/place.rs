@@ -27,7 +27,7 @@ pub fn of(directory: &Path, project: Option<&str>) -> Place {
     let name = |path: &Path| path.file_name().unwrap_or(path.as_os_str()).display().to_string();
     let root = name(repository.as_ref().map_or(directory, |repository| &repository.root));
     Place {
-        project: project.unwrap_or(&root).to_owned(),
+        project: project.filter(|name| !name.trim().is_empty()).unwrap_or(&root).to_owned(),
         directory: directory.display().to_string(),
         home: system::home().unwrap_or_default().display().to_string(),
         remote: repository.as_ref().and_then(Repository::remote).unwrap_or_default(),

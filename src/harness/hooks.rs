@@ -65,14 +65,18 @@ impl HookContent {
     pub fn render(&self, command: &HookCommand) -> String {
         match *self {
             Self::Script(script) => script(command),
-            Self::Json(JsonHooks { events, entry, versioned }) => {
-                let list = |event: &&str| (event.to_string(), json!([entry(command.line(event))]));
-                let mut file = Map::new();
-                file.extend(versioned.then(|| ("version".to_owned(), json!(1))));
-                file.insert("hooks".to_owned(), events.iter().map(list).collect());
-                Value::Object(file).to_string()
-            }
+            Self::Json(hooks) => hooks.file(command).to_string(),
         }
+    }
+}
+
+impl JsonHooks {
+    pub fn file(&self, command: &HookCommand) -> Value {
+        let list = |event: &&str| (event.to_string(), json!([(self.entry)(command.line(event))]));
+        let mut file = Map::new();
+        file.extend(self.versioned.then(|| ("version".to_owned(), json!(1))));
+        file.insert("hooks".to_owned(), self.events.iter().map(list).collect());
+        Value::Object(file)
     }
 }
 

@@ -2,18 +2,14 @@
 
 use anyhow::{Context, Result};
 use jsonc_parser::ast::{Array, Object, Value as Node};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::splice::{Container, Document};
 use crate::harness::{HookCommand, JsonHooks};
 use crate::system;
 
-/// A file that we create is indented with tabs, which tells it from a user's `{}` that we
-/// filled: only the first goes again with the hooks.
-const NEW_FILE: &str = "{\n\t\"hooks\": {}\n}\n";
-
 pub fn add(before: Option<&str>, wanted: &JsonHooks, command: &HookCommand) -> Result<String> {
-    let before = before.unwrap_or(NEW_FILE);
+    let Some(before) = before else { return Ok(format!("{:#}\n", wanted.file(command))) };
     let before = if system::without_bom(before).trim().is_empty() { "{}\n" } else { before };
     let entry = |event: &str| (wanted.entry)(command.line(event));
     let is_current = |event: &str, node: &Node| {
@@ -26,10 +22,8 @@ pub fn add(before: Option<&str>, wanted: &JsonHooks, command: &HookCommand) -> R
             return document.with(&object(root), Some("version"), &json!(1)).map(Some);
         }
         let Some(hooks) = get(root, "hooks") else {
-            let lists =
-                wanted.events.iter().map(|&event| (event.to_owned(), json!([entry(event)])));
             return document
-                .with(&object(root), Some("hooks"), &lists.collect::<Map<_, _>>().into())
+                .with(&object(root), Some("hooks"), &wanted.file(command)["hooks"])
                 .map(Some);
         };
         let hooks = hooks.as_object().context("`hooks` is not an object")?;
@@ -73,7 +67,7 @@ fn repeat(text: &str, step: impl Fn(&Document) -> Result<Option<String>>) -> Res
     Ok(format!("{bom}{body}"))
 }
 
-/// Removes a hook of ours, and with it each container that held nothing else. Hooks that the
+/// Removes a hook of ours, and with it each container that we made for it. Hooks that the
 /// user has put into our group stay.
 fn remove_one(
     document: &Document,
@@ -105,7 +99,7 @@ fn remove_one(
     let outermost = (object(root), hooks_at);
     let (container, at) = path
         .iter()
-        .find(|(container, at)| !document.is_hollow_without(container, *at))
+        .find(|(container, at)| !document.goes_with(container, *at))
         .unwrap_or(&outermost);
     Some(document.without(container, *at))
 }

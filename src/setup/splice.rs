@@ -10,6 +10,9 @@ use serde::Serialize;
 use serde_json::Value;
 use serde_json::ser::{PrettyFormatter, Serializer};
 
+/// Follows the bracket of an empty container that we fill, so that it is left when we go.
+const WAS_EMPTY: &str = " ";
+
 pub struct Document<'a> {
     text: &'a str,
     tokens: Vec<TokenAndRange<'a>>,
@@ -77,7 +80,8 @@ impl<'a> Document<'a> {
             );
         }
         Ok(match container.items.last() {
-            None => [&text[..at], &item, &text[at..]].concat(),
+            None if at > start + 1 => [&text[..at], &item, &text[at..]].concat(),
+            None => [&text[..at], WAS_EMPTY, &item, &text[at..]].concat(),
             Some(last) if self.comma_after(last).is_some() => {
                 [&text[..at], &item, ",", &text[at..]].concat()
             }
@@ -106,8 +110,14 @@ impl<'a> Document<'a> {
         text.char_indices().filter(is_kept).map(|(_, c)| c).collect()
     }
 
+    /// Whether the container is there only for that item.
+    pub fn goes_with(&self, container: &Container, index: usize) -> bool {
+        self.is_hollow_without(container, index)
+            && !self.text[container.range.start + 1..].starts_with(WAS_EMPTY)
+    }
+
     /// Whether nothing else is in the container, not even a comment.
-    pub fn is_hollow_without(&self, container: &Container, index: usize) -> bool {
+    fn is_hollow_without(&self, container: &Container, index: usize) -> bool {
         let (whole, item) = (container.range, container.items[index]);
         let around = [&self.text[whole.start + 1..item.start], &self.text[item.end..whole.end - 1]];
         around.iter().all(|text| text.chars().all(|c| c == ',' || c.is_whitespace()))

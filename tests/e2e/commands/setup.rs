@@ -45,9 +45,9 @@ fn the_users_file_comes_back_byte_for_byte() {
     let machine = Machine::new();
     let windows = format!("\u{feff}{}", USERS.replace('\n', "\r\n").replace("    ", "\t"));
     let minified = r#"{"a":[1,2],"hooks":{"Stop":[{"hooks":[{"command":"x"}]}]}}"#;
-    for before in
-        [USERS, &windows, "{}", "{}\n", "{\n  \"a\": [1, 2],\n}\n", r#"{"a": 1}"#, minified]
-    {
+    let small = ["{}", "{}\n", "{\n  // none\n}", "{\n  \"a\": [1, 2],\n}\n", r#"{"a": 1}"#];
+    let empty = [r#"{"hooks": {}}"#, "{\n  \"hooks\": {\n    \"Stop\": []\n  }\n}\n"];
+    for before in [USERS, &windows, minified].into_iter().chain(small).chain(empty) {
         machine.write(CLAUDES, before);
         machine.ok("ray-wrap setup claude");
         let merged = machine.read(CLAUDES);
