@@ -105,6 +105,8 @@ impl<'a> Document<'a> {
         {
             // What shares its line must not move up, where there may be a `//` comment.
             cut.start = item.start;
+        } else if cut.start == container.range.start + 1 && text[cut.clone()].contains('\n') {
+            cut.start += usize::from(text[cut.clone()].starts_with(WAS_EMPTY));
         }
         let is_kept = |&(at, _): &(usize, char)| !cut.contains(&at) && Some(at) != comma;
         text.char_indices().filter(is_kept).map(|(_, c)| c).collect()
