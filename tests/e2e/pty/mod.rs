@@ -3,6 +3,7 @@
 mod bulk;
 mod ending;
 mod environment_faults;
+mod everyday;
 mod inheritance;
 mod job_control;
 mod keys;
