@@ -23,7 +23,7 @@ pub fn run(program: &Program, host: &mut impl Host) -> Result<Ending, Failure> {
     program::release_redirections();
 
     let mut out = Vec::new();
-    let (mut foreground, mut stopped_alone) = (false, false);
+    let (mut foreground, mut stopped) = (false, false);
     loop {
         if !foreground && terminal.as_ref().is_some_and(terminal::is_foreground) {
             foreground = true;
@@ -38,15 +38,17 @@ pub fn run(program: &Program, host: &mut impl Host) -> Result<Ending, Failure> {
         if first.read || second.read {
             host.readable();
         }
+        let mut continued = false;
         for Received { signal, sender } in signals.pending() {
             // What the terminal or the program sends to our group has reached the program too.
             let is_key = sender == Sender::Terminal && terminal.is_some();
             match signal {
                 libc::SIGINT if is_key => host.interrupted(),
-                libc::SIGQUIT | libc::SIGTSTP if is_key => {}
+                libc::SIGTSTP if is_key => host.typed_suspend(),
+                libc::SIGQUIT if is_key => {}
                 _ if sender == Sender::Process(pid) => {}
                 libc::SIGCHLD => {}
-                libc::SIGCONT if !stopped_alone => {}
+                libc::SIGCONT => continued = true,
                 _ => signals::send(pid, signal),
             }
         }
@@ -62,11 +64,15 @@ pub fn run(program: &Program, host: &mut impl Host) -> Result<Ending, Failure> {
                     write(&terminal, &mut out);
                     foreground = false;
                     signals::stop(signal, false);
-                    signals::send(pid, libc::SIGCONT);
+                    (stopped, continued) = (true, true);
                 }
-                Change::Stopped(_) => stopped_alone = true,
-                Change::Continued => stopped_alone = false,
+                Change::Stopped(_) => stopped = true,
+                Change::Continued => stopped = false,
             }
+        }
+        // `fg` continues the whole group, and a second SIGCONT could undo the next Ctrl-Z.
+        if stopped && continued {
+            signals::send(pid, libc::SIGCONT);
         }
     }
 }

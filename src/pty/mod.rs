@@ -32,6 +32,10 @@ pub trait Host {
     fn input(&mut self, bytes: &[u8], to_program: &mut Vec<u8>);
     /// Ctrl-C, where we do not see the keys.
     fn interrupted(&mut self);
+    /// Ctrl-Z, likewise.
+    fn typed_suspend(&mut self) {
+        self.input(b"\x1a", &mut Vec::new());
+    }
     fn has_answer(&self) -> bool;
     fn answer(&mut self, listening: bool, to_program: &mut Vec<u8>);
     fn descriptors(&self) -> [Option<BorrowedFd<'_>>; 2];

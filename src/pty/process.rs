@@ -119,8 +119,11 @@ mod system {
     /// The kernel gives a count, the executable's path, padding, the arguments, the environment.
     pub fn arguments(pid: i32) -> Option<Vec<u8>> {
         let mut name = [libc::CTL_KERN, libc::KERN_PROCARGS2, pid];
-        // With less room than the most that arguments may take, it gives their end.
-        let mut buffer = vec![0_u8; 1 << 20];
+        // With less room than the most that arguments may take it gives their end, and with
+        // more it fails.
+        // SAFETY: `sysconf` touches no memory.
+        let most = unsafe { libc::sysconf(libc::_SC_ARG_MAX) };
+        let mut buffer = vec![0_u8; most.try_into().ok()?];
         let mut size = buffer.len();
         // SAFETY: `name` has three entries, and `buffer` has `size` bytes.
         let failed = unsafe {

@@ -305,8 +305,10 @@ impl<H: Host> Relay<'_, H> {
             if ENDING_SIGNALS.contains(&signal) {
                 self.told_to_end = Some(signal);
             }
-            if signal == libc::SIGINT && sender == Sender::Terminal {
-                self.host.interrupted();
+            match (signal, sender) {
+                (libc::SIGINT, Sender::Terminal) => self.host.interrupted(),
+                (libc::SIGTSTP, Sender::Terminal) => self.host.typed_suspend(),
+                _ => {}
             }
             match signal {
                 // Its pid may be another's by now.

@@ -21,6 +21,7 @@ impl<H: Host> Relay<'_, H> {
     /// A program that sets its terminal's modes is about to read from it.
     pub(super) fn take_keyboard_if_wanted(&mut self) {
         if self.shares_keyboard()
+            && self.exit.is_none()
             && self.program_modes().is_some_and(|modes| !same_modes(&modes, &self.given_modes))
         {
             self.terminal.keyboard = Keyboard::Own;

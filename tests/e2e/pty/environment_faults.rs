@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::{MetadataExt, symlink};
 
 use super::probe::transcript;
-use crate::support::{Machine, Terminal, eventually, lacks};
+use crate::support::{Machine, Terminal, eventually};
 
 const CHAT: &str =
     r#"sh -c 'stty -echo; echo ready; while IFS= read -r line; do eval "$line"; done'"#;
@@ -148,7 +148,7 @@ fn few_descriptors_are_left() {
 #[test]
 #[cfg(target_os = "linux")]
 fn the_wall_clock_jumps() {
-    if lacks("faketime") {
+    if crate::support::lacks("faketime") {
         return;
     }
     let machine = Machine::new();

@@ -15,7 +15,8 @@ fn machine() -> Machine {
     perl(
         &machine,
         "lines",
-        r#"$SIG{CONT} = sub { say "awake" }; say "ready"; print "got $_" while <STDIN>"#,
+        r#"sigaction SIGCONT, POSIX::SigAction->new(sub { syswrite STDOUT, "awake\n" });
+           say "ready"; print "got $_" while <STDIN>"#,
     );
     let editor = r#"
         my $modes = POSIX::Termios->new; $modes->getattr(0);
@@ -136,14 +137,18 @@ fn a_shell_that_restores_no_modes_gets_them_back_on_ctrl_z() {
 #[test]
 fn the_title_goes_on_ctrl_z_and_comes_back_on_fg() {
     let machine = machine();
-    let mut shell = Shell::bash(&machine);
-    shell.send("ray-wrap -- lines\n");
-    shell.expect("ready");
-    shell.expect_title("● proj");
-    shell.suspend();
-    shell.expect_title("");
-    shell.send("fg\n");
-    shell.expect_title("● proj");
+    for redirection in ["", "</dev/null", ">/dev/null"] {
+        let mut shell = Shell::bash(&machine);
+        shell.send(format!(
+            "ray-wrap -- sh -c 'echo sta\\rted >&2; exec sleep 999' {redirection}\n"
+        ));
+        shell.expect("started");
+        shell.expect_title("● proj");
+        shell.suspend();
+        shell.expect_title("");
+        shell.send("fg\n");
+        shell.expect_title("● proj");
+    }
 }
 
 #[test]
