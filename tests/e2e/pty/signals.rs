@@ -1,5 +1,7 @@
 //! Signals to the wrapper mean the program.
 
+use std::process::Stdio;
+
 use rustix::process::Signal;
 
 use super::probe::{
@@ -65,6 +67,8 @@ fn a_program_with_no_terminal_can_be_stopped_and_continued_through_the_wrapper()
     let mut wrapper = machine
         .command("detached")
         .args(["ray-wrap", "sh", "-c", "echo $$ >pid; kill -STOP $$; exit 8"])
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
         .spawn()
         .unwrap();
     let program = pid_in(&machine, "pid");
