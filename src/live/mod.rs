@@ -47,7 +47,7 @@ pub enum Refusal {
 pub fn run(request: Request) -> Result<Ending, Refusal> {
     let bare = lookup::program(&request.command)?;
     let layout = Layout::detect();
-    pty::survive_file_size_limit();
+    pty::set_own_dispositions();
     let run_bare = |cause: &str| {
         warn(format!("running without a title: {cause}"));
         refusal(&bare, bare.exec())

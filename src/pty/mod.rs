@@ -20,7 +20,7 @@ use std::os::fd::BorrowedFd;
 use std::time::Duration;
 
 pub use program::Program;
-pub use signals::{Delivery as SignalPipe, survive_file_size_limit};
+pub use signals::{Delivery as SignalPipe, set_own_dispositions};
 pub use terminal::{Layout, name as terminal_name, open as open_terminal, window_size};
 pub use wait::{Interest, wait};
 

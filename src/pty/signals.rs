@@ -88,8 +88,6 @@ impl AsFd for Delivery {
 /// Until each process has its handlers, no signal may take its default action.
 pub fn block_all() {
     mask(libc::SIG_BLOCK, &set_of(1..SIGNAL_LIMIT as c_int));
-    // An ignored SIGCHLD would make the kernel throw the exit status away.
-    set_disposition(libc::SIGCHLD, libc::SIG_DFL);
 }
 
 /// Unblocks what has no handler, once the handlers are in place.
@@ -97,8 +95,11 @@ pub fn unblock_rest() {
     mask(libc::SIG_SETMASK, &set_of([]));
 }
 
-/// A file-size limit must stop a recording or a runtime file, not the wrapper.
-pub fn survive_file_size_limit() {
+/// Once only, before any handler: signal-hook never installs one a second time.
+pub fn set_own_dispositions() {
+    // An ignored SIGCHLD would make the kernel throw the exit status away.
+    set_disposition(libc::SIGCHLD, libc::SIG_DFL);
+    // A file-size limit must stop a recording or a runtime file, not the wrapper.
     set_disposition(libc::SIGXFSZ, libc::SIG_IGN);
 }
 

@@ -145,6 +145,26 @@ fn few_descriptors_are_left() {
     assert_eq!((with_title.first(), with_title.last()), (Some(&false), Some(&true)));
 }
 
+/// The limit counts all of a user's processes, so this needs root, to become a user with none.
+#[test]
+#[cfg(target_os = "linux")]
+fn few_processes_are_left() {
+    if !rustix::process::geteuid().is_root() || crate::support::lacks("setpriv") {
+        return;
+    }
+    let machine = Machine::new();
+    let user = 40_000 + std::process::id() % 20_000;
+    machine.ok(&format!("cp ~/bin/ray-wrap .; chown -hR {user} ~"));
+    for limit in 1..=3 {
+        let mut terminal = machine.terminal(&format!(
+            "exec setpriv --reuid {user} prlimit --nproc={limit} ./ray-wrap -- sh -c 'echo ready; read line; exit 4'"
+        ));
+        terminal.expect("ready");
+        terminal.send("\n");
+        assert_eq!(terminal.wait().exit_status(), Some(4), "{limit}");
+    }
+}
+
 #[test]
 #[cfg(target_os = "linux")]
 fn the_wall_clock_jumps() {
