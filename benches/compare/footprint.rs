@@ -6,8 +6,8 @@ use crate::child::{FINISHED, READY};
 use crate::rig::{Rig, Session};
 use crate::workloads;
 
-/// Long enough for the title's last rewrite after output.
-pub const SETTLING: Duration = Duration::from_millis(1500);
+/// Long enough for what follows any output, such as the title's last rewrite.
+const SETTLING: Duration = Duration::from_millis(2500);
 pub const IDLE: Duration = Duration::from_secs(5);
 
 /// A wrapper and its session leader.
@@ -45,13 +45,12 @@ fn of(session: &Session) -> Vec<i64> {
 }
 
 pub fn idle(rig: &Rig) {
-    let mut session = rig.wrap("bench --child echo");
-    session.read_until(READY);
-    println!(
-        "\nIdle for {IDLE:?}: {} wake-ups, {} KB",
-        wake_ups(&of(&session)),
-        kilobytes(&session)
-    );
+    println!("\nIdle for {IDLE:?}");
+    for (name, input) in [("at the keyboard", ""), ("with input redirected", "</dev/null")] {
+        let mut session = rig.wrap(&format!("sh -c 'echo {READY}; exec sleep 60' {input}"));
+        session.read_until(READY);
+        println!("{name:24}{} wake-ups, {} KB", wake_ups(&of(&session)), kilobytes(&session));
+    }
 }
 
 pub fn flat_memory(rig: &Rig) {

@@ -3,6 +3,7 @@
 //! Neither side can block the other. A program that is busy writing still gets a large paste,
 //! and a terminal that has stopped reading still delivers Ctrl-C.
 
+mod forwarding;
 mod job;
 mod sharing;
 
@@ -15,10 +16,11 @@ use rustix::termios::{self, LocalModes, QueueSelector, SpecialCodeIndex, Termios
 
 use super::leader::Leader;
 use super::program::{self, Change};
-use super::signals::{self, Delivery, FORWARDED, Received, Sender};
+use super::signals::{self, Delivery, FORWARDED};
 use super::terminal::{Keyboard, Pty, Standing, Terminal};
 use super::{Ending, Failure, Host, Interest, Layout, Program, wait};
 use crate::state::{Exit, Time};
+use forwarding::ENDING_SIGNALS;
 
 const READ_SIZE: usize = 16 * 1024;
 /// How much is gathered for one write, and how much input may wait for the program.
@@ -31,9 +33,6 @@ const DRAIN_LIMIT: usize = 256 * 1024;
 const CHECK_INTERVAL: Duration = Duration::from_millis(50);
 /// How long a terminal that takes nothing may hold up a run that has been told to end.
 const STALL_LIMIT: Duration = Duration::from_secs(2);
-/// The ways to tell it so.
-const ENDING_SIGNALS: [i32; 5] =
-    [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM, libc::SIGKILL];
 
 struct Relay<'a, H> {
     host: &'a mut H,
@@ -50,6 +49,8 @@ struct Relay<'a, H> {
     /// Copied at a start in the background, they may be a line editor's.
     modes_are_provisional: bool,
     line_waits_since: Option<Time>,
+    /// Until when to look for signs that the program wants a shared keyboard.
+    watchful_until: Time,
     to_terminal: Vec<u8>,
     to_program: Vec<u8>,
     buffer: Vec<u8>,
@@ -91,6 +92,7 @@ pub fn run(program: &Program, layout: Layout, host: &mut impl Host) -> Result<En
         given_modes,
         modes_are_provisional: !foreground,
         line_waits_since: None,
+        watchful_until: crate::clock::now() + sharing::WATCHFULNESS,
         to_terminal: Vec::new(),
         to_program,
         buffer: vec![0; READ_SIZE],
@@ -139,7 +141,8 @@ impl<H: Host> Relay<'_, H> {
 
         let mut timeout = self.host.idle();
         let connected = self.master.is_some();
-        if connected && (self.standing == Standing::Background || self.shares_keyboard()) {
+        let watchful = self.is_watchful();
+        if connected && (self.standing == Standing::Background || watchful) {
             timeout = Some(timeout.map_or(CHECK_INTERVAL, |host| host.min(CHECK_INTERVAL)));
         }
         let [first, second] = self.host.descriptors();
@@ -148,7 +151,8 @@ impl<H: Host> Relay<'_, H> {
                 Interest {
                     fd: connected.then(|| self.terminal.device.as_fd()),
                     read: self.standing == Standing::Foreground
-                        && self.terminal.keyboard == Keyboard::Own
+                        && (self.terminal.keyboard == Keyboard::Own
+                            || self.shares_keyboard() && !watchful)
                         && self.to_program.len() < BATCH,
                     write: !self.to_terminal.is_empty(),
                 },
@@ -172,11 +176,10 @@ impl<H: Host> Relay<'_, H> {
             self.hang_up();
         } else if self.standing != Standing::Foreground {
             self.check_standing();
+        } else if self.shares_keyboard() {
+            self.watch_shared_keyboard(terminal.read || master.read);
         } else if terminal.read {
             self.read_terminal();
-        } else if self.shares_keyboard() {
-            self.take_keyboard_if_wanted();
-            self.pass_unclaimed_lines();
         }
         if master.read {
             self.read_program(BATCH, FULL_READ);
@@ -295,45 +298,6 @@ impl<H: Host> Relay<'_, H> {
                 Interest { fd: Some(self.terminal.device.as_fd()), read: false, write: true };
             wait([terminal, Interest::read(self.signals.as_fd())], patience);
             self.handle_signals();
-        }
-    }
-
-    /// Returns whether the wrapper has been continued.
-    fn handle_signals(&mut self) -> bool {
-        let mut continued = false;
-        for Received { signal, sender } in self.signals.pending() {
-            if ENDING_SIGNALS.contains(&signal) {
-                self.told_to_end = Some(signal);
-            }
-            match (signal, sender) {
-                (libc::SIGINT, Sender::Terminal) => self.host.interrupted(),
-                (libc::SIGTSTP, Sender::Terminal) => self.host.typed_suspend(),
-                _ => {}
-            }
-            match signal {
-                // Its pid may be another's by now.
-                _ if self.exit.is_some() => {}
-                libc::SIGCHLD => {}
-                libc::SIGWINCH => self.copy_size(),
-                libc::SIGCONT => {
-                    continued = true;
-                    self.after_outside_stop();
-                }
-                // These are what a terminal or a shell sends to a whole job.
-                libc::SIGHUP | libc::SIGINT | libc::SIGQUIT | libc::SIGTSTP => {
-                    signals::send(-self.program, signal);
-                }
-                _ => signals::send(self.program, signal),
-            }
-        }
-        continued
-    }
-
-    /// `kill %1` means the whole job and `kill PID` one process, but they look alike. So the
-    /// program gets it first, and what it leaves behind only if it has not dealt with it.
-    fn terminate_rest_of_job(&self) {
-        if rustix::process::getpgrp() == rustix::process::getpid() {
-            signals::send(-self.program, libc::SIGTERM);
         }
     }
 

@@ -1,0 +1,50 @@
+//! Signals to the wrapper, most of which are meant for the program.
+
+use super::Relay;
+use crate::pty::Host;
+use crate::pty::signals::{self, Received, Sender};
+
+/// The ways to tell a run to end.
+pub const ENDING_SIGNALS: [i32; 5] =
+    [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM, libc::SIGKILL];
+
+impl<H: Host> Relay<'_, H> {
+    /// Returns whether the wrapper has been continued.
+    pub(super) fn handle_signals(&mut self) -> bool {
+        let mut continued = false;
+        for Received { signal, sender } in self.signals.pending() {
+            if ENDING_SIGNALS.contains(&signal) {
+                self.told_to_end = Some(signal);
+            }
+            match (signal, sender) {
+                (libc::SIGINT, Sender::Terminal) => self.host.interrupted(),
+                (libc::SIGTSTP, Sender::Terminal) => self.host.typed_suspend(),
+                _ => {}
+            }
+            match signal {
+                // Its pid may be another's by now.
+                _ if self.exit.is_some() => {}
+                libc::SIGCHLD => {}
+                libc::SIGWINCH => self.copy_size(),
+                libc::SIGCONT => {
+                    continued = true;
+                    self.after_outside_stop();
+                }
+                // These are what a terminal or a shell sends to a whole job.
+                libc::SIGHUP | libc::SIGINT | libc::SIGQUIT | libc::SIGTSTP => {
+                    signals::send(-self.program, signal);
+                }
+                _ => signals::send(self.program, signal),
+            }
+        }
+        continued
+    }
+
+    /// `kill %1` means the whole job and `kill PID` one process, but they look alike. So the
+    /// program gets it first, and what it leaves behind only if it has not dealt with it.
+    pub(super) fn terminate_rest_of_job(&self) {
+        if rustix::process::getpgrp() == rustix::process::getpid() {
+            signals::send(-self.program, libc::SIGTERM);
+        }
+    }
+}
