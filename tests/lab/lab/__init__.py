@@ -1,0 +1,1 @@
+"""Real harnesses, a mock model and a scripted user."""

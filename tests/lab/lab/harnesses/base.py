@@ -1,0 +1,94 @@
+"""What the lab has to know about a harness."""
+
+import json
+import shlex
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..apis import Api
+from ..script import QUESTION, Json, Tool
+
+LOG_HOOK = Path(__file__).resolve().parent.parent / "log-hook"
+CHOICE: Json = {
+    "question": QUESTION,
+    "header": "Colour",
+    "options": [{"label": "Red", "description": "Warm"}, {"label": "Blue", "description": "Cool"}],
+}
+
+
+@dataclass(frozen=True)
+class Home:
+    """A fresh home directory with a project in it."""
+
+    root: Path
+    model_url: str
+    trusts_project: bool
+
+    @property
+    def path(self) -> Path:
+        return self.root / "user"
+
+    @property
+    def project(self) -> Path:
+        return self.path / "proj-42"
+
+    @property
+    def hook_log(self) -> Path:
+        return self.root / "hooks.jsonl"
+
+    def log_command(self, event: str) -> str:
+        return shlex.join([str(LOG_HOOK), str(self.hook_log), event])
+
+    def command_hooks(self, events: str, **fields: str) -> Json:
+        """The user's own hooks, in the shape that most harnesses take."""
+        return {
+            event: [{"hooks": [{"type": "command", "command": self.log_command(event), **fields}]}]
+            for event in events.split()
+        }
+
+    def write(self, name: str, content: str | Json) -> None:
+        (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+        text = content if isinstance(content, str) else json.dumps(content, indent=2)
+        (self.path / name).write_text(text)
+
+
+class Harness(ABC):
+    name: str
+    package: str
+    api: type[Api]
+    arguments: tuple[str, ...] = ()
+    resume_arguments: tuple[str, ...] = ("--continue",)
+    # Scenarios that it has no feature for.
+    lacks: tuple[str, ...] = ()
+
+    # Patterns on its screen.
+    ready: str
+    busy: str
+    approval: str
+    compacted = "(?i)compacted|compaction completed"
+    trust_dialog = ""
+    # A dialog at every first start, and the keys that answer it.
+    review_dialog: tuple[str, str] | None = None
+
+    trust_keys: tuple[str, ...] = ("\r",)
+    queue_key = "\r"
+    # How long it takes to start again once the folder is trusted.
+    restart_seconds = 0.0
+    escapes_to_interrupt = 1
+    exit_command = "/exit"
+    clear_command = "/clear"
+    compact_command = "/compact"
+
+    @abstractmethod
+    def configure(self, home: Home) -> dict[str, str]:
+        """Writes its settings, with a log of every hook, and returns its variables."""
+
+    @abstractmethod
+    def shell(self, command: str) -> Tool: ...
+
+    @abstractmethod
+    def question(self) -> Tool: ...
+
+    @abstractmethod
+    def subagent(self, prompt: str, background: bool) -> Tool: ...

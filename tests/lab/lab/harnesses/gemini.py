@@ -1,0 +1,53 @@
+from ..apis import GeminiContent
+from ..script import Tool
+from .base import CHOICE, Harness, Home
+
+EVENTS = """SessionStart SessionEnd BeforeAgent AfterAgent BeforeModel AfterModel
+    BeforeToolSelection BeforeTool AfterTool Notification PreCompress"""
+
+
+class Gemini(Harness):
+    name = "gemini"
+    package = "@google/gemini-cli@0.72.0"
+    api = GeminiContent
+    resume_arguments = ("--resume", "latest")
+    lacks = ("background",)
+
+    ready = "Type your message"
+    busy = "esc to cancel"
+    approval = "Allow once"
+    compacted = "(?i)compressed|not beneficial|nothing to compress|did not reduce"
+    trust_dialog = "Do you trust"
+
+    restart_seconds = 8
+    exit_command = "/quit"
+    compact_command = "/compress"
+
+    def configure(self, home: Home) -> dict[str, str]:
+        settings = {
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+            "privacy": {"usageStatisticsEnabled": False},
+            "telemetry": {"enabled": False},
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "model": {"name": "gemini-2.5-flash"},
+            "ui": {"showSpinner": False, "hideBanner": True, "hideTips": True},
+            # The status line shows a running hook's name or, failing that, its command.
+            "hooks": home.command_hooks(EVENTS, name="log"),
+        }
+        home.write(".gemini/settings.json", settings)
+        if home.trusts_project:
+            home.write(".gemini/trustedFolders.json", {str(home.project): "TRUST_FOLDER"})
+        return {
+            "GEMINI_API_KEY": "dummy",
+            "GOOGLE_GEMINI_BASE_URL": home.model_url,
+            "TMPDIR": str(home.root),
+        }
+
+    def shell(self, command: str) -> Tool:
+        return Tool("run_shell_command", {"command": command, "description": "Build the project"})
+
+    def question(self) -> Tool:
+        return Tool("ask_user", {"questions": [CHOICE | {"type": "choice"}]})
+
+    def subagent(self, prompt: str, background: bool) -> Tool:
+        return Tool("invoke_agent", {"agent_name": "generalist", "prompt": prompt})

@@ -1,0 +1,92 @@
+"""The steps that scenarios are made of, in words that fit every harness."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from .harnesses import Harness
+from .script import Script, finished
+from .terminal import Terminal
+
+SYMBOLS = {"● ": "working", "❓ ": "question", "✓ ": "done", "! ": "error"}
+ENTER, ESCAPE, CTRL_C = "\r", "\x1b", "\x03"
+
+
+@dataclass(frozen=True)
+class Mark:
+    truth: str
+    title: str
+    screen: str
+
+    @property
+    def is_right(self) -> bool:
+        states = (state for symbol, state in SYMBOLS.items() if self.title.startswith(symbol))
+        return next(states, "idle") in self.truth.split("|")
+
+
+class User:
+    terminal: Terminal
+
+    def __init__(
+        self, harness: Harness, script: Script, launch: Callable[[tuple[str, ...]], Terminal]
+    ) -> None:
+        self.harness, self.script, self._launch = harness, script, launch
+        self.marks: list[Mark] = []
+
+    def truth(self, states: str, after: float = 1.0) -> None:
+        """Marks the state that the screen shows; "a|b" allows either."""
+        self.terminal.pause(after)
+        self.terminal.note("m", f"truth {states}")
+        self.marks.append(Mark(states, self.terminal.title, self.terminal.shows()))
+
+    def launch(self, *arguments: str) -> None:
+        self.terminal = self._launch(arguments)
+
+    def get_ready(self) -> None:
+        if self.harness.review_dialog:
+            pattern, keys = self.harness.review_dialog
+            self.terminal.see(pattern)
+            self.truth("question")
+            self.terminal.submit(keys)
+        self.terminal.see(self.harness.ready, seconds=60)
+        self.truth("idle", after=2)
+
+    def begin(self, case: str, *arguments: str) -> None:
+        self.launch(*arguments)
+        self.get_ready()
+        self.send(case)
+
+    def send(self, case: str) -> None:
+        self.terminal.submit(f"Please do case-{case}")
+        self.terminal.see(self.harness.busy)
+        self.truth("working")
+
+    def see_dialog(self, pattern: str = "") -> None:
+        self.terminal.see(pattern or self.harness.approval)
+        self.truth("question")
+
+    def approve(self) -> None:
+        self.see_dialog()
+        self.terminal.press(ENTER)
+        self.truth("working", after=1.5)
+
+    def interrupt(self) -> None:
+        for _ in range(self.harness.escapes_to_interrupt):
+            self.terminal.press(ESCAPE)
+            self.terminal.pause(0.4)
+
+    def see_rest(self, states: str, pattern: str = "", seconds: float = 30) -> None:
+        self.terminal.see(rf"(?s)\A(?!.*(?:{self.harness.busy})).*(?:{pattern})", seconds)
+        self.truth(states, after=1.5)
+
+    def see_finish(self, case: str) -> None:
+        self.see_rest("done", re.escape(finished(case)))
+
+    def carry_on(self) -> None:
+        """Whatever came before must not spoil the next turn."""
+        self.send("again")
+        self.see_finish("again")
+
+    def leave(self) -> None:
+        self.terminal.submit(self.harness.exit_command)
+        self.terminal.await_exit(4)
