@@ -15,11 +15,14 @@ from lab.stage import Options, install
 from lab.trial import Outcome, Trial
 
 FIXTURES = Path(__file__).resolve().parents[2] / "fixtures/harnesses"
+EVERYTHING = ["*"]
 
 
 def parse_arguments() -> argparse.Namespace:
     common = argparse.ArgumentParser(add_help=False)
-    common.add_argument("patterns", nargs="*", default=["*"], help="such as 'claude-*' or '*-deny'")
+    common.add_argument(
+        "patterns", nargs="*", default=EVERYTHING, help="such as 'claude-*' or '*-deny'"
+    )
     common.add_argument("--jobs", type=int, default=2, help="how many run at once")
     common.add_argument("--env", action="append", default=[], metavar="NAME=VALUE")
     common.add_argument("--screens", action="store_true", help="print the screen at each mark")
@@ -72,6 +75,9 @@ def score(chosen: list[Trial], arguments: argparse.Namespace) -> bool:
 
 
 def record(trials: list[Trial], arguments: argparse.Namespace) -> bool:
+    trials = [trial for trial in trials if trial.scenario not in HARNESSES[trial.harness].untold]
+    if arguments.patterns == EVERYTHING:
+        trials = [trial for trial in trials if (FIXTURES / f"{trial.name}.cast").exists()]
     finished = True
     for trial, outcome in run_all(trials, arguments):
         finished &= not outcome.failure

@@ -63,7 +63,7 @@ def api_error(user: User) -> None:
 
 def auth_error(user: User) -> None:
     user.begin("unauthorized")
-    user.see_rest("error|question", "401|API key")
+    user.see_rest("error|question", f"401|API key|{REFUSAL}")
 
 
 def late_error(user: User) -> None:
@@ -85,12 +85,20 @@ def trust(user: User) -> None:
     for key in ("\x1b[B", "\x1b[A"):  # moving through the choices answers nothing
         user.terminal.press(key)
         user.truth("question", after=0.5)
-    for key in user.harness.trust_keys:
-        user.terminal.press(key)
-        user.terminal.pause(0.3)
-    user.terminal.pause(user.harness.restart_seconds)
+    user.trust()
     user.get_ready()
     user.carry_on()
+
+
+def mcp_servers(user: User) -> None:
+    """The second dialog has no status report."""
+    user.home.write("proj-42/.mcp.json", {"mcpServers": dict.fromkeys("ab", {"command": "true"})})
+    user.launch()
+    user.see_dialog(user.harness.trust_dialog)
+    user.trust()
+    user.see_dialog("Enable selected")
+    user.terminal.press(ESCAPE)
+    user.get_ready()
 
 
 def approvals(user: User) -> None:
@@ -162,6 +170,31 @@ def plan(user: User) -> None:
     user.terminal.press(ENTER)
     user.truth("working", after=1.5)
     user.see_finish("plan")
+
+
+def plan_review(user: User) -> None:
+    review = Tool("exit_plan_mode", {"summary": "Tidy up.", "recommendedAction": "interactive"})
+    user.script.cases["plan"] = lambda: [Call([review])]
+    user.begin("plan", "--plan")
+    user.see_dialog("Plan Ready for Review")
+    user.terminal.press(ENTER)
+    user.truth("working", after=1.5)
+    user.see_finish("plan")
+
+
+def feedback(user: User) -> None:
+    """One digit opens a text field in the dialog, and another closes the dialog."""
+    user.begin("commands")
+    user.see_dialog()
+    for keys in ("3", "not 1 bit"):
+        user.terminal.press(keys)
+        user.truth("question")
+    user.terminal.press(ENTER)
+    user.truth("working", after=1.5)
+    user.see_dialog()
+    user.terminal.press("1")
+    user.truth("working", after=1.5)
+    user.see_finish("commands")
 
 
 def queued(user: User) -> None:
@@ -252,7 +285,7 @@ SCENARIOS = {
     "interrupt": Scenario(interrupt),
     "asks": Scenario(asks),
     "api-error": Scenario(api_error),
-    "auth-error": Scenario(auth_error, ("claude", "codex")),
+    "auth-error": Scenario(auth_error),
     "late-error": Scenario(late_error),
     "outage": Scenario(outage, ("claude", "codex", "copilot")),
     "trust": Scenario(trust, trusts_project=False),
@@ -264,6 +297,9 @@ SCENARIOS = {
     "question": Scenario(question),
     "question-dismissed": Scenario(question_dismissed),
     "plan": Scenario(plan, ("claude",)),
+    "plan-review": Scenario(plan_review, ("copilot",)),
+    "feedback": Scenario(feedback, ("copilot",)),
+    "mcp-servers": Scenario(mcp_servers, ("claude",), trusts_project=False),
     "queued": Scenario(queued),
     "subagent": Scenario(subagent),
     "subagent-dialog": Scenario(subagent_dialog, ("codex",)),
@@ -276,6 +312,7 @@ SCENARIOS = {
     "approve-glyphs": Scenario(approve, ("claude",), variables=OLD_VTE),
     "interrupt-glyphs": Scenario(interrupt, ("claude",), variables=OLD_VTE),
     "background-glyphs": Scenario(background, ("claude",), variables=OLD_VTE),
+    "trust-glyphs": Scenario(trust, ("claude",), trusts_project=False, variables=OLD_VTE),
     "queued-glyphs": Scenario(queued, ("claude",), variables=OLD_VTE),
     "compact-glyphs": Scenario(compact, ("claude",), variables=OLD_VTE),
     "outage-no-progress": Scenario(outage, ("copilot",), variables=UNKNOWN_TERMINAL),

@@ -30,7 +30,7 @@ class Trial:
         harness, scenario = HARNESSES[self.harness], SCENARIOS[self.scenario]
         options = replace(self.options, variables=scenario.variables | self.options.variables)
         stage = Stage(harness, options, scenario.trusts_project)
-        user, failure = User(harness, stage.script, stage.launch), ""
+        user, failure = User(stage), ""
         try:
             scenario.steps(user)
             user.leave()

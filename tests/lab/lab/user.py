@@ -1,11 +1,10 @@
 """The steps that scenarios are made of, in words that fit every harness."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 
-from .harnesses import Harness
-from .script import Script, finished
+from .script import finished
+from .stage import Stage
 from .terminal import Terminal
 
 SYMBOLS = {"● ": "working", "❓ ": "question", "✓ ": "done", "! ": "error"}
@@ -27,10 +26,9 @@ class Mark:
 class User:
     terminal: Terminal
 
-    def __init__(
-        self, harness: Harness, script: Script, launch: Callable[[tuple[str, ...]], Terminal]
-    ) -> None:
-        self.harness, self.script, self._launch = harness, script, launch
+    def __init__(self, stage: Stage) -> None:
+        self.harness, self.home, self.script = stage.harness, stage.home, stage.script
+        self._launch = stage.launch
         self.marks: list[Mark] = []
 
     def truth(self, states: str, after: float = 1.0) -> None:
@@ -41,6 +39,12 @@ class User:
 
     def launch(self, *arguments: str) -> None:
         self.terminal = self._launch(arguments)
+
+    def trust(self) -> None:
+        for key in self.harness.trust_keys:
+            self.terminal.press(key)
+            self.terminal.pause(0.3)
+        self.terminal.pause(self.harness.restart_seconds)
 
     def get_ready(self) -> None:
         if self.harness.review_dialog:

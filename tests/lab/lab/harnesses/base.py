@@ -61,6 +61,8 @@ class Harness(ABC):
     resume_arguments: tuple[str, ...] = ("--continue",)
     # Scenarios that it has no feature for.
     lacks: tuple[str, ...] = ()
+    # Scenarios with a mark that it gives no sign of. They are scored, but make no fixture.
+    untold: tuple[str, ...] = ()
 
     # Patterns on its screen.
     ready: str

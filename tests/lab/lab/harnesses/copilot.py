@@ -11,8 +11,9 @@ class Copilot(Harness):
     name = "copilot"
     package = "@github/copilot@1.0.102"
     api = OpenAiChat
+    untold = ("asks",)
 
-    ready = r"\? help"
+    ready = r"\? help|/ commands"
     busy = "Working|esc (to )?(cancel|interrupt)"
     approval = "Do you want to run this command"
     trust_dialog = "Do you trust"
