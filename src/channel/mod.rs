@@ -1,6 +1,7 @@
 //! How commands reach a wrapper, and how agents are listed. There is no daemon: all of it is
 //! FIFOs and small files in a directory that only the user can enter.
 
+mod daemon;
 mod entry;
 mod fifo;
 mod frame;
@@ -12,6 +13,7 @@ mod route;
 mod runtime;
 mod watch;
 
+pub use daemon::UNSHARED_VARIABLE;
 pub use entry::{Entry, Pane, Server, Stored};
 pub use fifo::{Inbox, connect, send};
 #[cfg(feature = "internals")]

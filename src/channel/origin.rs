@@ -10,6 +10,8 @@ use crate::pty::process::{Process, ProcessId};
 pub enum Origin {
     /// With the process that the state should not outlive, if that can be told.
     Own(Option<ProcessId>),
+    /// No ancestor tells anything, as in a sandbox.
+    Hidden,
     /// A daemon of this harness, which has the variables of whichever terminal started it.
     Shared(&'static str),
     /// An agent run by another agent, or cut loose from the terminal.
@@ -35,7 +37,9 @@ impl Origin {
             let is_shell = arguments.first().is_none_or(|name| harness::is_shell(name));
             host = host.or((process.terminal.is_some() && !is_shell).then_some(process.id));
         }
-        let Some(&(nearest, harness, mode)) = agents.first() else { return Self::Own(host) };
+        let Some(&(nearest, harness, mode)) = agents.first() else {
+            return if reached_wrapper || host.is_some() { Self::Own(host) } else { Self::Hidden };
+        };
         // A launcher and its harness share a session; a tool's shell starts a new one.
         let is_other = |&(process, name, _): &(Process, &str, Mode)| {
             name != harness || process.session != nearest.session

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Pane, Runtime, Server, fifo};
+use super::{Pane, Runtime, Server, daemon, fifo};
 use crate::pty::process::Process;
 use crate::system::variable;
 
@@ -26,10 +26,10 @@ pub fn tmux_identity() -> String {
 impl Target {
     pub fn of_caller() -> Self {
         let wrapper = Self::named_wrapper().or_else(Self::ancestral_wrapper);
-        match wrapper.filter(|path| fifo::connect(path).is_ok()) {
+        daemon::redirect(match wrapper.filter(|path| fifo::connect(path).is_ok()) {
             Some(path) => Self::Wrapper(path),
             None => Pane::of_caller().map_or(Self::Nowhere, Self::Pane),
-        }
+        })
     }
 
     pub fn is_under_wrapper() -> bool {

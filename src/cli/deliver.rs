@@ -4,22 +4,16 @@
 use std::path::Path;
 use std::time::Duration;
 
-use crate::channel::{self, Origin, Runtime, Target};
+use crate::channel::{self, Runtime, Target};
 use crate::pty::process::ProcessId;
 use crate::supervisor::{Command, Message};
-use crate::{place, system, tmux};
+use crate::{place, tmux};
 
 /// How long to wait for room in a FIFO that many callers have filled at once.
 const PATIENCE: Duration = Duration::from_millis(250);
 
 /// For `signal`, `phase`, `title` and `step`.
 pub fn command(target: Target, command: Command, config_file: Option<&Path>) {
-    // Codex's daemon runs tools with the variables of the terminal that first started it.
-    if let Some(session) = system::variable("CODEX_THREAD_ID")
-        && let Origin::Shared(harness) = Origin::of_caller(target.wrapper_pid())
-    {
-        return to_all(harness, command, session);
-    }
     to(target, &command.into(), None, config_file);
 }
 

@@ -12,7 +12,6 @@ use super::{deliver, say};
 use crate::channel::{AncestorTerminal, Origin, Target};
 use crate::harness::{self, Harness, Payload};
 use crate::pty::{self, Interest};
-use crate::state::Signal;
 use crate::supervisor::{Command, Hook};
 use crate::{live, system, title};
 
@@ -60,25 +59,26 @@ fn relay(arguments: &Arguments) -> Option<()> {
         Target::Pane(_) if Target::named_wrapper().is_some() => Target::Nowhere,
         target => target,
     };
-    match Origin::of_caller(target.wrapper_pid()) {
-        Origin::Foreign => {}
+    let process = match Origin::of_caller(target.wrapper_pid()) {
+        Origin::Own(process) => process,
+        Origin::Hidden => None,
+        Origin::Foreign => return None,
         Origin::Shared(name) => {
             let session = hook.payload.session().to_owned();
             deliver::to_all(name, Command::Hook(hook), session);
+            return None;
         }
-        Origin::Own(process) => {
-            let answer = answer(harness, &hook, &target);
-            deliver::to(target, &Command::Hook(hook).into(), process, None);
-            say(answer?).ok()?;
-        }
-    }
-    Some(())
+    };
+    let answer = answer(harness, &hook, &target);
+    deliver::to(target, &Command::Hook(hook).into(), process, None);
+    say(answer?).ok()
 }
 
 fn answer(harness: &Harness, hook: &Hook, target: &Target) -> Option<String> {
     match target {
-        Target::Wrapper(_) if hook.one_run && hook.signal() == Some(Signal::SessionStarted) => {
-            Some((harness.instruct?)(&system::variable(live::INSTRUCTIONS_VARIABLE)?))
+        Target::Wrapper(_) if hook.one_run => {
+            let instructions = system::variable(live::INSTRUCTIONS_VARIABLE)?;
+            (harness.instruct?)(&hook.event, &hook.payload, &instructions)
         }
         Target::Nowhere if harness.name == "claude" && hook.event == "Stop" => {
             let sequence = title::sequence(&AncestorTerminal::find()?.remembered()?.title);

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use super::{WrongCall, deliver, load_config, text_of};
 use crate::channel::{AncestorTerminal, Target};
@@ -60,6 +60,10 @@ fn set(
     }
     let (name, word) = (name.map(str::to_owned), word.unwrap_or_default().to_owned());
     match target {
+        // The nearest terminal is that of whoever started the daemon.
+        Target::Nowhere if Target::is_under_wrapper() => {
+            bail!("cannot tell whose tool this is; `ray-wrap setup codex` adds hooks that can")
+        }
         Target::Nowhere => write_to_terminal(name, &word, config_file)?,
         _ => deliver::command(target, Command::Phase { word, name }, config_file),
     }

@@ -2,7 +2,7 @@
 
 use super::hooks::{HookContent, command_group};
 use super::{Arguments, Harness, HookFile, Injection, JsonHooks, OneRun, Payload};
-use crate::state::{Glyph, KeyHabits, Signal, State};
+use crate::state::{DialogKind, Glyph, KeyHabits, Signal, State};
 use crate::title::clean;
 
 const PLUGIN_DIRECTORIES: &str = "CLAUDE_CODE_PLUGIN_DIRS";
@@ -41,13 +41,14 @@ pub const HARNESS: Harness = Harness {
             "--background",
         ],
         daemon: None,
+        without_daemon: &[],
         with_value: &["--agent", "--model", "--settings", "--permission-mode", "--add-dir"],
         session_name: &["-n", "--name"],
     },
     read_title,
     means_progress: false,
     read_hook,
-    keys: KeyHabits { answer_dialogs: true, escapes_to_interrupt: 0 },
+    keys: KeyHabits { answer_dialogs: true, digit_needs_mark: false, escapes_to_interrupt: 0 },
     startup_dialogs: &[
         ("Yes, I trust this folder", "Trust this folder?"),
         ("Do you want to use this API key?", "Use this API key?"),
@@ -55,7 +56,10 @@ pub const HARNESS: Harness = Harness {
         ("Select login method", "Log in"),
         ("Claude Code running in Bypass Permissions mode", "Bypass permissions?"),
         ("New MCP server found in", "Use this MCP server?"),
+        ("new MCP servers found in", "Use these MCP servers?"),
+        ("Allow external CLAUDE.md file imports?", "Allow external imports?"),
     ],
+    marks: &[],
     hook_file: HookFile {
         moved_by: ("CLAUDE_CONFIG_DIR", "settings.json"),
         below_home: ".claude/settings.json",
@@ -78,7 +82,7 @@ pub const HARNESS: Harness = Harness {
         afterwards: "They apply from the next start of Claude Code.",
     },
     one_run: Some(one_run),
-    instruct: Some(str::to_owned),
+    instruct: Some(|event, _, text| (event == "SessionStart").then(|| text.to_owned())),
     // With this set it sends no status reports either.
     unset: &["CLAUDE_CODE_DISABLE_TERMINAL_TITLE"],
 };
@@ -97,16 +101,18 @@ fn read_hook(event: &str, payload: &Payload) -> Option<Signal> {
     Some(match event {
         "SessionStart" => Signal::SessionStarted,
         "SessionEnd" => Signal::SessionEnded,
-        "UserPromptSubmit" => Signal::Prompt { task: payload.task() },
-        "PermissionRequest" => Signal::Dialog { id: None, message: payload.tool_request() },
+        "UserPromptSubmit" => payload.prompt()?,
+        "PermissionRequest" => {
+            Signal::Dialog { kind: DialogKind::Plain, message: payload.tool_request() }
+        }
         "Notification" => match payload.text("/notification_type") {
             // The reminder of a dialog that has a hook of its own is no news, but some have none.
             "permission_prompt" | "elicitation_dialog" => {
-                Signal::Dialog { id: None, message: message() }
+                Signal::Dialog { kind: DialogKind::Plain, message: message() }
             }
             _ => return None,
         },
-        "Elicitation" => Signal::Dialog { id: None, message: message() },
+        "Elicitation" => Signal::Dialog { kind: DialogKind::Plain, message: message() },
         "PostToolUse" | "PostToolUseFailure" | "ElicitationResult" => Signal::Advanced,
         "Stop" if has_running_subagent(payload) => Signal::Advanced,
         "Stop" => Signal::Finished { question: payload.question("/last_assistant_message") },
@@ -116,10 +122,10 @@ fn read_hook(event: &str, payload: &Payload) -> Option<Signal> {
     })
 }
 
-/// A background shell, such as a development server, may never end, and so is not work.
+/// Other tasks, such as a shell with a development server, may never end.
 fn has_running_subagent(payload: &Payload) -> bool {
     let mut kinds = payload.items("/background_tasks").iter().map(|task| task["type"].as_str());
-    kinds.any(|kind| !matches!(kind, Some("shell" | "monitor")))
+    kinds.any(|kind| matches!(kind, Some("subagent" | "workflow")))
 }
 
 /// A plugin adds to the user's hooks, where a second `--settings` would replace their first.

@@ -3,7 +3,7 @@
 
 use super::hooks::{HookContent, command_group};
 use super::{Arguments, Harness, HookFile, JsonHooks, Payload};
-use crate::state::{Glyph, KeyHabits, Signal, State};
+use crate::state::{DialogKind, Glyph, KeyHabits, Signal, State};
 
 pub const HARNESS: Harness = Harness {
     name: "codex",
@@ -35,6 +35,7 @@ pub const HARNESS: Harness = Harness {
             "help",
         ],
         daemon: Some("app-server"),
+        without_daemon: &["--no-daemon", "-c", "--config"],
         with_value: &[
             "-c",
             "--config",
@@ -57,8 +58,9 @@ pub const HARNESS: Harness = Harness {
     read_title,
     means_progress: false,
     read_hook,
-    keys: KeyHabits { answer_dialogs: true, escapes_to_interrupt: 0 },
+    keys: KeyHabits { answer_dialogs: true, digit_needs_mark: false, escapes_to_interrupt: 0 },
     startup_dialogs: &[],
+    marks: &[],
     hook_file: HookFile {
         moved_by: ("CODEX_HOME", "hooks.json"),
         below_home: ".codex/hooks.json",
@@ -101,8 +103,10 @@ fn read_hook(event: &str, payload: &Payload) -> Option<Signal> {
     Some(match event {
         "SessionStart" => Signal::SessionStarted,
         "SessionEnd" => Signal::SessionEnded,
-        "UserPromptSubmit" => Signal::Prompt { task: payload.task() },
-        "PermissionRequest" => Signal::Dialog { id: None, message: payload.tool_request() },
+        "UserPromptSubmit" => payload.prompt()?,
+        "PermissionRequest" => {
+            Signal::Dialog { kind: DialogKind::Plain, message: payload.tool_request() }
+        }
         "PostToolUse" => Signal::Advanced,
         "Stop" => Signal::Finished { question: payload.question("/last_assistant_message") },
         "Interrupt" => Signal::Interrupted,

@@ -5,8 +5,11 @@ use serde_json::{Value, json};
 
 use super::hooks::{HookContent, TIMEOUT_SECONDS};
 use super::{Arguments, Harness, HookFile, Injection, JsonHooks, OneRun, Payload};
-use crate::state::{Glyph, KeyHabits, Signal};
+use crate::state::{DialogKind, Glyph, KeyHabits, Mark, Signal};
 use crate::title::clean;
+
+/// Its dialog sends no notification.
+const PLAN_TOOL: &str = "exit_plan_mode";
 
 pub const HARNESS: Harness = Harness {
     name: "copilot",
@@ -36,6 +39,7 @@ pub const HARNESS: Harness = Harness {
             "completion",
         ],
         daemon: None,
+        without_daemon: &[],
         with_value: &[
             "-i",
             "--interactive",
@@ -50,8 +54,16 @@ pub const HARNESS: Harness = Harness {
     read_title,
     means_progress: true,
     read_hook,
-    keys: KeyHabits { answer_dialogs: true, escapes_to_interrupt: 2 },
+    keys: KeyHabits { answer_dialogs: true, digit_needs_mark: true, escapes_to_interrupt: 2 },
     startup_dialogs: &[("Do you trust the files in this folder?", "Trust this folder?")],
+    marks: &[
+        ("✗", Mark::GivingUp),
+        // The hint under the prompt, which a dialog covers.
+        ("esc esc interrupt", Mark::NoDialog),
+        // Either will do: it draws only the cells that change.
+        ("Compaction completed", Mark::Success),
+        ("checkpoint has been added", Mark::Success),
+    ],
     hook_file: HookFile {
         moved_by: ("COPILOT_HOME", "settings.json"),
         below_home: ".copilot/settings.json",
@@ -61,10 +73,14 @@ pub const HARNESS: Harness = Harness {
                 "sessionEnd",
                 "userPromptSubmitted",
                 "notification",
+                "preToolUse",
                 "postToolUse",
                 "postToolUseFailure",
                 "agentStop",
                 "errorOccurred",
+                "subagentStart",
+                "subagentStop",
+                "preCompact",
             ],
             entry,
             versioned: false,
@@ -72,7 +88,7 @@ pub const HARNESS: Harness = Harness {
         afterwards: "They apply from the next start of Copilot CLI.",
     },
     one_run: Some(one_run),
-    instruct: Some(|text| json!({ "additionalContext": text }).to_string()),
+    instruct: Some(instruct),
     unset: &[],
 };
 
@@ -81,23 +97,38 @@ fn entry(command: String) -> Value {
 }
 
 fn read_title(title: &str) -> (Option<Glyph>, &str) {
-    (None, title.strip_suffix(" - GitHub Copilot").unwrap_or(title))
+    let text = title.strip_suffix(" - GitHub Copilot").unwrap_or(title);
+    (None, text.rsplit_once(" - Waiting for background ").map_or(text, |(topic, _)| topic))
 }
 
 fn read_hook(event: &str, payload: &Payload) -> Option<Signal> {
+    let is_plan = payload.text("/toolName") == PLAN_TOOL;
     Some(match event {
+        "preToolUse" if is_plan => Signal::Dialog {
+            kind: DialogKind::Named(PLAN_TOOL.to_owned()),
+            message: "Plan ready for review".to_owned(),
+        },
+        "postToolUse" | "postToolUseFailure" if is_plan => {
+            Signal::Answered { id: PLAN_TOOL.to_owned(), refused: false }
+        }
         "sessionStart" => Signal::SessionStarted,
         "sessionEnd" => Signal::SessionEnded,
-        "userPromptSubmitted" => Signal::Prompt { task: payload.task() },
+        "userPromptSubmitted" => payload.prompt()?,
         // `permissionRequest` also fires for what is then allowed without a dialog.
-        "notification" | "Notification" => match payload.text("/notification_type") {
-            "permission_prompt" | "elicitation_dialog" => {
-                Signal::Dialog { id: None, message: clean(payload.text("/message")) }
-            }
-            _ => return None,
+        "notification" | "Notification" => Signal::Dialog {
+            kind: match payload.text("/notification_type") {
+                "permission_prompt" => DialogKind::Queued,
+                "elicitation_dialog" => DialogKind::Form,
+                _ => return None,
+            },
+            message: clean(payload.text("/message")),
         },
+        "subagentStart" => Signal::SubagentStarted,
+        "subagentStop" => Signal::SubagentEnded,
+        "preCompact" if payload.text("/trigger") == "manual" => Signal::Chore,
         "postToolUse" | "postToolUseFailure" => Signal::Advanced,
-        "agentStop" => Signal::Finished { question: None },
+        // It does not give the reply, which is not in the transcript yet either.
+        "agentStop" if !payload.is_of_subagent() => Signal::Finished { question: None },
         // It calls even a final error recoverable.
         "errorOccurred" => Signal::Stumbled { message: error_message(payload) },
         _ => return None,
@@ -112,15 +143,30 @@ fn error_message(payload: &Payload) -> String {
     clean(if words.is_empty() { message } else { words })
 }
 
+/// `--allow-tool` goes by a command's first word, which would allow `ray-wrap -- ANYTHING`.
+fn instruct(event: &str, payload: &Payload, instructions: &str) -> Option<String> {
+    let is_phase =
+        payload.text("/toolName") == "bash" && sets_phase(payload.text("/toolArgs/command"));
+    let answer = match event {
+        "sessionStart" => json!({ "additionalContext": instructions }),
+        "preToolUse" if is_phase => json!({ "permissionDecision": "allow" }),
+        _ => return None,
+    };
+    Some(answer.to_string())
+}
+
+fn sets_phase(command: &str) -> bool {
+    let is_word = |word: &str| word.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_'));
+    command == "ray-wrap phase" || command.strip_prefix("ray-wrap phase ").is_some_and(is_word)
+}
+
 fn one_run(run: &OneRun) -> Option<Injection> {
-    let mut arguments = vec![format!("--plugin-dir={}", run.directory)];
-    arguments.extend(run.phases.then(|| "--allow-tool=shell(ray-wrap phase:*)".to_owned()));
     Some(Injection {
         files: vec![
             ("plugin.json", r#"{"name":"ray-wrap","hooks":"hooks.json"}"#.to_owned()),
             ("hooks.json", HARNESS.hook_file.content.render(&run.command)),
         ],
         variables: Vec::new(),
-        arguments,
+        arguments: vec![format!("--plugin-dir={}", run.directory)],
     })
 }

@@ -1,11 +1,11 @@
-//! Gemini CLI. Its title tells work and dialogs; only hooks tell how a turn ended. It has no
-//! way to add hooks for one run that leaves the user's login and settings in place.
+//! Gemini CLI. Its title tells work and dialogs; hooks add the reply. It has no way to
+//! add hooks for one run that leaves the user's login and settings in place.
 
 use serde_json::{Value, json};
 
 use super::hooks::{HookContent, TIMEOUT_SECONDS};
 use super::{Arguments, Harness, HookFile, JsonHooks, Payload};
-use crate::state::{Glyph, KeyHabits, Signal, State};
+use crate::state::{DialogKind, Glyph, KeyHabits, Mark, Signal, State};
 use crate::title::clean;
 
 pub const HARNESS: Harness = Harness {
@@ -30,16 +30,23 @@ pub const HARNESS: Harness = Harness {
             "--delete-session",
         ],
         daemon: None,
+        without_daemon: &[],
         with_value: &["-m", "--model", "-i", "--prompt-interactive", "-e", "--extensions"],
         session_name: &[],
     },
     read_title,
     means_progress: false,
     read_hook,
-    keys: KeyHabits { answer_dialogs: true, escapes_to_interrupt: 1 },
+    keys: KeyHabits { answer_dialogs: true, digit_needs_mark: false, escapes_to_interrupt: 1 },
     startup_dialogs: &[
         ("Do you trust the files in this folder?", "Trust this folder?"),
         ("How would you like to authenticate for this project?", "Log in"),
+    ],
+    marks: &[
+        ("✕ [API Error", Mark::Failure),
+        ("✕ Failed to compress", Mark::Failure),
+        // It begins each reply, and the outcome of compression.
+        ("✦", Mark::Success),
     ],
     hook_file: HookFile {
         moved_by: ("GEMINI_CLI_HOME", ".gemini/settings.json"),
@@ -50,6 +57,7 @@ pub const HARNESS: Harness = Harness {
                 "SessionEnd",
                 "BeforeAgent",
                 "BeforeModel",
+                "PreCompress",
                 "Notification",
                 "AfterTool",
                 "AfterAgent",
@@ -92,11 +100,12 @@ fn read_hook(event: &str, payload: &Payload) -> Option<Signal> {
     Some(match event {
         "SessionStart" => Signal::SessionStarted,
         "SessionEnd" => Signal::SessionEnded,
-        "BeforeAgent" => Signal::Prompt { task: payload.task() },
+        "BeforeAgent" => payload.prompt()?,
         "Notification" if payload.text("/notification_type") == "ToolPermission" => {
             let message = clean(payload.any(&["/details/command", "/message"]));
-            Signal::Dialog { id: None, message }
+            Signal::Dialog { kind: DialogKind::Plain, message }
         }
+        "PreCompress" if payload.text("/trigger") == "manual" => Signal::Chore,
         "BeforeModel" | "AfterTool" => Signal::Advanced,
         "AfterAgent" if payload.text("/prompt_response") == "[no response text]" => {
             Signal::Failed { message: "The model gave no response".to_owned() }

@@ -105,6 +105,14 @@ impl<'a> Launch<'a> {
         mode
     }
 
+    /// Whether its tools are sure to run under this very process, though it has a daemon.
+    pub fn avoids_daemon(&self) -> bool {
+        let known = &self.harness.arguments;
+        let is_flag =
+            |word: &str| known.without_daemon.contains(&word.split('=').next().unwrap_or(word));
+        known.daemon.is_some() && (self.mode() == Mode::Batch || self.options().any(is_flag))
+    }
+
     /// The value of the harness's own `--name`.
     pub fn session_name(&self) -> Option<&'a str> {
         let flags = self.harness.arguments.session_name;

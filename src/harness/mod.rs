@@ -7,6 +7,7 @@ mod cursor;
 mod gemini;
 mod hooks;
 mod launch;
+mod marks;
 mod opencode;
 mod payload;
 mod screen;
@@ -15,10 +16,11 @@ pub use hooks::{
     HookCommand, HookContent, HookFile, Injection, JsonHooks, OneRun, phase_instructions,
 };
 pub use launch::{Launch, Mode, command_name, is_shell};
+pub use marks::MarkReader;
 pub use payload::Payload;
 pub use screen::StartupScreen;
 
-use crate::state::{Glyph, KeyHabits, Signal};
+use crate::state::{Glyph, KeyHabits, Mark, Signal};
 
 pub const ALL: [&Harness; 6] = [
     &claude::HARNESS,
@@ -28,6 +30,10 @@ pub const ALL: [&Harness; 6] = [
     &opencode::HARNESS,
     &cursor::HARNESS,
 ];
+
+/// Under `--phases`, the answer to a hook that puts the instructions before the model, or lets
+/// it follow them.
+type Instruct = fn(event: &str, &Payload, instructions: &str) -> Option<String>;
 
 pub struct Harness {
     pub name: &'static str,
@@ -47,10 +53,11 @@ pub struct Harness {
     pub keys: KeyHabits,
     /// Dialogs that come before any other sign: words on the screen, and what they ask.
     pub startup_dialogs: &'static [(&'static str, &'static str)],
+    /// Text on the screen that tells what no hook or title does.
+    pub marks: &'static [(&'static str, Mark)],
     pub hook_file: HookFile,
     pub one_run: Option<fn(&OneRun) -> Option<Injection>>,
-    /// The answer to a session's first hook that puts a text before the model.
-    pub instruct: Option<fn(&str) -> String>,
+    pub instruct: Option<Instruct>,
     /// Variables that would silence it, and that nobody needs under a wrapper.
     pub unset: &'static [&'static str],
 }
@@ -63,6 +70,8 @@ pub struct Arguments {
     pub utilities: &'static [&'static str],
     /// The subcommand of a server that several terminals share.
     pub daemon: Option<&'static str>,
+    /// Flags that keep it away from that server.
+    pub without_daemon: &'static [&'static str],
     /// Flags whose value could be taken for a subcommand.
     pub with_value: &'static [&'static str],
     pub session_name: &'static [&'static str],

@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::hooks::HookContent;
 use super::{Arguments, Harness, HookCommand, HookFile, Injection, OneRun, Payload};
-use crate::state::{Glyph, KeyHabits, Signal};
+use crate::state::{DialogKind, Glyph, KeyHabits, Signal};
 use crate::title::clean;
 
 const INLINE_CONFIG: &str = "OPENCODE_CONFIG_CONTENT";
@@ -38,14 +38,16 @@ pub const HARNESS: Harness = Harness {
             "db",
         ],
         daemon: Some("serve"),
+        without_daemon: &[],
         with_value: &["-m", "--model", "-s", "--session", "--prompt", "--agent"],
         session_name: &[],
     },
     read_title,
     means_progress: false,
     read_hook,
-    keys: KeyHabits { answer_dialogs: false, escapes_to_interrupt: 0 },
+    keys: KeyHabits { answer_dialogs: false, digit_needs_mark: false, escapes_to_interrupt: 0 },
     startup_dialogs: &[],
+    marks: &[],
     hook_file: HookFile {
         moved_by: ("XDG_CONFIG_HOME", "opencode/plugins/ray-wrap.js"),
         below_home: ".config/opencode/plugins/ray-wrap.js",
@@ -68,7 +70,7 @@ fn read_title(title: &str) -> (Option<Glyph>, &str) {
 fn read_hook(event: &str, payload: &Payload) -> Option<Signal> {
     let id = |key: &str| payload.text(key).to_owned();
     Some(match event {
-        "chat.message" => Signal::Prompt { task: payload.task() },
+        "chat.message" => payload.prompt()?,
         "text.complete" => Signal::Replied { question: payload.question("/text") },
         "session.status" => match payload.text("/properties/status/type") {
             "busy" | "retry" => Signal::Busy,
@@ -84,7 +86,7 @@ fn read_hook(event: &str, payload: &Payload) -> Option<Signal> {
             }
         },
         "permission.asked" | "question.asked" => Signal::Dialog {
-            id: Some(id("/properties/id")),
+            kind: DialogKind::Named(id("/properties/id")),
             message: clean(payload.any(&[
                 "/properties/questions/0/question",
                 "/properties/patterns/0",

@@ -9,13 +9,14 @@ use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess,
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::state::Signal;
 use crate::title::clean;
 
 /// The keys kept, at any depth.
 const KEYS: &str = "hook_event_name hookName type session_id sessionId sessionID conversation_id \
-    thread-id agent_id model modelID id effort level reasoning_effort variant llm_request info \
+    thread-id agent_id agentId model modelID id effort level reasoning_effort variant llm_request info \
     prompt last_assistant_message prompt_response text background_tasks status source reason \
-    notification_type message error name data details tool_name tool_input command description \
+    notification_type message error name data details tool_name tool_input toolName toolArgs command description \
     properties permission patterns questions question requestID reply parentID trigger";
 const DEPTH_LIMIT: usize = 4;
 const ITEM_LIMIT: usize = 8;
@@ -23,8 +24,14 @@ const ITEM_LIMIT: usize = 8;
 const TEXT_END_BYTES: usize = 240;
 const CLOSERS: &str = "\"'”’»›)]}>）」』】*_`~";
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Payload(Value);
+
+impl Default for Payload {
+    fn default() -> Self {
+        Self(Map::new().into())
+    }
+}
 
 impl Payload {
     /// The text at a JSON pointer, or nothing.
@@ -65,9 +72,18 @@ impl Payload {
         self.any(&["/effort/level", "/reasoning_effort"])
     }
 
-    /// The first line of the prompt.
-    pub fn task(&self) -> String {
-        clean(self.text("/prompt").trim_start().lines().next().unwrap_or_default())
+    pub fn is_of_subagent(&self) -> bool {
+        !self.any(&["/agent_id", "/agentId"]).is_empty()
+    }
+
+    /// What a prompt hook means: it also fires for prompts that the user did not write.
+    pub fn prompt(&self) -> Option<Signal> {
+        let first_line = self.text("/prompt").lines().next().unwrap_or_default();
+        match first_line {
+            _ if self.is_of_subagent() => None,
+            "<task-notification>" | "<system_notification>" => Some(Signal::Busy),
+            _ => Some(Signal::Prompt { task: clean(first_line) }),
+        }
     }
 
     /// The last line of the reply at `pointer`, if it ends in a question mark.
@@ -91,6 +107,16 @@ impl<'de> Deserialize<'de> for Payload {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_map(Trim { depth: 0 }).map(Self)
     }
+}
+
+fn trimmed(text: &str) -> String {
+    let text = text.trim();
+    if text.len() <= 2 * TEXT_END_BYTES + '…'.len_utf8() {
+        return text.to_owned();
+    }
+    let head = text.floor_char_boundary(TEXT_END_BYTES);
+    let tail = text.ceil_char_boundary(text.len() - TEXT_END_BYTES);
+    format!("{}…{}", &text[..head], &text[tail..])
 }
 
 #[derive(Clone, Copy)]
@@ -129,13 +155,7 @@ impl<'de> Visitor<'de> for Trim {
     }
 
     fn visit_str<E>(self, text: &str) -> Result<Value, E> {
-        let text = text.trim();
-        if text.len() <= 2 * TEXT_END_BYTES + '…'.len_utf8() {
-            return Ok(text.into());
-        }
-        let head = text.floor_char_boundary(TEXT_END_BYTES);
-        let tail = text.ceil_char_boundary(text.len() - TEXT_END_BYTES);
-        Ok(format!("{}…{}", &text[..head], &text[tail..]).into())
+        Ok(trimmed(text).into())
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {

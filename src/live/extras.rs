@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::Request;
 use super::presence::Presence;
-use crate::channel::{CHANNEL_VARIABLE, PANE_VARIABLE, tmux_identity};
+use crate::channel::{CHANNEL_VARIABLE, PANE_VARIABLE, UNSHARED_VARIABLE, tmux_identity};
 use crate::harness::{HookCommand, Launch, Mode, OneRun, phase_instructions};
 use crate::pty::Program;
 use crate::system::{self, warn};
@@ -46,6 +46,7 @@ pub fn equip(
     program.variables.extend([
         (CHANNEL_VARIABLE, presence.map(|presence| presence.channel().into())),
         (PANE_VARIABLE, Some(tmux_identity().into())),
+        (UNSHARED_VARIABLE, launch.filter(Launch::avoids_daemon).map(|_| "1".into())),
         (PHASES_VARIABLE, Some(phases.words.join(" ").into())),
         (INSTRUCTIONS_VARIABLE, instructed.then(|| phase_instructions(words).into())),
     ]);

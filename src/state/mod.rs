@@ -1,5 +1,6 @@
 //! What state a terminal is in, given the evidence and the time.
 
+mod dialogs;
 mod notifier;
 mod record;
 mod signal;
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use notifier::Notifier;
 pub use record::Lifetimes;
-pub use signal::{Glyph, Key, KeyHabits, Signal};
+pub use signal::{DialogKind, Glyph, Key, KeyHabits, Mark, Signal};
 pub use summary::Summary;
 pub use tracker::{Tracker, Verdict};
 

@@ -18,9 +18,13 @@ pub enum Signal {
     /// A turn that was under way has moved on. Unlike `Busy` it starts none, since a tool can
     /// end after the interrupt that ended its turn.
     Advanced,
-    /// `id` is given by harnesses that promise an `Answered` for it.
+    /// Work outside a turn, such as compaction, whose end only a `Mark` tells.
+    Chore,
+    /// Given only by harnesses that end the turn while a subagent works on.
+    SubagentStarted,
+    SubagentEnded,
     Dialog {
-        id: Option<String>,
+        kind: DialogKind,
         message: String,
     },
     Answered {
@@ -45,6 +49,31 @@ pub enum Signal {
         message: String,
     },
     Interrupted,
+}
+
+/// How a dialog will be known to have closed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum DialogKind {
+    /// By an `Answered` with this id.
+    Named(String),
+    /// By a key. It may be a reminder of the one that is open.
+    Plain,
+    /// By a key of its own, once those ahead of it have had theirs.
+    Queued,
+    /// By the end of its tool, since it takes any number of keys.
+    Form,
+}
+
+/// What a few characters on the screen tell, where nothing else does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    /// An error, unless a `Success` follows: a redrawn screen shows old errors too.
+    Failure,
+    Success,
+    /// The error that a hook told of is not retried.
+    GivingUp,
+    /// Work is on show, with no dialog over it.
+    NoDialog,
 }
 
 /// What a title or a progress report shows.
@@ -76,6 +105,8 @@ pub enum Key {
 pub struct KeyHabits {
     /// Enter or a digit answers a dialog, and Esc refuses it.
     pub answer_dialogs: bool,
+    /// A digit may also choose to type an answer, so a `Mark` has to confirm it.
+    pub digit_needs_mark: bool,
     /// How many presses of Esc interrupt a turn; 0 if a hook always tells.
     pub escapes_to_interrupt: u8,
 }

@@ -26,6 +26,9 @@ pub struct Summary {
     pub effort: String,
     pub task: String,
     pub message: String,
+    /// These two are not shown: they tell a daemon's tool which wrapper is its own.
+    pub session: String,
+    pub in_turn: bool,
 }
 
 impl Summary {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::record::{Lifetimes, Record, Records};
 use super::turn::Turn;
-use super::{Glyph, Key, KeyHabits, Sight, Signal, Source, State, Time};
+use super::{Glyph, Key, KeyHabits, Mark, Sight, Signal, Source, State, Time};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Verdict<'a> {
@@ -83,7 +83,8 @@ impl Tracker {
     }
 
     pub fn report(&mut self, id: &str, state: Option<State>, message: &str, now: Time) {
-        self.startup_dialog = None;
+        // One dialog's report is cleared just as the next, which may have none, is drawn.
+        self.startup_dialog.take_if(|_| state.is_some());
         let reports = self.reports.get_or_insert_default();
         match state {
             Some(state) => reports.set(id, state, Source::Report, message, now),
@@ -140,11 +141,18 @@ impl Tracker {
         self.reports.is_none() && self.turn.see(glyph, source, now)
     }
 
+    /// Returns whether the mark is news.
+    pub fn read(&mut self, mark: Mark, now: Time) -> bool {
+        self.reports.is_none() && self.turn.read(mark, now)
+    }
+
+    pub fn start_afresh(&mut self, now: Time) {
+        self.turn.start_afresh(now);
+    }
+
     pub fn see_startup_dialog(&mut self, message: &str, now: Time) {
-        if self.reports.is_none() {
-            let record = self.startup_dialog.get_or_insert_default();
-            record.set(State::Question, Source::Screen, message, now);
-        }
+        let record = self.startup_dialog.get_or_insert_default();
+        record.set(State::Question, Source::Screen, message, now);
     }
 
     /// Returns whether the key bore on the state, or may yet.

@@ -12,7 +12,7 @@ use super::{Command, Hook, Manual, Message};
 use crate::harness::{self, Harness, Launch, Mode};
 use crate::settings::{Settings, TitleRules};
 use crate::state::{
-    Exit, Glyph, Key, Sight, Signal, Source, State, Summary, Time, Tracker, Verdict,
+    Exit, Glyph, Key, Mark, Sight, Signal, Source, State, Summary, Time, Tracker, Verdict,
 };
 use crate::stream::{Input, Report, Sighting};
 use crate::title::{clean, topic};
@@ -132,10 +132,12 @@ impl Agent {
         (summary.state, summary.source, summary.soft) =
             (verdict.state, verdict.source, verdict.soft);
         summary.sight = sight;
+        summary.in_turn = self.tracker.is_mid_turn();
+        summary.session = clean(self.ownership.session());
         summary.unseen &= matches!(sight, Sight::Hidden | Sight::Unknown);
         verdict.message.clone_into(&mut summary.message);
         self.tracker.phase().clone_into(&mut summary.phase);
-        self.past_startup |= verdict.source == Source::Report || verdict.state == State::Working;
+        self.past_startup |= verdict.state == State::Working;
     }
 
     /// This and the methods below return whether anything may have changed.
@@ -175,6 +177,10 @@ impl Agent {
         let text = if is_own_name { "" } else { text };
         let renamed = self.summary.title != text;
         text.clone_into(&mut self.summary.title);
+        if renamed && is_own_name && harness.is_some() {
+            self.tracker.start_afresh(now);
+            self.log.add(Source::Title, &title, now);
+        }
         glyph.is_some_and(|glyph| self.see_glyph(glyph, Source::Title, &title, now)) || renamed
     }
 
@@ -192,6 +198,7 @@ impl Agent {
         }
         let message = clean(&report.message);
         self.tracker.report(&report.id, report.state, &message, now);
+        self.past_startup |= report.state.is_some_and(|state| state != State::Question);
         let state = report.state.map_or("clear", State::name);
         self.log.add(Source::Report, &words([state, &report.id, &message]), now);
     }
@@ -205,6 +212,14 @@ impl Agent {
         self.tracker.see_startup_dialog(message, now);
         self.log.add(Source::Screen, message, now);
         true
+    }
+
+    pub fn see_mark(&mut self, mark: Mark, text: &str, now: Time) -> bool {
+        let news = self.tracker.read(mark, now);
+        if news {
+            self.log.add(Source::Screen, text, now);
+        }
+        news
     }
 
     pub fn hear_input(&mut self, input: Input, now: Time) -> bool {
@@ -227,10 +242,10 @@ impl Agent {
     }
 
     pub fn receive(&mut self, message: &Message, settings: &Settings, now: Time) -> bool {
-        let shared = message.shared.as_deref();
         match &message.command {
-            Command::Hook(hook) => return self.hear_hook(hook, shared, settings, now),
-            _ if shared.is_some_and(|session| !self.ownership.owns(session)) => return false,
+            Command::Hook(hook) => {
+                return self.hear_hook(hook, message.shared.as_deref(), settings, now);
+            }
             Command::Signal(manual) => self.hear_manual(manual, now),
             Command::Phase { word, name } => {
                 self.tracker.set_phase(&clean(word), settings.phases.attention.contains(word));
@@ -283,9 +298,14 @@ impl Agent {
             None => self.ownership.admits(session, signal.as_ref(), self.tracker.hooked_mid_turn()),
         };
         if !is_ours {
-            return false;
+            // Two prompts came at once, and the first may not have been ours either.
+            let disowned = self.ownership.session().is_empty() && !self.summary.session.is_empty();
+            if disowned {
+                self.summary.task.clear();
+            }
+            return disowned;
         }
-        if !self.model_is_manual {
+        if !self.model_is_manual && !hook.payload.is_of_subagent() {
             let known = |text| Some(text).filter(|text: &&str| !text.is_empty());
             set_label(&mut self.summary.model, known(hook.payload.model()));
             set_label(&mut self.summary.effort, known(hook.payload.effort()));

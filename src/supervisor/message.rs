@@ -9,7 +9,7 @@ use crate::state::{Sight, Signal, State};
 pub struct Message {
     #[serde(flatten)]
     pub command: Command,
-    /// Set on a message from a shared daemon, which goes to every wrapper of that harness: the
+    /// Set on a hook from a shared daemon, which goes to every wrapper of that harness: the
     /// session that it is about.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shared: Option<String>,

@@ -20,7 +20,7 @@ pub use message::{Command, Hook, Manual, Message};
 pub use notice::{Notice, protocol_of};
 pub use writer::{Charset, Outlet};
 
-use crate::harness::StartupScreen;
+use crate::harness::{MarkReader, StartupScreen};
 use crate::settings::{OnExit, Settings};
 use crate::state::{Exit, Key, Notifier, Sight, State, Summary, Time};
 use crate::stream::{Filter, Gap, Input, InputWatcher, QUERY, Report, Sighting};
@@ -42,6 +42,7 @@ pub struct Supervisor {
     filter: Filter,
     input: InputWatcher,
     startup: Option<StartupScreen>,
+    marks: MarkReader,
     unanswered_queries: usize,
     last_key: Option<Time>,
     congested: bool,
@@ -96,6 +97,7 @@ impl Supervisor {
             filter,
             input,
             startup,
+            marks: MarkReader::default(),
             unanswered_queries: 0,
             last_key: None,
             congested: false,
@@ -147,6 +149,12 @@ impl Supervisor {
                 }
             });
         }
+        self.mind.guard(|mind| {
+            let marks = mind.agent.harness().map_or(&[][..], |harness| harness.marks);
+            self.marks.feed(marks, bytes, |text, mark| {
+                mind.think(now, |agent, _| agent.see_mark(mark, text, now));
+            });
+        });
         // A program that never pauses may never end a read at a safe place, so look for one.
         while self.mind.writer.is_due(now) && !bytes.is_empty() {
             let gap = self.filter.gap();

@@ -16,6 +16,8 @@ pub struct Ownership {
     session: String,
     /// The start of the last turn for which a daemon's session was claimed.
     claimed_turn: Option<Time>,
+    /// The session that was ours before that claim.
+    earlier: String,
     one_run_heard: bool,
 }
 
@@ -26,16 +28,17 @@ impl Ownership {
         self.one_run_heard && !one_run
     }
 
-    pub fn owns(&self, session: &str) -> bool {
-        !session.is_empty() && self.session == session
+    pub fn session(&self) -> &str {
+        &self.session
     }
 
     /// During a turn, another session is a subagent or an agent run as a tool. Only its dialogs
-    /// concern the user.
+    /// concern the user, and the end of the tools that they were about.
     pub fn admits(&mut self, session: &str, signal: Option<&Signal>, mid_turn: bool) -> bool {
         let foreign = !session.is_empty() && !self.session.is_empty() && self.session != session;
         match signal {
             Some(Signal::Dialog { .. } | Signal::Answered { .. }) => true,
+            Some(Signal::Advanced) if mid_turn => true,
             Some(Signal::Prompt { .. } | Signal::Busy) if !(foreign && mid_turn) => {
                 session.clone_into(&mut self.session);
                 true
@@ -53,7 +56,7 @@ impl Ownership {
     }
 
     /// A daemon's hooks go to every wrapper. A session is ours if its prompt, and no other, came
-    /// just as our own program began to work.
+    /// just as our own program began to work. Of several, it is the one that was ours before.
     pub fn admits_shared(
         &mut self,
         session: &str,
@@ -65,11 +68,13 @@ impl Ownership {
         if matches!(signal, Some(Signal::Prompt { .. })) && just_began.is_some() {
             if self.claimed_turn != just_began {
                 self.claimed_turn = just_began;
+                self.earlier = std::mem::replace(&mut self.session, session.to_owned());
+            } else if session == self.earlier {
                 session.clone_into(&mut self.session);
-            } else if !self.owns(session) {
+            } else if self.session != session && self.session != self.earlier {
                 self.session.clear();
             }
         }
-        self.owns(session)
+        !session.is_empty() && self.session == session
     }
 }

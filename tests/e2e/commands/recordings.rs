@@ -39,7 +39,7 @@ fn version_3_counts_intervals_and_check_compares_the_truth() {
     let machine = Machine::new();
     let events = r#"[1.5,"o","\u001b]0;✦  Working…\u0007"]
         # a comment
-        [1.0,"m","hook AfterAgent {\"prompt_response\":\"Which?\"}"]
+        [1.0,"m","hook Notification {\"notification_type\":\"ToolPermission\"}"]
         [0.5,"m","truth question|error"]"#;
     let header = r#"{"version":3,"term":{"cols":80,"rows":24},"command":"gemini"}"#;
     machine.write("a.cast", format!("\u{feff}{header}\n\n{events}\n").replace('\n', "\r\n"));

@@ -1,0 +1,50 @@
+//! Finds the wrapper of a tool that Codex's shared daemon runs. Such a tool has the variables of
+//! whichever terminal started the daemon, so they cannot be believed.
+
+use std::path::Path;
+
+use super::{Entry, Origin, Runtime, Target};
+use crate::system::variable;
+
+/// Set for a harness that was told to keep away from its daemon.
+pub const UNSHARED_VARIABLE: &str = "RAY_WRAP_UNSHARED";
+
+/// `inherited` is the target that the caller's variables name.
+pub fn redirect(inherited: Target) -> Target {
+    let Some(session) = variable("CODEX_SESSION_ID").or_else(|| variable("CODEX_THREAD_ID")) else {
+        return inherited;
+    };
+    let is_certain = match Origin::of_caller(inherited.wrapper_pid()) {
+        Origin::Shared(_) => true,
+        Origin::Hidden if variable(UNSHARED_VARIABLE).is_none() => false,
+        _ => return inherited,
+    };
+    let Some(runtime) = Runtime::existing() else { return inherited };
+    let mut wrappers = runtime.entries();
+    wrappers.retain(|entry| entry.pid.is_some() && entry.summary.harness == "codex");
+    let named = inherited.wrapper_pid().map(|pid| pid as u32);
+    let names_codex = named.is_some() && wrappers.iter().any(|entry| entry.pid == named);
+    // Another agent may run Codex as a tool of its own.
+    let may_be_direct = !is_certain && !names_codex;
+    match owner(&wrappers, &session).filter(|_| !(may_be_direct && named.is_some())) {
+        Some(pid) => Target::Wrapper(runtime.fifo(pid)),
+        None if may_be_direct => inherited,
+        None => Target::Nowhere,
+    }
+}
+
+/// The wrapper whose hooks named this session, or else the only one that can be running a tool
+/// in this directory.
+fn owner(wrappers: &[Entry], session: &str) -> Option<u32> {
+    if let Some(owner) = wrappers.iter().find(|entry| entry.summary.session == session) {
+        return owner.pid;
+    }
+    let here = std::env::current_dir().ok()?;
+    let mut possible = wrappers.iter().filter(|entry| {
+        let directory = Path::new(&entry.place.directory).canonicalize();
+        entry.summary.in_turn
+            && entry.summary.session.is_empty()
+            && directory.is_ok_and(|directory| here.starts_with(directory))
+    });
+    possible.next().filter(|_| possible.next().is_none())?.pid
+}
