@@ -3,5 +3,6 @@
 mod support;
 
 mod commands;
+mod harnesses;
 mod pty;
 mod tmux;
