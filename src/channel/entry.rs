@@ -17,6 +17,8 @@ pub struct Entry {
     pub pid: Option<u32>,
     pub tty: Option<String>,
     pub pane: Option<Pane>,
+    /// The program is stopped, so its pane is the shell's.
+    pub suspended: bool,
     pub summary: Summary,
     pub place: Place,
     #[serde(deserialize_with = "or_default")]
@@ -35,8 +37,12 @@ pub struct Stored {
     pub harness: Option<ProcessId>,
     /// This is the exit state of a wrapped program.
     pub exited: bool,
-    /// Whether it was the user's current pane at the last refresh.
+    /// It is not to stay on show, and is here only to be notified of.
+    pub fleeting: bool,
+    /// Whether it was the user's current pane at the last refresh, if any client was attached.
     pub was_current: Option<bool>,
+    /// The pid of the pane's own process at the last refresh, which a respawn changes.
+    pub pane_process: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -64,6 +70,11 @@ impl Entry {
 
     pub fn name(&self) -> String {
         title::name(&self.summary, &self.place)
+    }
+
+    /// Whether this is only the state that a program has left behind.
+    pub fn has_exited(&self) -> bool {
+        self.stored.as_ref().is_some_and(|stored| stored.exited)
     }
 
     /// Lets time pass for an agent with no wrapper. Returns whether anything is left of it.

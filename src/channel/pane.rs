@@ -25,6 +25,7 @@ pub fn update_pane(
         let waiting = Identity { interactive: true, ..Identity::default() };
         Stored { agent: Agent::new(&waiting, now), ..Stored::default() }
     });
+    stored.pane_process = None;
     stored.forget_dead_harness(now);
     stored.agent.settle(&settings, now);
     if !stored.agent.receive(message, &settings, now) {

@@ -10,19 +10,23 @@ use super::{Change, Entry, Runtime, fifo};
 impl Runtime {
     pub fn publish(&self, entry: &Entry) -> io::Result<()> {
         self.write(&entry.key(), &serde_json::to_vec(entry)?)?;
-        self.announce(&Change { key: entry.key(), state: Some(entry.summary.state), ended: false });
+        self.announce(&Change { key: entry.key(), state: Some(entry.summary.state) });
         Ok(())
     }
 
     /// `last` is the agent's final state, if it is known.
     pub fn withdraw(&self, entry: &Entry, last: Option<crate::state::State>) {
+        if last.is_some() {
+            // First, so that whoever finds the entry gone has been told how it ended.
+            self.announce(&Change { key: entry.key(), state: last });
+        }
         let removed = std::fs::remove_file(self.path().join(entry.key())).is_ok();
         if let Some(pid) = entry.pid {
             let _ = std::fs::remove_file(self.fifo(pid));
             let _ = std::fs::remove_dir_all(self.hooks(pid));
         }
         if removed {
-            self.announce(&Change { key: entry.key(), state: last, ended: true });
+            self.announce(&Change { key: entry.key(), state: None });
         }
     }
 

@@ -40,7 +40,8 @@ impl Target {
     pub fn of_pane(pane: Pane) -> Self {
         let wrapper = Runtime::existing().and_then(|runtime| {
             let entries = runtime.entries().into_iter();
-            let mut in_pane = entries.filter(|entry| entry.pane.as_ref() == Some(&pane));
+            let mut in_pane =
+                entries.filter(|entry| entry.pane.as_ref() == Some(&pane) && !entry.suspended);
             in_pane.find_map(|entry| entry.pid).map(|pid| runtime.fifo(pid))
         });
         wrapper.map_or(Self::Pane(pane), Self::Wrapper)

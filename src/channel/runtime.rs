@@ -80,10 +80,13 @@ impl Runtime {
 /// `TMPDIR` comes last: tools such as `nix develop` give each shell its own, and every shell
 /// has to find the same directory.
 fn candidates() -> impl Iterator<Item = PathBuf> {
-    let per_user = std::env::var_os("XDG_RUNTIME_DIR").map(|dir| Path::new(&dir).join("ray-wrap"));
-    let name = format!("ray-wrap-{}", rustix::process::geteuid().as_raw());
+    let user = rustix::process::geteuid().as_raw();
+    // Some harnesses drop the variable for their hooks; this is its value wherever systemd runs.
+    let own =
+        std::env::var_os("XDG_RUNTIME_DIR").unwrap_or_else(|| format!("/run/user/{user}").into());
+    let name = format!("ray-wrap-{user}");
     let shared = [PathBuf::from("/tmp"), std::env::temp_dir()].map(|dir| dir.join(&name));
-    per_user.into_iter().chain(shared).filter(|path| path.is_absolute())
+    [Path::new(&own).join("ray-wrap")].into_iter().chain(shared).filter(|path| path.is_absolute())
 }
 
 fn check(path: &Path) -> io::Result<()> {

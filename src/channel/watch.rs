@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Inbox, Runtime, fifo};
+use super::{Entry, Inbox, Runtime, fifo};
 use crate::state::State;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -16,7 +16,6 @@ pub struct Change {
     pub key: String,
     /// Carried here because the entry may have moved on, or gone, before it is read.
     pub state: Option<State>,
-    pub ended: bool,
 }
 
 pub struct Watcher(Inbox);
@@ -50,6 +49,12 @@ impl Runtime {
 }
 
 impl Watcher {
+    /// How long to sleep at most. Nobody tells of the end of a tmux server, or of a harness
+    /// that has no wrapper.
+    pub fn patience(entries: &[Entry]) -> Option<Duration> {
+        entries.iter().any(|entry| entry.pid.is_none()).then_some(Duration::from_secs(1))
+    }
+
     pub fn changes(&mut self) -> Vec<Change> {
         self.0.receive()
     }

@@ -15,9 +15,8 @@ pub fn is_called(entry: &Entry, name: &str) -> bool {
 /// Several are a wrong call, whose message tells them apart.
 pub fn at_most_one(mut matches: Vec<Entry>) -> Result<Option<Entry>> {
     // The exit state that a program has left in a pane does not compete with one that runs.
-    let runs = |entry: &Entry| entry.stored.as_ref().is_none_or(|stored| !stored.exited);
-    if matches.iter().any(runs) {
-        matches.retain(runs);
+    if !matches.iter().all(Entry::has_exited) {
+        matches.retain(|entry| !entry.has_exited());
     }
     if matches.len() <= 1 {
         return Ok(matches.pop());

@@ -4,7 +4,7 @@ use std::os::fd::AsFd;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::{say, select};
@@ -44,15 +44,30 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let (name, wanted) =
         (arguments.name.as_deref(), |state: &State| arguments.states.contains(state));
     let mut agents = find(&runtime, &mut watcher, name)?;
+    let mut last = None;
     loop {
         if let Some(state) = agents.iter().map(|entry| entry.summary.state).find(wanted) {
             return reached(state);
+        }
+        if agents.iter().all(Entry::has_exited) {
+            match last.or(agents.first().map(|entry| entry.summary.state)) {
+                Some(state) => bail!("the agent ended as {}", state.name()),
+                None => bail!("the agent has gone"),
+            }
+        }
+        if deadline.is_some_and(|deadline| deadline <= now()) {
+            return Ok(TIMED_OUT.into());
         }
         // A wrapper that is killed says nothing, but its FIFO loses its reader.
         let pid = agents.iter().find_map(|entry| entry.pid);
         let lifeline = pid.map(|pid| channel::connect(&runtime.fifo(pid)));
         if !matches!(lifeline, Some(Err(_))) {
-            sleep(&watcher, lifeline.and_then(Result::ok), deadline);
+            let look_again = Watcher::patience(&agents).map(|patience| now() + patience);
+            sleep(
+                &watcher,
+                lifeline.and_then(Result::ok),
+                deadline.into_iter().chain(look_again).min(),
+            );
         }
         let keys: Vec<String> = agents.iter().map(Entry::key).collect();
         let is_watched = |key: &String| name.is_none() || keys.contains(key);
@@ -60,13 +75,10 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         agents.retain(|entry| is_watched(&entry.key()));
         let changes = watcher.changes().into_iter().filter(|change| is_watched(&change.key));
         let states: Vec<State> = changes.filter_map(|change| change.state).collect();
-        match (states.iter().copied().find(wanted), states.last()) {
-            (Some(state), _) => return reached(state),
-            (None, Some(last)) if agents.is_empty() => bail!("the agent ended as {}", last.name()),
-            (None, None) if agents.is_empty() => bail!("the agent has gone"),
-            _ if deadline.is_some_and(|deadline| deadline <= now()) => return Ok(TIMED_OUT.into()),
-            _ => {}
+        if let Some(state) = states.iter().copied().find(wanted) {
+            return reached(state);
         }
+        last = states.last().copied().or(last);
     }
 }
 
@@ -78,11 +90,12 @@ fn find(runtime: &Runtime, watcher: &mut Watcher, name: Option<&str>) -> Result<
             agents.retain(|entry| select::is_called(entry, name));
             agents = select::at_most_one(agents)?.into_iter().collect();
         }
-        match agents.is_empty() {
-            false => return Ok(agents),
-            true if give_up <= now() => bail!(select::not_found(name)),
-            true => sleep(watcher, None, Some(give_up)),
+        // What an earlier run left behind is the last resort.
+        if !agents.iter().all(Entry::has_exited) || give_up <= now() {
+            ensure!(!agents.is_empty(), select::not_found(name));
+            return Ok(agents);
         }
+        sleep(watcher, None, Some(give_up));
         watcher.changes();
     }
 }

@@ -9,7 +9,7 @@ use super::{Config, Problem, WORDS_KEY};
 use crate::settings::Protocol;
 
 const AIBOX_FORMAT: &str = "{state_symbol}{project}:{window} — {directory}";
-/// Finding a problem's line takes a pass over the file.
+/// Past this the rest is not read: each problem takes a pass over the file, to find its line.
 const PROBLEM_LIMIT: usize = 100;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -67,6 +67,9 @@ impl Reader<'_> {
 
     fn table(&mut self, path: &[&str], table: &DeTable) {
         for (key, value) in table {
+            if self.config.problems.len() >= PROBLEM_LIMIT {
+                return;
+            }
             self.entry(&[path, &[key.get_ref()]].concat(), key.span().start, value);
         }
     }

@@ -173,6 +173,7 @@ impl Host for Live {
 
     fn suspend(&mut self, out: &mut Vec<u8>) {
         self.supervisor.suspend(now(), out);
+        self.helpers.extend(self.presence.as_mut().and_then(|presence| presence.suspend(now())));
     }
 
     fn finish(&mut self, exit: Exit, out: &mut Vec<u8>) {

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use crate::channel::{Entry, Inbox, Pane, Runtime, Stored};
 use crate::settings::Settings;
-use crate::state::{State, Time};
+use crate::state::{Source, State, Time};
 use crate::supervisor::Supervisor;
-use crate::tmux;
+use crate::{pty, tmux};
 
 /// A program that changes state without pause must not keep the disk and tmux busy.
 const PUBLISH_INTERVAL: Duration = Duration::from_millis(15);
@@ -30,7 +30,8 @@ impl Presence {
     pub fn open(pane: Option<Pane>, settings: &Settings) -> io::Result<Self> {
         let (runtime, pid) = (Runtime::create()?, std::process::id());
         let inbox = Some(Inbox::create(runtime.fifo(pid))?);
-        let entry = Entry { pid: Some(pid), pane, settings: settings.clone(), ..Entry::default() };
+        let (tty, settings) = (pty::terminal_name(), settings.clone());
+        let entry = Entry { pid: Some(pid), tty, pane, settings, ..Entry::default() };
         let hook_files = Vec::new();
         Ok(Self { runtime, pid, inbox, entry, hook_files, published: None, not_before: Time::ZERO })
     }
@@ -68,7 +69,8 @@ impl Presence {
     }
 
     pub fn deadline(&self, supervisor: &Supervisor) -> Option<Time> {
-        (self.published != Some(supervisor.revision())).then_some(self.not_before)
+        let is_stale = self.published != Some(supervisor.revision()) || self.entry.suspended;
+        is_stale.then_some(self.not_before)
     }
 
     /// Returns the helper that refreshes tmux, if one was started.
@@ -77,11 +79,13 @@ impl Presence {
         let first = self.published.replace(supervisor.revision()).is_none();
         self.not_before = now + PUBLISH_INTERVAL;
         if first {
-            self.entry.tty = crate::pty::terminal_name();
             self.replace_stored_agent();
         }
         let (summary, place) = (supervisor.summary(), supervisor.place());
-        let shows = first || self.entry.summary != *summary || self.entry.place != *place;
+        let shows = std::mem::take(&mut self.entry.suspended)
+            || first
+            || self.entry.summary != *summary
+            || self.entry.place != *place;
         self.entry.summary.clone_from(summary);
         self.entry.place.clone_from(place);
         self.entry.evidence = supervisor.agent().evidence();
@@ -89,25 +93,38 @@ impl Presence {
         shows.then(|| self.refresh_tmux())?
     }
 
+    /// A stopped program is not working, whatever it said last. The next `publish` undoes this.
+    pub fn suspend(&mut self, now: Time) -> Option<Child> {
+        self.entry.suspended = true;
+        let summary = &mut self.entry.summary;
+        (summary.state, summary.source, summary.since) = (State::Idle, Source::Process, now);
+        "stopped".clone_into(&mut summary.message);
+        self.runtime.publish(&self.entry).ok()?;
+        self.refresh_tmux()
+    }
+
     /// `ended` is the supervisor of a program that has ended, and whether its state is to stay.
     pub fn leave(self, ended: Option<(&Supervisor, bool)>) {
-        let state = ended.map(|(supervisor, _)| supervisor.summary().state);
-        if ended.is_some() {
+        // After a hang-up the pane has closed, or has been respawned for something else.
+        let has_pane = || self.entry.pane.is_some() && self.entry.tty == pty::terminal_name();
+        if let Some((supervisor, keep)) = ended.filter(|_| has_pane()) {
             self.replace_stored_agent();
+            self.store_exit_state(supervisor, keep);
         }
-        if let Some((supervisor, true)) = ended
-            && self.entry.pane.is_some()
-            && state != Some(State::Idle)
-        {
-            let agent = supervisor.agent().clone();
-            let stored = Some(Stored { agent, exited: true, ..Stored::default() });
-            let place = supervisor.place().clone();
-            let mut entry = Entry { pid: None, stored, place, ..self.entry.clone() };
-            entry.summarise();
-            let _ = self.runtime.lock().and_then(|_lock| self.runtime.publish(&entry));
-        }
-        self.runtime.withdraw(&self.entry, state);
+        self.runtime.withdraw(&self.entry, ended.map(|(supervisor, _)| supervisor.summary().state));
         self.refresh_tmux();
+    }
+
+    fn store_exit_state(&self, supervisor: &Supervisor, keep: bool) {
+        let state = supervisor.summary().state;
+        if state == State::Idle || !(keep || self.entry.settings.notifications.wanted_for(state)) {
+            return;
+        }
+        let (agent, place) = (supervisor.agent().clone(), supervisor.place().clone());
+        let stored = Some(Stored { agent, exited: true, fleeting: !keep, ..Stored::default() });
+        let mut entry = Entry { pid: None, suspended: false, stored, place, ..self.entry.clone() };
+        entry.summarise();
+        let _ = self.runtime.lock().and_then(|_lock| self.runtime.publish(&entry));
     }
 
     /// What hooks or an earlier program left in this pane is out of date now.

@@ -34,6 +34,15 @@ impl Notifier {
         due
     }
 
+    /// For a limit that is shared with others, or that cannot be waited out.
+    pub fn allow_from(&mut self, time: Time) {
+        self.not_before = time;
+    }
+
+    pub fn allowed_from(&self) -> Time {
+        self.not_before
+    }
+
     pub fn deadline(&self) -> Option<Time> {
         self.pending.then_some(self.not_before)
     }

@@ -86,6 +86,11 @@ impl Tracker {
         // One dialog's report is cleared just as the next, which may have none, is drawn.
         self.startup_dialog.take_if(|_| state.is_some());
         let reports = self.reports.get_or_insert_default();
+        // Another dialog or error is a change, even if the overall state stays.
+        let is_repeat = |old: &Record| Some(old.state) == state && old.message == message;
+        if state >= Some(State::Question) && !reports.get(id).is_some_and(is_repeat) {
+            self.manual.0.retain(|(id, _)| !id.is_empty());
+        }
         match state {
             Some(state) => reports.set(id, state, Source::Report, message, now),
             None => reports.clear(id),

@@ -295,6 +295,7 @@ impl Supervisor {
         self.filter.finish(out);
         self.mind.guard(|mind| {
             mind.root = Report::default();
+            mind.notifier.allow_from(now);
             mind.think(now, |agent, _| agent.exit(exit, now));
             mind.conclude(now);
         });
@@ -327,6 +328,7 @@ impl Supervisor {
 
     fn keeps(&self, now: Time) -> bool {
         match self.mind.settings.title.on_exit {
+            OnExit::Auto if self.mind.summary.sight == Sight::Hidden => true,
             OnExit::Auto => self.last_key.is_none_or(|key| key + WITNESS < now),
             choice => choice == OnExit::Keep,
         }

@@ -123,28 +123,35 @@ impl Format {
         within(&self.pieces, placeholder)
     }
 
-    /// At most `limit` clusters. The free texts give way first, the longest of them most.
+    /// At most `limit` clusters. The free texts give way first, the longest of them most, and
+    /// then the name.
     pub fn fill(&self, value: impl Fn(Placeholder) -> String, limit: usize) -> String {
-        let with_free_text = |allowance: usize| {
+        let with = |free_text: usize, name: usize| {
             let mut out = String::new();
             let value = |placeholder| match placeholder {
                 Placeholder::Title | Placeholder::Task | Placeholder::Message => {
-                    shorten(&value(placeholder), allowance)
+                    shorten(&value(placeholder), free_text)
                 }
+                Placeholder::Name | Placeholder::Project => shorten(&value(placeholder), name),
                 _ => value(placeholder),
             };
             write(&self.pieces, &value, &mut out);
             out
         };
         let fits = |title: &str| title.len() <= limit || length(title) <= limit;
-        let whole = with_free_text(usize::MAX);
+        let whole = with(usize::MAX, usize::MAX);
         if fits(&whole) {
             return whole;
         }
         // A bare `…` says nothing, so below two clusters the text goes, and its group with it.
         let allowances: Vec<usize> = (2..=limit.min(whole.len())).collect();
-        let fitting = allowances.partition_point(|&allowance| fits(&with_free_text(allowance)));
-        shorten(&with_free_text(allowances[..fitting].last().copied().unwrap_or(0)), limit)
+        let longest = |title: &dyn Fn(usize) -> String| {
+            let fitting = allowances.partition_point(|&allowance| fits(&title(allowance)));
+            allowances[..fitting].last().map(|&allowance| title(allowance))
+        };
+        longest(&|allowance| with(allowance, usize::MAX))
+            .or_else(|| longest(&|allowance| with(0, allowance)))
+            .unwrap_or_else(|| shorten(&with(0, usize::MAX), limit))
     }
 }
 
@@ -197,6 +204,7 @@ mod tests {
         assert_eq!(fill("{title} | {name}", "a long title", 12), "a lo… | proj");
         assert_eq!(fill("{name}{? — {title}}", "a long title", 8), "proj");
         assert_eq!(fill("{name}{? — {title}}", "a long title", 3), "pr…");
+        assert_eq!(fill("{name} - done{? {title}}", "a long title", 10), "pr… - done");
     }
 
     #[test]

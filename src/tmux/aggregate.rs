@@ -20,8 +20,8 @@ pub struct Aggregate<'a> {
 impl<'a> Aggregate<'a> {
     pub fn of(snapshot: &'a Snapshot, entries: &'a [Entry]) -> Self {
         let mut by_pane: HashMap<&str, Vec<&Entry>> = HashMap::new();
-        for (pane, entry) in entries.iter().filter_map(|entry| Some((entry.pane.as_ref()?, entry)))
-        {
+        let running = entries.iter().filter(|entry| !entry.suspended);
+        for (pane, entry) in running.filter_map(|entry| Some((entry.pane.as_ref()?, entry))) {
             by_pane.entry(&pane.id).or_default().push(entry);
         }
         let rank = |(pane, entry): (&PaneRow, &Entry)| {

@@ -15,13 +15,18 @@ pub fn send_due(
     snapshot: &Snapshot,
     now: Time,
 ) {
+    let mut allowed_from = notifiers.values().map(Notifier::allowed_from).max().unwrap_or_default();
     notifiers.retain(|window, _| aggregate.leaders.contains_key(window.as_str()));
     for (&window, &(pane, entry)) in &aggregate.leaders {
         let (state, settings) = (entry.summary.state, &entry.settings.notifications);
         let wanted = settings.wanted_for(state) && snapshot.sight(&pane.id) != Sight::Watched;
-        if !notifiers.entry(window.to_owned()).or_default().is_due(state, wanted, now) {
+        // Windows share the rate limit, and wait their turn.
+        let notifier = notifiers.entry(window.to_owned()).or_default();
+        notifier.allow_from(allowed_from);
+        if !notifier.is_due(state, wanted, now) {
             continue;
         }
+        allowed_from = notifier.allowed_from();
         let notice = Notice::of(&entry.summary, &entry.place, settings);
         for client in audience(snapshot, window) {
             let sequence = notice.sequence(settings.protocol, protocol_of(&client.terminal));

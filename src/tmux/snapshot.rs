@@ -67,6 +67,8 @@ row! {
         id: String = "#{pane_id}",
         index: String = "#{pane_index}",
         active: bool = "#{pane_active}",
+        process: String = "#{pane_pid}",
+        dead: bool = "#{pane_dead}",
         session: String = "#{session_id}",
         window: String = "#{window_id}",
         window_index: String = "#{window_index}",
@@ -113,17 +115,17 @@ impl Snapshot {
         })
     }
 
-    pub fn has_pane(&self, id: &str) -> bool {
-        self.panes.iter().any(|pane| pane.id == id)
+    pub fn pane(&self, id: &str) -> Option<&PaneRow> {
+        self.panes.iter().find(|pane| pane.id == id)
     }
 
     pub fn current_pane(&self, session: &str) -> Option<&PaneRow> {
         self.panes.iter().find(|pane| pane.session == session && pane.window_active && pane.active)
     }
 
-    /// Whether some client has its cursor in this pane.
-    pub fn is_current(&self, id: &str) -> bool {
-        self.showings(id).any(|(pane, _)| pane.active)
+    /// Whether some client has its cursor in this pane. `None` if there is no client at all.
+    pub fn is_current(&self, id: &str) -> Option<bool> {
+        (!self.clients.is_empty()).then(|| self.showings(id).any(|(pane, _)| pane.active))
     }
 
     pub fn sight(&self, id: &str) -> Sight {

@@ -17,7 +17,7 @@ pub fn advance(runtime: &Runtime, entry: Entry, snapshot: &Snapshot, now: Time) 
         if entry.summary.sight != sight {
             let _ = channel::send(&runtime.fifo(pid), &message, Duration::ZERO);
         }
-        return snapshot.has_pane(&pane).then_some(entry);
+        return snapshot.pane(&pane).map(|_| entry);
     }
 
     // A command may have changed it since it was listed.
@@ -26,14 +26,20 @@ pub fn advance(runtime: &Runtime, entry: Entry, snapshot: &Snapshot, now: Time) 
     let before = serde_json::to_vec(&entry).ok();
     let stored = entry.stored.as_mut()?;
     let is_current = snapshot.is_current(&pane);
-    let was_current = stored.was_current.replace(is_current);
+    let was_current = std::mem::replace(&mut stored.was_current, is_current);
     let seen_error = stored.exited
         && entry.summary.state == State::Error
-        && (was_current, is_current) == (Some(false), true);
+        && (was_current, is_current) == (Some(false), Some(true));
+    let has_its_pane = snapshot.pane(&pane).is_some_and(|row| {
+        let process = stored.pane_process.get_or_insert_with(|| row.process.clone());
+        *process == row.process && (stored.exited || !row.dead)
+    });
+    let fleeting = stored.fleeting;
     stored.agent.receive(&message, &entry.settings, now);
-    if !entry.advance(now) || seen_error || !snapshot.has_pane(&pane) {
+    let is_left = entry.advance(now) && has_its_pane && !seen_error;
+    if !is_left || fleeting {
         runtime.withdraw(&entry, None);
-        return None;
+        return is_left.then_some(entry);
     }
     if before != serde_json::to_vec(&entry).ok() {
         let _ = runtime.publish(&entry);
@@ -43,5 +49,6 @@ pub fn advance(runtime: &Runtime, entry: Entry, snapshot: &Snapshot, now: Time) 
 
 /// When an agent with no wrapper to keep its time changes by itself.
 pub fn deadline(entry: &Entry) -> Option<Time> {
-    entry.stored.as_ref()?.agent.deadline(&entry.settings)
+    let stored = entry.stored.as_ref()?;
+    if stored.fleeting { Some(Time::ZERO) } else { stored.agent.deadline(&entry.settings) }
 }

@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::say;
-use crate::channel::{Entry, Runtime};
+use crate::channel::{Entry, Runtime, Watcher};
 use crate::pty::{self, Interest};
 use crate::{clock, system};
 use table::Table;
@@ -50,7 +50,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
             shown = objects;
         }
         let reader = Interest { fd: Some(stdout.as_fd()), read: false, write: false };
-        let [_, reader] = pty::wait([Interest::read(watcher.as_fd()), reader], None);
+        let [_, reader] =
+            pty::wait([Interest::read(watcher.as_fd()), reader], Watcher::patience(&entries));
         if reader.hung_up {
             return Ok(ExitCode::SUCCESS);
         }

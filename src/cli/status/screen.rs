@@ -31,7 +31,8 @@ pub fn run(runtime: &Runtime, watcher: &mut Watcher) -> Result<()> {
         let entries = runtime.entries();
         screen.draw(&entries)?;
         let interests = [stdin.as_fd(), watcher.as_fd(), signals.as_fd()].map(Interest::read);
-        let [keyboard, ..] = pty::wait(interests, next_tick(&entries));
+        let [keyboard, ..] =
+            pty::wait(interests, Watcher::patience(&entries).or(next_tick(&entries)));
         watcher.changes();
         let ended = signals.pending().iter().any(|received| received.signal != libc::SIGWINCH);
         if ended || keyboard.hung_up {

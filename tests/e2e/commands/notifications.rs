@@ -69,3 +69,14 @@ fn the_command_gets_its_texts_as_text_and_holds_nothing_up() {
     terminal.wait();
     machine.write("gate", "");
 }
+
+#[test]
+fn the_exit_is_not_lost_to_the_rate_limit() {
+    let machine = Machine::new();
+    machine.config("[notifications]\nenabled = true\nprotocol = 'osc-9'");
+    let mut terminal = machine.wrapped_shell("");
+    terminal.send("ray-wrap signal question\n");
+    terminal.expect("\x1b]9;proj: question");
+    terminal.send("exit 3\n");
+    terminal.expect("\x1b]9;proj: error — exit 3");
+}

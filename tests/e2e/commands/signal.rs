@@ -15,6 +15,8 @@ fn a_signal_stands_in_for_the_program_until_its_next_change() {
         ("ray-wrap signal done", "error"),
         ("ray-wrap signal clear --id tests", "done"),
         ("ray-wrap signal clear", "question"),
+        ("ray-wrap signal idle", "idle"),
+        (r"printf '\033]7501;state=blocked:id=another\007'", "question"),
     ] {
         terminal.run(line);
         terminal.expect_title(title);

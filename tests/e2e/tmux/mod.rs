@@ -1,6 +1,7 @@
 //! A real tmux on a private socket, with its title read from the outer terminal's side.
 
 mod aggregate;
+mod endings;
 mod harmless;
 mod navigation;
 mod notifications;

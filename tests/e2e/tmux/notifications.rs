@@ -29,3 +29,13 @@ fn the_pane_that_the_user_is_looking_at_does_not() {
     tmux.client.expect("\x1b]9;proj: error\x07");
     assert!(!tmux.client.text().contains("proj: question"));
 }
+
+#[test]
+fn windows_that_change_together_each_get_their_turn() {
+    let Some(mut tmux) = Tmux::start("", CONFIG) else { return };
+    for name in ["one", "two"] {
+        tmux.signal(&tmux.window(name), &format!("question --message {name}"));
+    }
+    tmux.client.expect("question — one\x07");
+    tmux.client.expect("question — two\x07");
+}
