@@ -9,7 +9,7 @@ use super::{Circumstances, Marker, Reader};
 use crate::settings::Settings;
 use crate::state::{Source, State, Time};
 use crate::supervisor::{Command, Hook, Identity, Message, Outlet, Supervisor};
-use crate::title::Place;
+use crate::title::{Place, clean};
 
 pub enum Happening<'a> {
     Change { state: State, source: Source, title: &'a str },
@@ -32,7 +32,8 @@ pub fn replay(
     tell: impl FnMut(Time, Happening) -> Result<()>,
 ) -> Result<()> {
     let (header, mut reader) = Reader::open(source)?;
-    let Circumstances { identity, settings, place } = circumstances(header, otherwise);
+    let Circumstances { mut identity, settings, place } = circumstances(header, otherwise);
+    (identity.name, identity.program) = (clean(&identity.name), clean(&identity.program));
     let supervisor = Supervisor::new(&identity, settings, place, Outlet::default(), Time::ZERO);
     let mut replay = Replay { supervisor, harness: identity.program, hooks, shown: None, tell };
     replay.settle(Time::ZERO)?;

@@ -52,7 +52,7 @@ impl Runtime {
 
     /// Every file's name begins with a pid, and the file goes once that process has. Returns
     /// the names of the rest.
-    fn sweep(&self) -> Vec<String> {
+    pub fn sweep(&self) -> Vec<String> {
         let files = std::fs::read_dir(self.path()).into_iter().flatten().flatten();
         let mut names: Vec<String> =
             files.flat_map(|file| file.file_name().into_string()).collect();

@@ -112,6 +112,7 @@ impl Presence {
             self.store_exit_state(supervisor, keep);
         }
         self.runtime.withdraw(&self.entry, ended.map(|(supervisor, _)| supervisor.summary().state));
+        self.runtime.sweep();
         self.refresh_tmux();
     }
 

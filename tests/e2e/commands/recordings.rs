@@ -100,3 +100,10 @@ fn a_full_disk_stops_only_the_recording() {
     );
     assert!(!changes(&machine, "run.cast").is_empty());
 }
+
+#[test]
+fn a_name_in_the_header_is_cleaned_like_any_other() {
+    let machine = Machine::new();
+    machine.write("a.cast", r#"{"version":2,"ray_wrap":{"identity":{"name":"a\u001b[2Jb"}}}"#);
+    assert_eq!(changes(&machine, "a.cast")[0]["title"], "● ab");
+}
