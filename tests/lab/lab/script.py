@@ -80,7 +80,7 @@ class Script:
             "endless": lambda: [shell("sleep 25 && touch built.txt")],
             "question": lambda: [Call([self.tools.question()])],
             "invalid": lambda: [Fail(400)],
-            "unauthorized": lambda: [Fail(401, seconds=0.5)],
+            "unauthorized": lambda: [Fail(401, seconds=2)],
             "broken": lambda: [Call(shell(build).tools, "I will build it."), Fail(400)],
             "down": lambda: [Fail(503, seconds=1)],
             "flaky": lambda: [Fail(503, seconds=2)] if self._attempts["flaky"] <= 2 else [],
