@@ -92,7 +92,7 @@ pub const HARNESS: Harness = Harness {
     unset: &[],
 };
 
-fn entry(command: String) -> Value {
+fn entry(_event: &str, command: String) -> Value {
     json!({ "type": "command", "bash": command, "timeoutSec": TIMEOUT_SECONDS })
 }
 

@@ -42,7 +42,7 @@ pub const HARNESS: Harness = Harness {
     unset: &[],
 };
 
-fn entry(command: String) -> Value {
+fn entry(_event: &str, command: String) -> Value {
     json!({ "command": command })
 }
 

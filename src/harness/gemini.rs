@@ -73,9 +73,15 @@ pub const HARNESS: Harness = Harness {
 };
 
 /// Without a name, its status line shows the whole command.
-fn entry(command: String) -> Value {
+fn entry(event: &str, command: String) -> Value {
     let timeout = TIMEOUT_SECONDS * 1000;
-    json!({ "hooks": [{ "name": "ray-wrap", "type": "command", "command": command, "timeout": timeout }] })
+    let hook =
+        json!({ "name": "ray-wrap", "type": "command", "command": command, "timeout": timeout });
+    match event {
+        // It also fires before every request, and each running hook crowds that line.
+        "PreCompress" => json!({ "matcher": "manual", "hooks": [hook] }),
+        _ => json!({ "hooks": [hook] }),
+    }
 }
 
 /// `✦  Working… (directory)`; a setting puts the model's thought in place of the status words.

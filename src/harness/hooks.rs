@@ -25,7 +25,7 @@ pub enum HookContent {
 #[derive(Clone, Copy)]
 pub struct JsonHooks {
     pub events: &'static [&'static str],
-    pub entry: fn(command: String) -> Value,
+    pub entry: fn(event: &str, command: String) -> Value,
     /// Whether the file must say `"version": 1`.
     pub versioned: bool,
 }
@@ -72,7 +72,8 @@ impl HookContent {
 
 impl JsonHooks {
     pub fn file(&self, command: &HookCommand) -> Value {
-        let list = |event: &&str| (event.to_string(), json!([(self.entry)(command.line(event))]));
+        let list =
+            |event: &&str| (event.to_string(), json!([(self.entry)(event, command.line(event))]));
         let mut file = Map::new();
         file.extend(self.versioned.then(|| ("version".to_owned(), json!(1))));
         file.insert("hooks".to_owned(), self.events.iter().map(list).collect());
@@ -81,7 +82,7 @@ impl JsonHooks {
 }
 
 /// The entry that Claude Code and Codex take.
-pub fn command_group(command: String) -> Value {
+pub fn command_group(_event: &str, command: String) -> Value {
     json!({ "hooks": [{ "type": "command", "command": command, "timeout": TIMEOUT_SECONDS }] })
 }
 

@@ -11,7 +11,7 @@ use crate::system;
 pub fn add(before: Option<&str>, wanted: &JsonHooks, command: &HookCommand) -> Result<String> {
     let Some(before) = before else { return Ok(format!("{:#}\n", wanted.file(command))) };
     let before = if system::without_bom(before).trim().is_empty() { "{}\n" } else { before };
-    let entry = |event: &str| (wanted.entry)(command.line(event));
+    let entry = |event: &str| (wanted.entry)(event, command.line(event));
     let is_current = |event: &str, node: &Node| {
         wanted.events.contains(&event) && Value::from(node.clone()) == entry(event)
     };

@@ -31,8 +31,9 @@ class Gemini(Harness):
             "security": {"auth": {"selectedType": "gemini-api-key"}},
             "model": {"name": "gemini-2.5-flash"},
             "ui": {"showSpinner": False, "hideBanner": True, "hideTips": True},
-            # The status line shows a running hook's name or, failing that, its command.
-            "hooks": home.command_hooks(EVENTS, name="log"),
+            # Or the names of running hooks push "esc to cancel" off the status line.
+            "hooksConfig": {"notifications": False},
+            "hooks": home.command_hooks(EVENTS),
         }
         home.write(".gemini/settings.json", settings)
         if home.trusts_project:
