@@ -40,10 +40,10 @@ class Home:
     def log_command(self, event: str) -> str:
         return shlex.join([str(LOG_HOOK), str(self.hook_log), event])
 
-    def command_hooks(self, events: str) -> Json:
+    def command_hooks(self, events: str, **fields: str) -> Json:
         """The user's own hooks, in the shape that most harnesses take."""
         return {
-            event: [{"hooks": [{"type": "command", "command": self.log_command(event)}]}]
+            event: [{"hooks": [{"type": "command", "command": self.log_command(event), **fields}]}]
             for event in events.split()
         }
 

@@ -31,9 +31,8 @@ class Gemini(Harness):
             "security": {"auth": {"selectedType": "gemini-api-key"}},
             "model": {"name": "gemini-2.5-flash"},
             "ui": {"showSpinner": False, "hideBanner": True, "hideTips": True},
-            # Or the names of running hooks push "esc to cancel" off the status line.
-            "hooksConfig": {"notifications": False},
-            "hooks": home.command_hooks(EVENTS),
+            # Running hooks' names, or else commands, can push "esc to cancel" off the status line.
+            "hooks": home.command_hooks(EVENTS, name="l"),
         }
         home.write(".gemini/settings.json", settings)
         if home.trusts_project:
