@@ -23,8 +23,11 @@ use crate::state::{Exit, Time};
 use forwarding::ENDING_SIGNALS;
 
 const READ_SIZE: usize = 16 * 1024;
-/// How much is gathered for one write, and how much input may wait for the program.
-const BATCH: usize = 32 * 1024;
+/// How much may wait in each direction before we stop reading.
+const QUEUE: usize = 32 * 1024;
+/// Two full reads go in one write. With more, the terminal sits idle while we gather, and the
+/// program is blocked while we write.
+const GATHER: usize = 7 * 1024;
 /// A shorter read means that the PTY is empty: asking again would only delay an echo.
 const FULL_READ: usize = 1024;
 /// More than a PTY holds, so that only a daemon's later output is cut off.
@@ -132,10 +135,10 @@ impl<H: Host> Relay<'_, H> {
             let listening = self
                 .program_modes()
                 .is_some_and(|modes| !modes.local_modes.contains(LocalModes::ICANON));
-            self.host.answer(listening && self.to_program.len() < 2 * BATCH, &mut self.to_program);
+            self.host.answer(listening && self.to_program.len() < 2 * QUEUE, &mut self.to_program);
         }
         self.write_program();
-        let has_room = self.to_terminal.len() < 2 * BATCH;
+        let has_room = self.to_terminal.len() < 2 * QUEUE;
         self.host.settle(has_room.then_some(&mut self.to_terminal));
         self.write_terminal();
 
@@ -153,12 +156,12 @@ impl<H: Host> Relay<'_, H> {
                     read: self.standing == Standing::Foreground
                         && (self.terminal.keyboard == Keyboard::Own
                             || self.shares_keyboard() && !watchful)
-                        && self.to_program.len() < BATCH,
+                        && self.to_program.len() < QUEUE,
                     write: !self.to_terminal.is_empty(),
                 },
                 Interest {
                     fd: self.master.as_ref().map(AsFd::as_fd),
-                    read: self.to_terminal.len() < BATCH,
+                    read: self.to_terminal.len() < QUEUE,
                     write: !self.to_program.is_empty(),
                 },
                 Interest::read(self.signals.as_fd()),
@@ -182,7 +185,7 @@ impl<H: Host> Relay<'_, H> {
             self.read_terminal();
         }
         if master.read {
-            self.read_program(BATCH, FULL_READ);
+            self.read_program(GATHER, FULL_READ);
         }
         if first.read || second.read {
             self.host.readable();
