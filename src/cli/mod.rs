@@ -65,6 +65,8 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+// Only the command that is called has its arguments built.
+#[command(defer = true)]
 enum Command {
     /// List every agent, most urgent first
     Status(status::Arguments),

@@ -57,7 +57,7 @@ pub fn run(program: &Program, host: &mut impl Host) -> Result<Ending, Failure> {
                 Change::Ended(exit) => {
                     host.finish(exit, &mut out);
                     write(&terminal, &mut out);
-                    return Ok(Ending { exit, by_key: false });
+                    return Ok(Ending { exit, by_key: false, leader: None });
                 }
                 Change::Stopped(signal) if terminal.is_some() && concerns_shell(signal) => {
                     host.suspend(&mut out);

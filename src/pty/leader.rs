@@ -121,6 +121,11 @@ impl Leader {
         unsafe { libc::_exit(0) }
     }
 
+    /// Ends it without waiting.
+    pub fn dismiss(&self) {
+        signals::send(self.pid.as_raw_nonzero().get(), libc::SIGKILL);
+    }
+
     /// Waits for the program to start, and returns its pid, which is also its group.
     pub fn program(&mut self) -> Result<i32, Failure> {
         match self.receive() {
@@ -162,7 +167,7 @@ impl Leader {
 
 impl Drop for Leader {
     fn drop(&mut self) {
-        signals::send(self.pid.as_raw_nonzero().get(), libc::SIGKILL);
+        self.dismiss();
         let _ = rustix::io::retry_on_intr(|| {
             rustix::process::waitpid(Some(self.pid), WaitOptions::empty())
         });

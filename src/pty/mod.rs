@@ -59,6 +59,8 @@ pub struct Ending {
     pub exit: Exit,
     /// The terminal's own Ctrl-C or Ctrl-\ did it, and would have reached our whole group.
     pub by_key: bool,
+    /// Collected last, so that it dies while we tidy up.
+    leader: Option<leader::Leader>,
 }
 
 pub enum Failure {
@@ -93,6 +95,7 @@ pub fn run(program: &Program, layout: Layout, host: &mut impl Host) -> Result<En
 impl Ending {
     /// Ends this process the way the program ended.
     pub fn imitate(self) -> ! {
+        drop(self.leader);
         match self.exit {
             Exit::Code(code) => std::process::exit(code),
             Exit::Signal(signal) => signals::die_of(signal, self.by_key),

@@ -95,7 +95,7 @@ impl Modes {
 }
 
 fn bit(mode: u16) -> u32 {
-    TRACKED.iter().position(|&tracked| tracked == mode).map_or(0, |index| 1 << index)
+    (0..).zip(TRACKED).fold(0, |bits, (index, tracked)| bits | u32::from(tracked == mode) << index)
 }
 
 impl vte::Perform for Modes {

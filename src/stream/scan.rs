@@ -11,6 +11,10 @@ const WINDOW: usize = 5;
 /// The offset of the first ESC that may start an OSC, a DCS, a reset, a private mode or a
 /// title-stack operation. It errs towards yes, as for any ESC too near the end to tell.
 pub fn next_candidate(bytes: &[u8]) -> Option<usize> {
+    // Mode switches come in runs.
+    if bytes.starts_with(b"\x1b[?") {
+        return Some(0);
+    }
     let mut at = 0;
     loop {
         at += memchr::memchr(ESC, &bytes[at..])?;

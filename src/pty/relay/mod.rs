@@ -127,7 +127,9 @@ impl<H: Host> Relay<'_, H> {
             self.to_terminal.extend_from_slice(&farewell);
             self.write_terminal();
         }
-        Ending { exit, by_key: self.typed_signal.map(Exit::Signal) == Some(exit) }
+        self.leader.dismiss();
+        let by_key = self.typed_signal.map(Exit::Signal) == Some(exit);
+        Ending { exit, by_key, leader: Some(self.leader) }
     }
 
     fn turn(&mut self) -> Option<Exit> {
