@@ -7,11 +7,11 @@ use crate::rig::{Better, Rig, milliseconds};
 use crate::workloads;
 
 pub fn throughput(rig: &Rig) {
-    const TIMES: usize = 8;
+    const TIMES: usize = 2;
     for (name, content) in [("plain text", workloads::plain()), ("TUI frames", workloads::frames())]
     {
         rig.machine.write("output", &content);
-        rig.compare(&format!("Throughput, {name} (MB/s)"), 11, Better::Higher, |relay| {
+        rig.compare(&format!("Throughput, {name} (MB/s)"), 51, Better::Higher, |relay| {
             let mut session = rig.start(relay, &format!("bench --child flood output {TIMES}"));
             session.read_until(READY);
             let time = milliseconds(|| {
@@ -26,7 +26,7 @@ pub fn throughput(rig: &Rig) {
 }
 
 pub fn echo(rig: &Rig) {
-    rig.compare("Key to echo (µs)", 10, Better::Lower, |relay| {
+    rig.compare("Key to echo (µs)", 50, Better::Lower, |relay| {
         let mut session = rig.start(relay, "bench --child echo");
         session.read_until(READY);
         let mut press = |_| {
@@ -37,7 +37,7 @@ pub fn echo(rig: &Rig) {
                 session.read_until("~");
             })
         };
-        let samples = (0..300).map(&mut press).collect();
+        let samples = (0..60).map(&mut press).collect();
         session.send(b"q");
         session.read_to_end();
         samples
