@@ -2,7 +2,7 @@
 
 use super::probe::{BOTH_WAYS, is_raw, perl, same_both_ways};
 use super::shell::Shell;
-use crate::support::{Machine, lacks};
+use crate::support::{Machine, eventually, lacks};
 
 #[test]
 fn piped_output_is_a_pipe_and_nothing_is_added_to_it() {
@@ -22,10 +22,12 @@ fn a_pager_after_the_pipe_keeps_the_keyboard() {
     let machine = Machine::new();
     perl(&machine, "long", r#"say "line $_." for 1..100; await_file 'never'"#);
     let mut shell = Shell::bash(&machine);
-    shell.send("ray-wrap -- long | less\n");
+    shell.send("ray-wrap -- long | sh -c 'echo $$ >pager; exec less'\n");
     shell.expect("line 23.");
     shell.send(" ");
     shell.expect("line 46.");
+    // less itself overlooks a Ctrl-Z that comes before it is back to reading keys.
+    eventually("it waited", || machine.ok("ps -o stat= -p $(cat pager)").trim().starts_with('S'));
     shell.suspend();
     shell.send("fg\n");
     shell.expect("line 46.");
