@@ -63,6 +63,9 @@ fn a_respawned_or_dead_pane_loses_its_state() {
     tmux.client.expect_title("[❓1 ❓2 ❓3] zero");
     tmux.run(&format!("respawn-pane -k -t {signalled} \\; respawn-pane -k -t {wrapped}"));
     tmux.type_in(&dying, "exit");
+    // tmux 3.3a sometimes runs no `pane-died` hook, so something else has to start the refresh.
+    tmux.expect_value(&dying, "#{pane_dead}", "1");
+    tmux.run("rename-window -t :1 renamed");
     tmux.client.expect_title("zero");
     assert!(tmux.machine.status().is_empty());
 }
