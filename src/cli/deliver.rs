@@ -12,18 +12,14 @@ use crate::{place, tmux};
 /// How long to wait for room in a FIFO that many callers have filled at once.
 const PATIENCE: Duration = Duration::from_millis(250);
 
-/// For `signal`, `phase`, `title` and `step`.
-pub fn command(target: Target, command: Command, config_file: Option<&Path>) {
-    to(target, &command.into(), None, config_file);
-}
-
 /// `harness` is the process that a pane's state should not outlive.
 pub fn to(
     target: Target,
-    message: &Message,
+    command: Command,
     harness: Option<ProcessId>,
     config_file: Option<&Path>,
 ) {
+    let message = &Message::from(command);
     match target {
         Target::Wrapper(fifo) => drop(channel::send(&fifo, message, PATIENCE)),
         Target::Pane(pane) => {

@@ -70,7 +70,7 @@ fn relay(arguments: &Arguments) -> Option<()> {
         }
     };
     let answer = answer(harness, &hook, &target);
-    deliver::to(target, &Command::Hook(hook).into(), process, None);
+    deliver::to(target, Command::Hook(hook), process, None);
     say(answer?).ok()
 }
 

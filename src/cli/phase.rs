@@ -65,7 +65,7 @@ fn set(
             bail!("cannot tell whose tool this is; `ray-wrap setup codex` adds hooks that can")
         }
         Target::Nowhere => write_to_terminal(name, &word, config_file)?,
-        _ => deliver::command(target, Command::Phase { word, name }, config_file),
+        _ => deliver::to(target, Command::Phase { word, name }, None, config_file),
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -78,6 +78,6 @@ pub fn run(arguments: Arguments, config_file: Option<&Path>) -> Result<ExitCode>
         task: text(arguments.task),
         message: text(arguments.message),
     };
-    deliver::command(target, Command::Signal(manual), config_file);
+    deliver::to(target, Command::Signal(manual), None, config_file);
     Ok(ExitCode::SUCCESS)
 }
