@@ -99,6 +99,11 @@ impl Records {
         self.0.retain(|(known, _)| !id.is_empty() && !is_within(known));
     }
 
+    /// Unlike `clear("")`, leaves the records with an id.
+    pub fn clear_root(&mut self) {
+        self.0.retain(|(id, _)| !id.is_empty());
+    }
+
     pub fn get(&self, id: &str) -> Option<&Record> {
         self.0.iter().find(|(known, _)| known == id).map(|(_, record)| record)
     }

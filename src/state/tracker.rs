@@ -89,7 +89,7 @@ impl Tracker {
         // Another dialog or error is a change, even if the overall state stays.
         let is_repeat = |old: &Record| Some(old.state) == state && old.message == message;
         if state >= Some(State::Question) && !reports.get(id).is_some_and(is_repeat) {
-            self.manual.0.retain(|(id, _)| !id.is_empty());
+            self.manual.clear_root();
         }
         match state {
             Some(state) => reports.set(id, state, Source::Report, message, now),
@@ -207,7 +207,7 @@ impl Tracker {
         self.turn.tick(now);
         let program = self.program_state();
         if program != self.settled.0 {
-            self.manual.0.retain(|(id, _)| !id.is_empty());
+            self.manual.clear_root();
             self.detail.take_if(|(state, _)| *state == self.settled.0);
             self.turn_is_hooked &= program.is_mid_turn() || !self.settled.0.is_mid_turn();
         }
