@@ -78,43 +78,32 @@ fn remove_one(
     let hooks_at =
         root.properties.iter().rposition(|property| property.name.as_str() == "hooks")?;
     let hooks = root.properties[hooks_at].value.as_object()?;
-    let events = hooks.properties.iter().enumerate();
-    let path = events
-        .filter_map(|(at, event)| Some((at, event, event.value.as_array()?)))
-        .find_map(|(event_at, event, entries)| {
-            let mut candidates = entries
-                .elements
-                .iter()
-                .enumerate()
-                .filter(|(_, node)| !keep(event.name.as_str(), node));
-            let (at, within) =
-                candidates.find_map(|(at, node)| Some((at, path_to_ours(node, command)?)))?;
-            Some(
-                within
-                    .into_iter()
-                    .chain([(list(entries), at), (object(hooks), event_at)])
-                    .collect::<Vec<_>>(),
-            )
-        })?;
-    let outermost = (object(root), hooks_at);
-    let (container, at) = path
-        .iter()
-        .find(|(container, at)| !document.goes_with(container, *at))
-        .unwrap_or(&outermost);
-    Some(document.without(container, *at))
+    for (event_at, event) in hooks.properties.iter().enumerate() {
+        let Some(entries) = event.value.as_array() else { continue };
+        for (entry_at, entry) in entries.elements.iter().enumerate() {
+            let is_ours = runs_us(entry, command);
+            let in_group = place_in_group(entry, command).filter(|_| !is_ours);
+            if !(is_ours || in_group.is_some()) || keep(event.name.as_str(), entry) {
+                continue;
+            }
+            let outward = [(list(entries), entry_at), (object(hooks), event_at)];
+            let (container, at) = (in_group.into_iter().chain(outward))
+                .find(|(container, at)| !document.goes_with(container, *at))
+                .unwrap_or((object(root), hooks_at));
+            return Some(document.without(&container, at));
+        }
+    }
+    None
 }
 
-/// For an entry that runs us: where in its group, if it is a group.
-fn path_to_ours(entry: &Node, command: &HookCommand) -> Option<Option<(Container, usize)>> {
-    let runs_us = |node: &Node| {
-        let line = |key| get(node.as_object()?, key)?.as_string_lit();
-        ["command", "bash"].into_iter().filter_map(line).any(|line| command.wrote(&line.value))
-    };
-    if runs_us(entry) {
-        return Some(None);
-    }
+fn runs_us(hook: &Node, command: &HookCommand) -> bool {
+    let line = |key| get(hook.as_object()?, key)?.as_string_lit();
+    ["command", "bash"].into_iter().filter_map(line).any(|line| command.wrote(&line.value))
+}
+
+fn place_in_group(entry: &Node, command: &HookCommand) -> Option<(Container, usize)> {
     let group = get(entry.as_object()?, "hooks")?.as_array()?;
-    Some(Some((list(group), group.elements.iter().position(runs_us)?)))
+    Some((list(group), group.elements.iter().position(|hook| runs_us(hook, command))?))
 }
 
 /// Of a repeated key the last counts, as it does for the harnesses.
