@@ -3,6 +3,7 @@
 use rustix::process::Signal;
 use serde_json::json;
 
+use crate::pty::probe::is_asleep;
 use crate::support::{Machine, Terminal, eventually};
 
 fn agent(machine: &Machine, name: &str, signal: &str) -> Terminal {
@@ -17,8 +18,7 @@ fn agent(machine: &Machine, name: &str, signal: &str) -> Terminal {
 fn waiting(machine: &Machine, arguments: &str) -> Terminal {
     let terminal = machine.terminal(&format!("exec ray-wrap wait {arguments}"));
     let fifo = format!("~/run/ray-wrap/watchers/{}", terminal.pid.as_raw_nonzero());
-    let asleep = format!("ps -o stat= -p {} | grep -q S", terminal.pid.as_raw_nonzero());
-    eventually("it waited", || machine.path(&fifo).exists() && machine.sh(&asleep).code == Some(0));
+    eventually("it waited", || machine.path(&fifo).exists() && is_asleep(machine, terminal.pid));
     terminal
 }
 

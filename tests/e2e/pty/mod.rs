@@ -8,7 +8,7 @@ mod inheritance;
 mod job_control;
 mod keys;
 mod lookup;
-mod probe;
+pub mod probe;
 mod redirection;
 mod shell;
 mod signals;

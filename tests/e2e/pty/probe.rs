@@ -56,6 +56,10 @@ pub fn is_stopped(machine: &Machine, pid: Pid) -> bool {
     ps(machine, "stat", pid).starts_with('T')
 }
 
+pub fn is_asleep(machine: &Machine, pid: Pid) -> bool {
+    ps(machine, "stat", pid).starts_with('S')
+}
+
 pub fn is_in_front(machine: &Machine, pid: Pid) -> bool {
     ps(machine, "stat", pid).contains('+')
 }

@@ -1,6 +1,6 @@
 //! Pipes and files stay what they are, and the keyboard stays with whoever wants it.
 
-use super::probe::{BOTH_WAYS, is_raw, perl, same_both_ways};
+use super::probe::{BOTH_WAYS, is_asleep, is_raw, perl, pid_in, same_both_ways};
 use super::shell::Shell;
 use crate::support::{Machine, eventually, lacks};
 
@@ -27,7 +27,8 @@ fn a_pager_after_the_pipe_keeps_the_keyboard() {
     shell.send(" ");
     shell.expect("line 46.");
     // less itself overlooks a Ctrl-Z that comes before it is back to reading keys.
-    eventually("it waited", || machine.ok("ps -o stat= -p $(cat pager)").trim().starts_with('S'));
+    let pager = pid_in(&machine, "pager");
+    eventually("it waited", || is_asleep(&machine, pager));
     shell.suspend();
     shell.send("fg\n");
     shell.expect("line 46.");
