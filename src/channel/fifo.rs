@@ -15,6 +15,8 @@ use crate::pty::{self, Interest};
 
 /// So that a flood of messages cannot starve the relay.
 const READS_AT_ONCE: usize = 8;
+/// Nothing wakes a waiting sender when its reader is stopped.
+const RECONSIDER_INTERVAL: Duration = Duration::from_millis(100);
 
 pub struct Inbox {
     file: File,
@@ -64,17 +66,25 @@ pub fn connect(path: &Path) -> io::Result<File> {
     file.metadata()?.file_type().is_fifo().then_some(file).ok_or(io::ErrorKind::InvalidInput.into())
 }
 
-/// Waits at most `patience` for room in a full FIFO, whose reader may be stopped.
-pub fn send(path: &Path, message: &impl Serialize, patience: Duration) -> io::Result<()> {
+/// Fails if the FIFO is full.
+pub fn send(path: &Path, message: &impl Serialize) -> io::Result<()> {
+    send_or_wait(path, message, || false)
+}
+
+/// Waits for room in a full FIFO for as long as `may_wait` says so.
+pub fn send_or_wait(
+    path: &Path,
+    message: &impl Serialize,
+    may_wait: impl Fn() -> bool,
+) -> io::Result<()> {
     let mut file = connect(path)?;
-    let deadline = crate::clock::now() + patience;
     for frame in frame::frames(&crate::clock::nonce(), &serde_json::to_vec(message)?) {
         while let Err(error) = file.write_all(&frame) {
-            let left = deadline.checked_sub(crate::clock::now());
-            if error.kind() != io::ErrorKind::WouldBlock || left.is_none() {
+            if error.kind() != io::ErrorKind::WouldBlock || !may_wait() {
                 return Err(error);
             }
-            pty::wait([Interest { fd: Some(file.as_fd()), read: false, write: true }], left);
+            let room = Interest { fd: Some(file.as_fd()), read: false, write: true };
+            pty::wait([room], Some(RECONSIDER_INTERVAL));
         }
     }
     Ok(())

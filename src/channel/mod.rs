@@ -1,6 +1,7 @@
 //! How commands reach a wrapper, and how agents are listed. There is no daemon: all of it is
 //! FIFOs and small files in a directory that only the user can enter.
 
+mod call;
 mod daemon;
 mod entry;
 mod fifo;
@@ -13,6 +14,7 @@ mod route;
 mod runtime;
 mod watch;
 
+pub use call::call_wrapper;
 pub use daemon::UNSHARED_VARIABLE;
 pub use entry::{Entry, Pane, Server, Stored};
 pub use fifo::{Inbox, connect, send};

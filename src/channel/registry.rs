@@ -1,6 +1,7 @@
 //! Publishes, lists and sweeps the agents' entries.
 
 use std::io;
+use std::path::Path;
 
 use rustix::io::Errno;
 use rustix::process::Pid;
@@ -31,7 +32,12 @@ impl Runtime {
     }
 
     pub fn entry(&self, key: &str) -> Option<Entry> {
-        serde_json::from_slice(&std::fs::read(self.path().join(key)).ok()?).ok()
+        read_entry(&self.path().join(key))
+    }
+
+    /// The entry of the wrapper that reads this FIFO.
+    pub fn entry_beside(fifo: &Path) -> Option<Entry> {
+        read_entry(&fifo.with_extension("json"))
     }
 
     /// Every agent whose wrapper, or else whose tmux server, still runs. Most urgent first.
@@ -74,4 +80,8 @@ impl Runtime {
         process.is_some_and(|pid| rustix::process::test_kill_process(pid) == Err(Errno::SRCH))
             && fifo::connect(&self.fifo(pid)).is_err()
     }
+}
+
+fn read_entry(path: &Path) -> Option<Entry> {
+    serde_json::from_slice(&std::fs::read(path).ok()?).ok()
 }

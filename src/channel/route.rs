@@ -65,6 +65,6 @@ impl Target {
 
     pub fn wrapper_pid(&self) -> Option<i32> {
         let Self::Wrapper(fifo) = self else { return None };
-        fifo.file_stem()?.to_str()?.parse().ok()
+        Runtime::owner_of(fifo)
     }
 }

@@ -49,6 +49,11 @@ impl Runtime {
         self.0.join(format!("{pid}.fifo"))
     }
 
+    /// The pid of the wrapper that reads this FIFO.
+    pub fn owner_of(fifo: &Path) -> Option<i32> {
+        fifo.file_stem()?.to_str()?.parse().ok()
+    }
+
     pub fn hooks(&self, pid: u32) -> PathBuf {
         self.0.join(format!("{pid}.hooks"))
     }

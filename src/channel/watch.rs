@@ -40,7 +40,7 @@ impl Runtime {
     pub(super) fn announce(&self, change: &Change) {
         let files = std::fs::read_dir(self.watchers()).into_iter().flatten().flatten();
         for path in files.map(|file| file.path()).filter(|path| path.extension().is_none()) {
-            let sent = fifo::send(&path, change, Duration::ZERO);
+            let sent = fifo::send(&path, change);
             if sent.is_err_and(|error| error.raw_os_error() == Some(libc::ENXIO)) {
                 let _ = std::fs::remove_file(path);
             }

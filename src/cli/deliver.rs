@@ -2,15 +2,11 @@
 //! problem, so nothing here fails or waits for long.
 
 use std::path::Path;
-use std::time::Duration;
 
 use crate::channel::{self, Runtime, Target};
 use crate::pty::process::ProcessId;
 use crate::supervisor::{Command, Message};
 use crate::{place, tmux};
-
-/// How long to wait for room in a FIFO that many callers have filled at once.
-const PATIENCE: Duration = Duration::from_millis(250);
 
 /// `harness` is the process that a pane's state should not outlive.
 pub fn to(
@@ -21,7 +17,7 @@ pub fn to(
 ) {
     let message = &Message::from(command);
     match target {
-        Target::Wrapper(fifo) => drop(channel::send(&fifo, message, PATIENCE)),
+        Target::Wrapper(fifo) => channel::call_wrapper(&fifo, message),
         Target::Pane(pane) => {
             let Ok(runtime) = Runtime::create() else { return };
             let (settings, server) =
@@ -42,6 +38,6 @@ pub fn to_all(harness: &str, command: Command, session: String) {
     let message = Message { command, shared: Some(session) };
     let entries = runtime.entries().into_iter().filter(|entry| entry.summary.harness == harness);
     for pid in entries.filter_map(|entry| entry.pid) {
-        let _ = channel::send(&runtime.fifo(pid), &message, Duration::ZERO);
+        channel::call_wrapper(&runtime.fifo(pid), &message);
     }
 }

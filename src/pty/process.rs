@@ -15,6 +15,7 @@ pub struct Process {
     pub session: i32,
     /// The device number of its controlling terminal.
     pub terminal: Option<u64>,
+    pub is_stopped: bool,
 }
 
 /// Tells a process from a later one with the same pid.
@@ -70,7 +71,8 @@ mod system {
         // The name, in brackets, may hold any byte.
         let after_name = str::from_utf8(&stat[memchr::memrchr(b')', &stat)? + 1..]).ok()?;
         let fields: Vec<&str> = after_name.split_whitespace().collect();
-        if matches!(*fields.first()?, "Z" | "X") {
+        let state = *fields.first()?;
+        if matches!(state, "Z" | "X") {
             return None;
         }
         Some(Process {
@@ -78,6 +80,7 @@ mod system {
             parent: fields.get(1)?.parse().ok()?,
             session: fields.get(3)?.parse().ok()?,
             terminal: fields.get(4)?.parse().ok().filter(|&device| device != 0),
+            is_stopped: state == "T",
         })
     }
 
@@ -113,6 +116,7 @@ mod system {
             parent: info.pbi_ppid as i32,
             session,
             terminal: (info.e_tdev != NO_DEVICE).then_some(info.e_tdev.into()),
+            is_stopped: info.pbi_status == libc::SSTOP,
         })
     }
 

@@ -1,8 +1,6 @@
 //! Brings a server's agents up to date with what tmux shows: which panes are left, and which of
 //! them the user can see.
 
-use std::time::Duration;
-
 use super::snapshot::Snapshot;
 use crate::channel::{self, Entry, Runtime};
 use crate::state::{State, Time};
@@ -15,7 +13,7 @@ pub fn advance(runtime: &Runtime, entry: Entry, snapshot: &Snapshot, now: Time) 
     let message = Message::from(Command::Sight { sight });
     if let Some(pid) = entry.pid {
         if entry.summary.sight != sight {
-            let _ = channel::send(&runtime.fifo(pid), &message, Duration::ZERO);
+            let _ = channel::send(&runtime.fifo(pid), &message);
         }
         return snapshot.pane(&pane).map(|_| entry);
     }

@@ -1,5 +1,6 @@
 //! Titles, states and the commands around them.
 
+mod channel;
 mod config;
 mod doctor;
 mod manual;

@@ -1,6 +1,4 @@
-//! `signal`, `step`, the channel that carries them, and the placeholders that they fill.
-
-use rustix::process::Signal;
+//! `signal`, `step`, and the placeholders that they fill.
 
 use crate::support::{Machine, eventually};
 
@@ -52,64 +50,6 @@ fn any_message_comes_out_as_harmless_text() {
         r#"ray-wrap signal error --message "$(printf -- '-a\033]0;x\007\033[1m{name}\r\n\377b')""#,
     );
     terminal.expect_title("<-a{name} \u{fffd}b>");
-}
-
-#[test]
-fn a_caller_with_no_environment_still_finds_its_wrapper() {
-    let machine = Machine::new();
-    let mut terminal = machine.wrapped_shell("");
-    terminal.run(r#"env -i XDG_RUNTIME_DIR="$XDG_RUNTIME_DIR" ~/bin/ray-wrap signal error </dev/null >/dev/null 2>&1"#);
-    terminal.expect_title("! proj");
-}
-
-#[test]
-fn a_hundred_long_messages_at_once_are_neither_lost_nor_mixed() {
-    let machine = Machine::new();
-    machine.program(
-        "crowd",
-        r#"n=100; while [ $n -lt 200 ]; do
-            ray-wrap signal question --id $n --message "$(printf "$n%.0s" $(seq 500))" & n=$((n+1))
-        done; wait"#,
-    );
-    machine.ok("ray-wrap --record run.cast -- crowd");
-    let recording = machine.read("run.cast");
-    let arrived = |n: &u32| recording.contains(&format!("\\\"{}\\\"", n.to_string().repeat(500)));
-    assert_eq!((100..200).filter(arrived).count(), 100);
-}
-
-#[test]
-fn a_stopped_or_dead_wrapper_blocks_nobody() {
-    let machine = Machine::new();
-    let mut terminal = machine.wrapped_shell("");
-    terminal.run("echo $RAY_WRAP_CHANNEL >channel");
-    let signal = "RAY_WRAP_CHANNEL=$(cat channel) ray-wrap signal done --message $(printf %04000d 0) --task $(printf %04000d 0)";
-    terminal.signal(Signal::STOP);
-    // More than the FIFO holds.
-    assert_eq!(
-        machine.ok(&format!("for n in 1 2 3 4 5 6 7 8 9; do {signal} || exit; done 2>&1")),
-        ""
-    );
-    terminal.signal(Signal::KILL);
-    terminal.wait();
-    assert_eq!(machine.ok(&format!("{signal} 2>&1")), "");
-}
-
-#[test]
-fn only_the_user_can_reach_the_channel_and_it_goes_with_the_wrapper() {
-    let machine = Machine::new();
-    let listing =
-        machine.ok(r#"ray-wrap -- sh -c 'ls -ld $RAY_WRAP_CHANNEL "${RAY_WRAP_CHANNEL%/*}"'"#);
-    assert!(listing.contains("prw-------") && listing.contains("drwx------"), "{listing}");
-    assert_eq!(machine.ok("ls ~/run/ray-wrap"), "");
-}
-
-#[test]
-fn fields_and_commands_of_other_versions_are_ignored() {
-    let machine = Machine::new();
-    let mut terminal = machine.wrapped_shell("");
-    machine.write("frames", "junk\na ^${\"command\":\"dance\"}\nb ^${\"command\":\"signal\",\"state\":\"error\",\"new\":1}\n");
-    terminal.run("cat frames >$RAY_WRAP_CHANNEL");
-    terminal.expect_title("! proj");
 }
 
 #[test]

@@ -149,7 +149,10 @@ fn few_descriptors_are_left() {
 #[test]
 #[cfg(target_os = "linux")]
 fn few_processes_are_left() {
-    if !rustix::process::geteuid().is_root() || crate::support::lacks("setpriv") {
+    if !rustix::process::geteuid().is_root() {
+        return crate::support::say_skipped("it needs root");
+    }
+    if crate::support::lacks("setpriv") {
         return;
     }
     let machine = Machine::new();

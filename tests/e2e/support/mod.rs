@@ -29,8 +29,27 @@ pub fn lacks(program: &str) -> bool {
         return false;
     }
     assert!(std::env::var("CI").as_deref() != Ok("true"), "{program} is not installed");
+    say_skipped(&format!("{program} is not installed"));
+    true
+}
+
+/// The command that runs another as root of new namespaces, unless the system forbids them.
+#[cfg(target_os = "linux")]
+pub fn unshare(options: &str) -> Option<String> {
+    let command = format!("unshare --map-root-user {options}");
+    if lacks("unshare") {
+        return None;
+    }
+    let trial = Machine::new().sh(&format!("{command} true"));
+    if trial.code != Some(0) {
+        say_skipped(trial.stderr.trim());
+        return None;
+    }
+    Some(command)
+}
+
+pub fn say_skipped(reason: &str) {
     // Past the test runner's capture, which hides what passing tests print.
     let test = std::thread::current().name().unwrap_or_default().to_owned();
-    let _ = writeln!(std::io::stderr(), "skipped {test}: {program} is not installed");
-    true
+    let _ = writeln!(std::io::stderr(), "skipped {test}: {reason}");
 }

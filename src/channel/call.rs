@@ -1,0 +1,26 @@
+//! A command's call on a wrapper whose FIFO may be full. A busy wrapper is waited for, since on
+//! a loaded machine it can go without a processor for a second or more. A stopped one is not.
+
+use std::path::Path;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::{Runtime, fifo};
+use crate::clock;
+use crate::pty::process::Process;
+
+/// Less than the time that a harness allows its hooks.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+pub fn call_wrapper(fifo: &Path, message: &impl Serialize) {
+    let give_up = clock::now() + PATIENCE;
+    let _ = fifo::send_or_wait(fifo, message, || clock::now() < give_up && !is_stopped(fifo));
+}
+
+/// A sandbox hides the process, but not what it published before a Ctrl-Z.
+fn is_stopped(fifo: &Path) -> bool {
+    let process = Runtime::owner_of(fifo).and_then(Process::of);
+    process.is_some_and(|process| process.is_stopped)
+        || Runtime::entry_beside(fifo).is_some_and(|entry| entry.suspended)
+}
