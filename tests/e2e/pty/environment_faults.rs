@@ -84,6 +84,48 @@ fn the_runtime_directory_is_full() {
     }
 }
 
+/// What goes before a command to run it after `mounts`, which no other process sees.
+#[cfg(target_os = "linux")]
+fn with_mounts(machine: &Machine, mounts: &str) -> Option<&'static str> {
+    let unshare = crate::support::unshare("--mount")?;
+    machine.program("mounts", &format!("set -e; {mounts}; exec \"$@\""));
+    machine.program("isolated", &format!("exec {unshare} mounts \"$@\""));
+    Some("isolated")
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_runtime_directory_is_on_a_full_or_read_only_filesystem() {
+    let machine = Machine::new();
+    machine.program("claude", "echo runs");
+    for mounts in [
+        "mount -t tmpfs -o ro none ~/run",
+        "mount -t tmpfs -o nr_inodes=1 none ~/run",
+        "mount -t tmpfs -o size=4k none ~/run; ! cat /dev/zero >~/run/filler 2>/dev/null",
+    ] {
+        let Some(isolated) = with_mounts(&machine, mounts) else { return };
+        let mut terminal = start(&machine, isolated);
+        signals_arrive(&mut terminal);
+        ends_well(terminal);
+        assert_eq!(transcript(&machine, &format!("{isolated} ray-wrap -- claude")), "runs\r\n");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn no_pty_is_left() {
+    let machine = Machine::new();
+    let take_the_only_one = "mount -t devpts -o newinstance,max=1,ptmxmode=666 none /dev/pts
+        mount --bind /dev/pts/ptmx /dev/ptmx; exec 7<>/dev/ptmx";
+    let Some(isolated) = with_mounts(&machine, take_the_only_one) else { return };
+    let mut terminal = start(&machine, isolated);
+    terminal.run("(: <>/dev/ptmx) 2>refusal");
+    assert!(machine.read("refusal").contains("No space"), "{}", machine.read("refusal"));
+    signals_arrive(&mut terminal);
+    terminal.send("exit 4\n");
+    assert_eq!(terminal.wait().exit_status(), Some(4));
+}
+
 #[test]
 fn the_runtime_directory_is_removed_during_the_run() {
     let machine = Machine::new();
