@@ -32,6 +32,14 @@ impl Target {
         })
     }
 
+    pub fn of_hook() -> Self {
+        match Self::of_caller() {
+            // Its wrapper has gone, and the pane is someone else's by now.
+            Self::Pane(_) if Self::named_wrapper().is_some() => Self::Nowhere,
+            target => target,
+        }
+    }
+
     pub fn is_under_wrapper() -> bool {
         Self::named_wrapper().is_some_and(|path| fifo::connect(&path).is_ok())
     }

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::{deliver, say};
+use super::{deliver, late_reply, say};
 use crate::channel::{AncestorTerminal, Origin, Target};
 use crate::harness::{self, Harness, Payload};
 use crate::pty::{self, Interest};
@@ -49,16 +49,18 @@ pub fn run(arguments: &Arguments) -> ExitCode {
 }
 
 fn relay(arguments: &Arguments) -> Option<()> {
-    let payload = read_payload()?;
+    let bytes = read_payload()?;
+    let text = String::from_utf8_lossy(&bytes);
+    let json = system::without_bom(&text).trim();
+    let payload = match json {
+        "" => Payload::default(),
+        _ => serde_json::from_str(json).ok()?,
+    };
     let harness = harness::by_name(&arguments.harness)?;
     let event = title::clean(arguments.event.as_deref().unwrap_or(payload.event()));
     let hook =
         Hook { harness: harness.name.to_owned(), event, payload, one_run: arguments.one_run };
-    let target = match Target::of_caller() {
-        // Its wrapper has gone, and the pane is someone else's by now.
-        Target::Pane(_) if Target::named_wrapper().is_some() => Target::Nowhere,
-        target => target,
-    };
+    let target = Target::of_hook();
     let process = match Origin::of_caller(target.wrapper_pid()) {
         Origin::Own(process) => process,
         Origin::Hidden => None,
@@ -70,7 +72,10 @@ fn relay(arguments: &Arguments) -> Option<()> {
         }
     };
     let answer = answer(harness, &hook, &target);
-    deliver::to(target, Command::Hook(hook), process, None);
+    if !matches!(target, Target::Nowhere) {
+        deliver::to(target, Command::Hook(hook.clone()), process, None);
+        late_reply::request(&hook, json, process);
+    }
     say(answer?).ok()
 }
 
@@ -89,7 +94,7 @@ fn answer(harness: &Harness, hook: &Hook, target: &Target) -> Option<String> {
 }
 
 /// Reads even a payload past the limit to its end, or the harness's write would fail.
-fn read_payload() -> Option<Payload> {
+fn read_payload() -> Option<Vec<u8>> {
     let (stdin, mut buffer) = (io::stdin(), [0; 16 * 1024]);
     let mut bytes = Some(Vec::new());
     let give_up = crate::clock::now() + 3 * SILENCE_LIMIT;
@@ -100,8 +105,5 @@ fn read_payload() -> Option<Payload> {
         bytes.take_if(|bytes| bytes.len() + length > PAYLOAD_LIMIT);
         bytes.iter_mut().for_each(|bytes| bytes.extend_from_slice(&buffer[..length]));
     }
-    match system::without_bom(&String::from_utf8_lossy(&bytes?)).trim() {
-        "" => Some(Payload::default()),
-        json => serde_json::from_str(json).ok(),
-    }
+    bytes
 }

@@ -5,6 +5,7 @@ mod deliver;
 mod doctor;
 mod explain;
 mod hook;
+mod late_reply;
 mod manual;
 mod next;
 mod phase;
@@ -100,6 +101,8 @@ enum Command {
     Man,
     #[command(hide = true)]
     TmuxRefresh(refresh::Arguments),
+    #[command(hide = true)]
+    LateReply(late_reply::Arguments),
 }
 
 /// A mistake in the call that clap cannot see.
@@ -158,6 +161,7 @@ fn run(Cli { wrap, config, command }: Cli) -> Result<ExitCode> {
         Command::Completions(arguments) => manual::completions(&arguments),
         Command::Man => manual::man(),
         Command::TmuxRefresh(arguments) => refresh::run(arguments),
+        Command::LateReply(arguments) => late_reply::run(&arguments),
         Command::Config(arguments) => config::run(&arguments, &wrap, config_file),
     }
 }

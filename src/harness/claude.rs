@@ -48,6 +48,7 @@ pub const HARNESS: Harness = Harness {
     read_title,
     means_progress: false,
     read_hook,
+    transcript: None,
     keys: KeyHabits { answer_dialogs: true, digit_needs_mark: false, escapes_to_interrupt: 0 },
     startup_dialogs: &[
         ("Yes, I trust this folder", "Trust this folder?"),

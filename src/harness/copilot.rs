@@ -1,9 +1,13 @@
 //! GitHub Copilot CLI. Hooks tell most; only the user's key tells of an approval, and only
 //! progress reports or keys of an interrupt.
 
+use std::path::PathBuf;
+
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::hooks::{HookContent, TIMEOUT_SECONDS};
+use super::transcript::{Bookmark, REPLY_EVENT, Transcript};
 use super::{Arguments, Harness, HookFile, Injection, JsonHooks, OneRun, Payload};
 use crate::state::{DialogKind, Glyph, KeyHabits, Mark, Signal};
 use crate::title::clean;
@@ -54,6 +58,7 @@ pub const HARNESS: Harness = Harness {
     read_title,
     means_progress: true,
     read_hook,
+    transcript: Some(Transcript { bookmark, reply }),
     keys: KeyHabits { answer_dialogs: true, digit_needs_mark: true, escapes_to_interrupt: 2 },
     startup_dialogs: &[("Do you trust the files in this folder?", "Trust this folder?")],
     marks: &[
@@ -127,12 +132,43 @@ fn read_hook(event: &str, payload: &Payload) -> Option<Signal> {
         "subagentStop" => Signal::SubagentEnded,
         "preCompact" if payload.text("/trigger") == "manual" => Signal::Chore,
         "postToolUse" | "postToolUseFailure" => Signal::Advanced,
-        // It does not give the reply, which is not in the transcript yet either.
         "agentStop" if !payload.is_of_subagent() => Signal::Finished { question: None },
+        REPLY_EVENT => Signal::AskedAfterAll { question: payload.question("/text")? },
         // It calls even a final error recoverable.
         "errorOccurred" => Signal::Stumbled { message: error_message(payload) },
         _ => return None,
     })
+}
+
+fn bookmark(event: &str, json: &str) -> Option<Bookmark> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Stop {
+        transcript_path: PathBuf,
+        timestamp: u64,
+        agent_id: Option<String>,
+    }
+    let stop: Stop = (event == "agentStop").then(|| serde_json::from_str(json))?.ok()?;
+    let bookmark = Bookmark { path: stop.transcript_path, timestamp: stop.timestamp };
+    stop.agent_id.is_none().then_some(bookmark)
+}
+
+/// The transcript is JSON lines. It logs each hook with its payload, and subagents' events too.
+fn reply(last_lines: &str, bookmark: &Bookmark) -> Option<Payload> {
+    let events = last_lines.lines().rev().flat_map(serde_json::from_str::<Value>);
+    let mut own = events.filter(|event| event["agentId"].is_null());
+    let stop = own.find(|event| {
+        let data = &event["data"];
+        data["hookType"] == "agentStop" && data["input"]["timestamp"] == bookmark.timestamp
+    })?;
+    let mut this_turn = own.take_while(|event| event["type"] != "user.message");
+    let last_said =
+        this_turn.find(|event| event["type"] == "assistant.message").unwrap_or_default();
+    // Words that lead up to a tool call are no reply.
+    let is_reply = last_said["data"]["toolRequests"][0].is_null();
+    let text = is_reply.then_some(&last_said["data"]["content"]);
+    let session = &stop["data"]["input"]["sessionId"];
+    serde_json::from_value(json!({ "sessionId": session, "text": text })).ok()
 }
 
 /// The message is often the provider's JSON, with the words inside.

@@ -37,6 +37,7 @@ pub const HARNESS: Harness = Harness {
     read_title,
     means_progress: false,
     read_hook,
+    transcript: None,
     keys: KeyHabits { answer_dialogs: true, digit_needs_mark: false, escapes_to_interrupt: 1 },
     startup_dialogs: &[
         ("Do you trust the files in this folder?", "Trust this folder?"),

@@ -11,6 +11,7 @@ mod marks;
 mod opencode;
 mod payload;
 mod screen;
+mod transcript;
 
 pub use hooks::{
     HookCommand, HookContent, HookFile, Injection, JsonHooks, OneRun, phase_instructions,
@@ -19,6 +20,7 @@ pub use launch::{Launch, Mode, command_name, is_shell};
 pub use marks::MarkReader;
 pub use payload::Payload;
 pub use screen::StartupScreen;
+pub use transcript::{Bookmark, REPLY_EVENT, Transcript};
 
 use crate::state::{Glyph, KeyHabits, Mark, Signal};
 
@@ -50,6 +52,7 @@ pub struct Harness {
     /// Whether its OSC 9;4 means that a turn is under way.
     pub means_progress: bool,
     pub read_hook: fn(event: &str, &Payload) -> Option<Signal>,
+    pub transcript: Option<Transcript>,
     pub keys: KeyHabits,
     /// Dialogs that come before any other sign: words on the screen, and what they ask.
     pub startup_dialogs: &'static [(&'static str, &'static str)],

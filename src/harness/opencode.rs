@@ -45,6 +45,7 @@ pub const HARNESS: Harness = Harness {
     read_title,
     means_progress: false,
     read_hook,
+    transcript: None,
     keys: KeyHabits { answer_dialogs: false, digit_needs_mark: false, escapes_to_interrupt: 0 },
     startup_dialogs: &[],
     marks: &[],

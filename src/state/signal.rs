@@ -39,6 +39,10 @@ pub enum Signal {
     Replied {
         question: Option<String>,
     },
+    /// The reply that has just finished turns out to have ended in this question.
+    AskedAfterAll {
+        question: String,
+    },
     /// The turn is over, in whatever way earlier signals said.
     Settled,
     /// An error that the harness may yet retry.

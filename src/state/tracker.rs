@@ -133,6 +133,7 @@ impl Tracker {
                 self.replies_come_apart = true;
                 self.asked.clone_from(question);
             }
+            Signal::AskedAfterAll { question } => self.asked = Some(question.clone()),
             Signal::Dialog { message, .. } => {
                 self.detail = Some((State::Question, message.clone()));
             }

@@ -316,6 +316,7 @@ impl Agent {
             Some(Signal::Finished { question } | Signal::Replied { question }) => {
                 question.take_if(|_| !settings.title.question_mark);
             }
+            Some(Signal::AskedAfterAll { .. }) if !settings.title.question_mark => return false,
             Some(_) => {}
         }
         // A daemon's prompt is known to be ours only because the turn has begun already.

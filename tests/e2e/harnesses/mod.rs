@@ -5,3 +5,4 @@ mod fake;
 mod hook;
 mod one_run;
 mod states;
+mod transcript;

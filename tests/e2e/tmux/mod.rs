@@ -13,15 +13,15 @@ use crate::support::{Machine, Terminal, eventually, lacks};
 const TMUX: &str = "tmux -S ~/socket";
 
 /// A server with the session `main`, whose window `zero` has the pane `%0`, and one client.
-struct Tmux {
-    machine: Machine,
-    client: Terminal,
+pub struct Tmux {
+    pub machine: Machine,
+    pub client: Terminal,
     pid: Pid,
 }
 
 impl Tmux {
     /// `None` if the test has to be skipped.
-    fn start(tmux_conf: &str, config: &str) -> Option<Self> {
+    pub fn start(tmux_conf: &str, config: &str) -> Option<Self> {
         if lacks("tmux") {
             return None;
         }
@@ -48,7 +48,7 @@ impl Tmux {
         self.run(&format!("split-window -d -t {pane} -P -F '#{{pane_id}}'"))
     }
 
-    fn type_in(&self, pane: &str, line: &str) {
+    pub fn type_in(&self, pane: &str, line: &str) {
         self.machine.write("~/line", format!("{line}\n"));
         self.run(&format!("load-buffer ~/line \\; paste-buffer -d -t {pane}"));
     }

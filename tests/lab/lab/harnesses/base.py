@@ -61,7 +61,7 @@ class Harness(ABC):
     resume_arguments: tuple[str, ...] = ("--continue",)
     # Scenarios that it has no feature for.
     lacks: tuple[str, ...] = ()
-    # Scenarios with a mark that it gives no sign of. They are scored, but make no fixture.
+    # Scenarios with a mark whose sign a recording lacks. They are scored, but make no fixture.
     untold: tuple[str, ...] = ()
 
     # Patterns on its screen.
