@@ -1,7 +1,7 @@
 //! A command's call on a wrapper whose FIFO may be full. A busy wrapper is waited for, since on
 //! a loaded machine it can go without a processor for a second or more. A stopped one is not.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::Serialize;
@@ -10,12 +10,14 @@ use super::{Runtime, fifo};
 use crate::clock;
 use crate::pty::process::Process;
 
-/// Less than the time that a harness allows its hooks.
+/// For all the wrappers of one call together. Less than the time that a harness allows its hooks.
 const PATIENCE: Duration = Duration::from_secs(3);
 
-pub fn call_wrapper(fifo: &Path, message: &impl Serialize) {
+pub fn call_wrappers(fifos: impl IntoIterator<Item = PathBuf>, message: &impl Serialize) {
     let give_up = clock::now() + PATIENCE;
-    let _ = fifo::send_or_wait(fifo, message, || clock::now() < give_up && !is_stopped(fifo));
+    for fifo in fifos {
+        let _ = fifo::send_or_wait(&fifo, message, || clock::now() < give_up && !is_stopped(&fifo));
+    }
 }
 
 /// A sandbox hides the process, but not what it published before a Ctrl-Z.

@@ -14,7 +14,7 @@ mod route;
 mod runtime;
 mod watch;
 
-pub use call::call_wrapper;
+pub use call::call_wrappers;
 pub use daemon::UNSHARED_VARIABLE;
 pub use entry::{Entry, Pane, Server, Stored};
 pub use fifo::{Inbox, connect, send};

@@ -17,7 +17,7 @@ pub fn to(
 ) {
     let message = &Message::from(command);
     match target {
-        Target::Wrapper(fifo) => channel::call_wrapper(&fifo, message),
+        Target::Wrapper(fifo) => channel::call_wrappers([fifo], message),
         Target::Pane(pane) => {
             let Ok(runtime) = Runtime::create() else { return };
             let (settings, server) =
@@ -37,7 +37,5 @@ pub fn to_all(harness: &str, command: Command, session: String) {
     let Some(runtime) = Runtime::existing() else { return };
     let message = Message { command, shared: Some(session) };
     let entries = runtime.entries().into_iter().filter(|entry| entry.summary.harness == harness);
-    for pid in entries.filter_map(|entry| entry.pid) {
-        channel::call_wrapper(&runtime.fifo(pid), &message);
-    }
+    channel::call_wrappers(entries.filter_map(|entry| Some(runtime.fifo(entry.pid?))), &message);
 }

@@ -2,6 +2,7 @@
 
 use rustix::process::Signal;
 
+use crate::harnesses::fake::DETACHED;
 use crate::support::Machine;
 
 /// Sends several times what a FIFO holds to the one that the file `channel` names. Were each call
@@ -74,6 +75,28 @@ fn a_suspended_wrapper_blocks_nobody_in_a_sandbox_that_hides_it() {
     ends_in_silence(&machine, &format!("{sandbox} overflow"));
     terminal.send("\n");
     terminal.wait();
+}
+
+#[test]
+fn a_daemons_hook_has_one_wait_for_all_wrappers() {
+    let machine = Machine::new();
+    let pids = 9_000_000..9_000_020;
+    for pid in pids.clone() {
+        let entry = serde_json::json!({ "pid": pid, "summary": { "harness": "codex" } });
+        machine.write(&format!("~/run/ray-wrap/{pid}.json"), entry.to_string());
+    }
+    machine.program("codex", "echo {} | ray-wrap hook codex Stop");
+    // One full FIFO stands in for all the wrappers but the first, which has room.
+    let (first, last) = (pids.start, pids.end - 1);
+    let script = format!(
+        r#"cd ~/run/ray-wrap; mkfifo full {first}.fifo; exec 3<>full 4<>{first}.fifo
+        perl -MFcntl -e 'sysopen F, "full", O_WRONLY | O_NONBLOCK; 1 while syswrite F, "x"'
+        for pid in $(perl -e 'print "$_ " for {first} + 1 .. {last}'); do ln full $pid.fifo; done
+        {DETACHED} codex app-server
+        head -n 2 <&4 >~/proj/heard"#
+    );
+    ends_in_silence(&machine, &script);
+    assert!(machine.read("heard").contains("Stop"));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Stand-ins for the harnesses, which send what the real ones were seen to send.
 
 mod attribution;
-mod fake;
+pub mod fake;
 mod hook;
 mod one_run;
 mod states;
