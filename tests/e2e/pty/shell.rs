@@ -54,7 +54,8 @@ impl Shell {
 
     #[track_caller]
     pub fn await_no_job(&mut self) {
-        eventually("the job was gone", || !self.ask("jobs").contains("[1]"));
+        // Bash can overlook the death of a stopped job until it next waits for a program.
+        eventually("the job was gone", || !self.ask("env true; jobs").contains("[1]"));
     }
 }
 
