@@ -10,8 +10,9 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from lab.harnesses import HARNESSES
+from lab.install import install
 from lab.scenarios import scenarios_of
-from lab.stage import Options, install
+from lab.stage import Options
 from lab.trial import Outcome, Trial
 
 FIXTURES = Path(__file__).resolve().parents[2] / "fixtures/harnesses"

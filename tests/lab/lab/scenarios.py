@@ -37,7 +37,7 @@ def deny(user: User) -> None:
     user.begin("command")
     user.see_dialog()
     user.truth("question", after=6)  # past Claude Code's reminder of the dialog
-    user.terminal.press(ESCAPE)
+    user.press_each(user.harness.deny_keys)
     user.see_rest(STOPPED)
 
 
@@ -325,5 +325,7 @@ def scenarios_of(harness: Harness) -> list[str]:
     return [
         name
         for name, scenario in SCENARIOS.items()
-        if harness.name in (scenario.harnesses or [harness.name]) and name not in harness.lacks
+        if harness.name in (scenario.harnesses or [harness.name])
+        and name in (harness.only or [name])
+        and name not in harness.lacks
     ]

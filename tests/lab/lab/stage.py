@@ -13,10 +13,9 @@ from pathlib import Path
 from .apis import Server
 from .harnesses import Harness, Home
 from .harnesses.base import LOG_HOOK
+from .install import CACHE, install
 from .script import Script
 from .terminal import COLUMNS, ROWS, Terminal
-
-CACHE = Path(os.environ.get("LAB_CACHE", Path.home() / ".cache/ray-wrap-lab"))
 
 
 @dataclass(frozen=True)
@@ -24,16 +23,6 @@ class Options:
     wrap: str = ""
     first: str = ""
     variables: dict[str, str] = field(default_factory=dict)
-
-
-def install(harness: Harness) -> Path:
-    """Returns the directory of its command."""
-    prefix = CACHE / harness.name
-    if not (prefix / "node_modules/.bin").exists():
-        subprocess.run(
-            ["npm", "install", "--silent", "--prefix", prefix, harness.package], check=True
-        )
-    return prefix / "node_modules/.bin"
 
 
 class Stage:
@@ -50,7 +39,7 @@ class Stage:
         self.variables = {
             "HOME": str(self.home.path),
             "PWD": str(self.home.project),
-            "PATH": f"{install(harness)}:{os.environ['PATH']}",
+            "PATH": os.pathsep.join([*map(str, install(harness)), os.environ["PATH"]]),
             "XDG_RUNTIME_DIR": str(self.home.root),
             "TERM": "xterm-256color",
             "LANG": "C.UTF-8",
@@ -78,7 +67,7 @@ class Stage:
         if self.terminal:
             self.terminal.close()
         self.home.hook_log.write_text("")
-        self._command = [self.harness.name, *arguments, *self.harness.arguments]
+        self._command = [self.harness.command, *arguments, *self.harness.arguments]
         wrap = shlex.split(self.options.wrap)
         # A recording should hold the status reports that a wrapper would have asked for.
         self.terminal = Terminal(wrap + self._command, self.variables, self.home.project, not wrap)
@@ -92,6 +81,7 @@ class Stage:
             self.terminal.close()
             return self._recording(self.terminal)
         finally:
+            self.harness.clean_up(self.home)
             self._server.shutdown()
             self._server.server_close()
             shutil.rmtree(self.home.root, ignore_errors=True)
@@ -106,7 +96,8 @@ class Stage:
             events.append((round(at - terminal.start, 4), "m", marker))
         events.sort(key=lambda event: event[0])
         header = {"version": 2, "width": COLUMNS, "height": ROWS}
-        names = {"command": shlex.join(self._command), "title": self.harness.package}
+        release = f"{self.harness.package}@{self.harness.version}"
+        names = {"command": shlex.join(self._command), "title": release}
         lines = [{**header, **names}, *events]
         text = "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
         root = str(self.home.root)

@@ -40,10 +40,13 @@ class User:
     def launch(self, *arguments: str) -> None:
         self.terminal = self._launch(arguments)
 
-    def trust(self) -> None:
-        for key in self.harness.trust_keys:
+    def press_each(self, keys: tuple[str, ...]) -> None:
+        for key in keys:
             self.terminal.press(key)
-            self.terminal.pause(0.3)
+            self.terminal.pause(0.4)
+
+    def trust(self) -> None:
+        self.press_each(self.harness.trust_keys)
         self.terminal.pause(self.harness.restart_seconds)
 
     def get_ready(self) -> None:
@@ -71,13 +74,11 @@ class User:
 
     def approve(self) -> None:
         self.see_dialog()
-        self.terminal.press(ENTER)
-        self.truth("working", after=1.5)
+        self.press_each(self.harness.approve_keys)
+        self.truth("working", after=1.1)
 
     def interrupt(self) -> None:
-        for _ in range(self.harness.escapes_to_interrupt):
-            self.terminal.press(ESCAPE)
-            self.terminal.pause(0.4)
+        self.press_each(self.harness.interrupt_keys)
 
     def see_rest(self, states: str, pattern: str = "", seconds: float = 30) -> None:
         self.terminal.see(rf"(?s)\A(?!.*(?:{self.harness.busy})).*(?:{pattern})", seconds)

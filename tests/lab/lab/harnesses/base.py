@@ -56,9 +56,12 @@ class Home:
 class Harness(ABC):
     name: str
     package: str
+    version: str
     api: type[Api]
     arguments: tuple[str, ...] = ()
     resume_arguments: tuple[str, ...] = ("--continue",)
+    # If not empty, the only scenarios that it is run through.
+    only: tuple[str, ...] = ()
     # Scenarios that it has no feature for.
     lacks: tuple[str, ...] = ()
     # Scenarios with a mark whose sign a recording lacks. They are scored, but make no fixture.
@@ -74,13 +77,22 @@ class Harness(ABC):
     review_dialog: tuple[str, str] | None = None
 
     trust_keys: tuple[str, ...] = ("\r",)
+    approve_keys: tuple[str, ...] = ("\r",)
+    deny_keys: tuple[str, ...] = ("\x1b",)
+    interrupt_keys: tuple[str, ...] = ("\x1b",)
     queue_key = "\r"
     # How long it takes to start again once the folder is trusted.
     restart_seconds = 0.0
-    escapes_to_interrupt = 1
     exit_command = "/exit"
     clear_command = "/clear"
     compact_command = "/compact"
+
+    @property
+    def command(self) -> str:
+        return self.name
+
+    def clean_up(self, home: Home) -> None:  # noqa: B027
+        """Ends whatever it has left running."""
 
     @abstractmethod
     def configure(self, home: Home) -> dict[str, str]:

@@ -13,7 +13,8 @@ EVENTS = """Setup SessionStart SessionEnd UserPromptSubmit UserPromptExpansion P
 
 class Claude(Harness):
     name = "claude"
-    package = "@anthropic-ai/claude-code@2.1.358"
+    package = "@anthropic-ai/claude-code"
+    version = "2.1.358"
     api = AnthropicMessages
 
     ready = "for shortcuts|shift.tab to cycle"

@@ -27,7 +27,8 @@ env_key = "MOCK_API_KEY"
 
 class Codex(Harness):
     name = "codex"
-    package = "@openai/codex@0.177.3"
+    package = "@openai/codex"
+    version = "0.177.3"
     api = OpenAiResponses
     arguments = ("--no-daemon",)
     resume_arguments = ("resume", "--last")

@@ -9,7 +9,8 @@ EVENTS = """sessionStart sessionEnd userPromptSubmitted agentStop errorOccurred 
 
 class Copilot(Harness):
     name = "copilot"
-    package = "@github/copilot@1.0.102"
+    package = "@github/copilot"
+    version = "1.0.102"
     api = OpenAiChat
     untold = ("asks",)
 
@@ -18,7 +19,7 @@ class Copilot(Harness):
     approval = "Do you want to run this command"
     trust_dialog = "Do you trust"
 
-    escapes_to_interrupt = 2
+    interrupt_keys = ("\x1b", "\x1b")
 
     def configure(self, home: Home) -> dict[str, str]:
         hooks = {e: [{"type": "command", "bash": home.log_command(e)}] for e in EVENTS.split()}

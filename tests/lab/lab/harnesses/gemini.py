@@ -8,7 +8,8 @@ EVENTS = """SessionStart SessionEnd BeforeAgent AfterAgent BeforeModel AfterMode
 
 class Gemini(Harness):
     name = "gemini"
-    package = "@google/gemini-cli@0.72.0"
+    package = "@google/gemini-cli"
+    version = "0.72.0"
     api = GeminiContent
     resume_arguments = ("--resume", "latest")
     lacks = ("background",)

@@ -26,7 +26,8 @@ export const Log = async () => ({
 
 class OpenCode(Harness):
     name = "opencode"
-    package = "opencode-ai@1.19.5"
+    package = "opencode-ai"
+    version = "1.19.5"
     api = OpenAiChat
     # Ctrl-C ends it.
     lacks = ("trust", "background", "ctrl-c")
@@ -36,7 +37,7 @@ class OpenCode(Harness):
     approval = "Permission required"
     compacted = "parser is tidy"
 
-    escapes_to_interrupt = 2
+    interrupt_keys = ("\x1b", "\x1b")
     clear_command = "/new"
 
     def configure(self, home: Home) -> dict[str, str]:
