@@ -5,18 +5,30 @@ import argparse
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
 
 from lab.harnesses import HARNESSES
 from lab.install import install
-from lab.scenarios import scenarios_of
+from lab.sets import SETS, scenarios_of
 from lab.stage import Options
 from lab.trial import Outcome, Trial
+from lab.user import Mark
+from lab.versions import OLD_SCENARIOS, OLD_VERSIONS
 
 FIXTURES = Path(__file__).resolve().parents[2] / "fixtures/harnesses"
 EVERYTHING = ["*"]
+# `ray-wrap setup` has nothing to install for the others.
+WITH_SETUP = ("claude", "codex", "gemini", "copilot", "opencode")
+
+
+def parse_release(text: str) -> tuple[str, str]:
+    name, _, version = text.partition("=")
+    if name not in HARNESSES or not version:
+        raise argparse.ArgumentTypeError(f"expected NAME=VERSION, with one of {list(HARNESSES)}")
+    return name, version
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -24,6 +36,16 @@ def parse_arguments() -> argparse.Namespace:
     common.add_argument(
         "patterns", nargs="*", default=EVERYTHING, help="such as 'claude-*' or '*-deny'"
     )
+    common.add_argument("--set", choices=SETS, help="only this set of scenarios")
+    common.add_argument(
+        "--version",
+        action="append",
+        default=[],
+        type=parse_release,
+        metavar="NAME=VERSION",
+        help="run this release, and no pinned one",
+    )
+    common.add_argument("--old", action="store_true", help="run the old releases, and no pinned")
     common.add_argument("--jobs", type=int, default=2, help="how many run at once")
     common.add_argument("--env", action="append", default=[], metavar="NAME=VALUE")
     common.add_argument("--screens", action="store_true", help="print the screen at each mark")
@@ -33,30 +55,79 @@ def parse_arguments() -> argparse.Namespace:
     scoring = commands.add_parser("score", parents=[common], help="check the title at each mark")
     scoring.add_argument("--wrap", default="ray-wrap --", help="what goes before the harness")
     scoring.add_argument("--setup", choices=["no", "yes", "both"], default="both")
+    scoring.add_argument(
+        "--keep", type=Path, metavar="DIRECTORY", help="save the screens of wrong marks"
+    )
     recording = commands.add_parser("record", parents=[common], help="record with no wrapper")
     recording.add_argument("--to", type=Path, default=FIXTURES, metavar="DIRECTORY")
     return parser.parse_args()
 
 
+def choose(arguments: argparse.Namespace) -> list[Trial]:
+    options = Options(variables=dict(pair.split("=", 1) for pair in arguments.env))
+
+    def trials_of(name: str, version: str) -> list[Trial]:
+        return [Trial(name, each, options, version) for each in scenarios_of(HARNESSES[name])]
+
+    def is_wanted(trial: Trial) -> bool:
+        names = (trial.name, f"{trial.harness}-{trial.scenario}")
+        matches = any(fnmatch(name, pattern) for name in names for pattern in arguments.patterns)
+        return matches and (not arguments.set or trial.scenario in SETS[arguments.set])
+
+    pinned = [] if arguments.old else [(name, "") for name in HARNESSES]
+    trials = [trial for release in arguments.version or pinned for trial in trials_of(*release)]
+    for release in OLD_VERSIONS.items() if arguments.old else []:
+        trials += [trial for trial in trials_of(*release) if trial.scenario in OLD_SCENARIOS]
+    return list({trial.name: trial for trial in trials if is_wanted(trial)}.values())
+
+
+def describe(trial: Trial, number: int, mark: Mark) -> str:
+    return f"--- {trial.name}, mark {number}: {mark.truth}, titled {mark.title!r}\n{mark.screen}\n"
+
+
 def run_all(trials: list[Trial], arguments: argparse.Namespace) -> Iterator[tuple[Trial, Outcome]]:
-    for name in {trial.harness for trial in trials}:
-        install(HARNESSES[name])
-    with ProcessPoolExecutor(arguments.jobs) as pool:
-        for trial, outcome in zip(trials, pool.map(Trial.run, trials), strict=True):
-            for mark in outcome.marks if arguments.screens else []:
-                print(f"--- {trial.name}: {mark.truth}, titled {mark.title!r}\n{mark.screen}")
+    """Yields each trial as it ends."""
+    for trial in {trial.release: trial for trial in trials}.values():
+        install(trial.make_harness())
+    pool = ProcessPoolExecutor(arguments.jobs)
+    try:
+        running = {pool.submit(trial.run): trial for trial in trials}
+        for future in as_completed(running):
+            trial, outcome = running[future], future.result()
+            for number, mark in enumerate(outcome.marks if arguments.screens else [], 1):
+                print(describe(trial, number, mark), end="")
             if outcome.failure:
                 print(f"{trial.name} FAILED: {outcome.failure}")
             yield trial, outcome
+            sys.stdout.flush()
+    finally:
+        # After Ctrl-C, those that have not begun must not.
+        pool.shutdown(cancel_futures=True)
+
+
+def keep(trial: Trial, outcome: Outcome, directory: Path) -> None:
+    marks = enumerate(outcome.marks, 1)
+    text = "".join(describe(trial, number, mark) for number, mark in marks if not mark.is_right)
+    if outcome.failure:
+        text += f"--- {trial.name} FAILED: {outcome.failure}\n"
+    directory.mkdir(parents=True, exist_ok=True)
+    file = directory / f"{trial.name}{'-setup' if trial.options.first else ''}.txt"
+    if text:
+        file.write_text(text)
+    else:
+        file.unlink(missing_ok=True)  # an earlier run's would mislead
 
 
 def score(chosen: list[Trial], arguments: argparse.Namespace) -> bool:
     trials = []
     for setup in {"no": [False], "yes": [True], "both": [False, True]}[arguments.setup]:
         for trial in chosen:
-            first = f"ray-wrap setup {trial.harness}" if setup else ""
-            options = Options(arguments.wrap, first, trial.options.variables)
-            trials.append(Trial(trial.harness, trial.scenario, options))
+            if not setup or trial.harness in WITH_SETUP:
+                first = f"ray-wrap setup {trial.harness}" if setup else ""
+                options = Options(arguments.wrap, first, trial.options.variables)
+                trials.append(replace(trial, options=options))
+    if not trials:
+        sys.exit("none of these harnesses has a set-up")
     totals: defaultdict[str, list[bool]] = defaultdict(list)
     finished = True
     for trial, outcome in run_all(trials, arguments):
@@ -66,33 +137,34 @@ def score(chosen: list[Trial], arguments: argparse.Namespace) -> bool:
         for number, mark in enumerate(outcome.marks, 1):
             if not mark.is_right:
                 print(f"    mark {number} is {mark.truth}, but the title was {mark.title!r}")
-        sys.stdout.flush()
-        totals[f"{trial.harness}, {way}"] += right
+        if arguments.keep:
+            keep(trial, outcome, arguments.keep)
+        totals[f"{trial.release}, {way}"] += right
         finished &= not outcome.failure
     print()
     for label, right in sorted(totals.items()):
-        print(f"{label:24}{sum(right)}/{len(right)} right")
+        print(f"{label:32}{sum(right)}/{len(right)} right")
     return finished and all(all(right) for right in totals.values())
 
 
 def record(trials: list[Trial], arguments: argparse.Namespace) -> bool:
-    trials = [trial for trial in trials if trial.scenario not in HARNESSES[trial.harness].untold]
-    if arguments.patterns == EVERYTHING:
-        trials = [trial for trial in trials if (FIXTURES / f"{trial.name}.cast").exists()]
+    if arguments.to.resolve() == FIXTURES:
+        trials = [t for t in trials if t.scenario not in HARNESSES[t.harness].untold]
+        if arguments.patterns == EVERYTHING:
+            trials = [trial for trial in trials if (FIXTURES / f"{trial.name}.cast").exists()]
+    arguments.to.mkdir(parents=True, exist_ok=True)
     finished = True
     for trial, outcome in run_all(trials, arguments):
         finished &= not outcome.failure
         if not outcome.failure:
             (arguments.to / f"{trial.name}.cast").write_text(outcome.recording)
-            print(f"{trial.name} recorded", flush=True)
+            print(f"{trial.name} recorded")
     return finished
 
 
 def main() -> int:
     arguments = parse_arguments()
-    options = Options(variables=dict(pair.split("=", 1) for pair in arguments.env))
-    every = [Trial(name, s, options) for name, h in HARNESSES.items() for s in scenarios_of(h)]
-    trials = [t for t in every if any(fnmatch(t.name, pattern) for pattern in arguments.patterns)]
+    trials = choose(arguments)
     if not trials:
         sys.exit("no scenario matches; `run.py list` names them")
     if arguments.command == "list":

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from .harnesses import Harness
 from .script import QUESTION, REFUSAL, Call, Reply, Say, Tool, finished
 from .user import CTRL_C, ENTER, ESCAPE, User
 
@@ -238,7 +237,7 @@ def background_shell(user: User) -> None:
     user.script.cases["serve"] = lambda: [Call([server])]
     user.begin("serve")
     user.approve()
-    user.see_rest("done|working", re.escape(finished("serve")))
+    user.see_rest("done", re.escape(finished("serve")))
 
 
 def compact(user: User) -> None:
@@ -319,13 +318,3 @@ SCENARIOS = {
     "interrupt-no-progress": Scenario(interrupt_tool, ("copilot",), variables=UNKNOWN_TERMINAL),
     "retry-no-progress": Scenario(retry, ("copilot",), variables=UNKNOWN_TERMINAL),
 }
-
-
-def scenarios_of(harness: Harness) -> list[str]:
-    return [
-        name
-        for name, scenario in SCENARIOS.items()
-        if harness.name in (scenario.harnesses or [harness.name])
-        and name in (harness.only or [name])
-        and name not in harness.lacks
-    ]

@@ -15,7 +15,8 @@ from .harnesses import Harness, Home
 from .harnesses.base import LOG_HOOK
 from .install import CACHE, install
 from .script import Script
-from .terminal import COLUMNS, ROWS, Terminal
+from .terminal import Terminal
+from .window import Size, Window
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,8 @@ class Options:
 class Stage:
     def __init__(self, harness: Harness, options: Options, trusts_project: bool = True) -> None:
         self.harness, self.options, self.script = harness, options, Script(harness)
-        self.terminal: Terminal | None = None
+        self.terminal: Window | None = None
+        self.size = Size()
         self._command: list[str] = []
         self._server = Server(harness.api, self.script)
         threading.Thread(target=self._server.serve_forever, daemon=True).start()
@@ -62,7 +64,7 @@ class Stage:
             stdin=subprocess.DEVNULL,
         )
 
-    def launch(self, arguments: tuple[str, ...]) -> Terminal:
+    def launch(self, arguments: tuple[str, ...]) -> Window:
         """Takes the place of an earlier launch, in the recording too."""
         if self.terminal:
             self.terminal.close()
@@ -70,7 +72,8 @@ class Stage:
         self._command = [self.harness.command, *arguments, *self.harness.arguments]
         wrap = shlex.split(self.options.wrap)
         # A recording should hold the status reports that a wrapper would have asked for.
-        self.terminal = Terminal(wrap + self._command, self.variables, self.home.project, not wrap)
+        self.terminal = Window(wrap + self._command, self.variables, self.home.project, not wrap)
+        self.terminal.set_size(self.size)
         return self.terminal
 
     def close(self) -> str:
@@ -95,7 +98,7 @@ class Stage:
             marker = f"hook {event} {json.dumps(payload)}"
             events.append((round(at - terminal.start, 4), "m", marker))
         events.sort(key=lambda event: event[0])
-        header = {"version": 2, "width": COLUMNS, "height": ROWS}
+        header = {"version": 2, "width": self.size.columns, "height": self.size.rows}
         release = f"{self.harness.package}@{self.harness.version}"
         names = {"command": shlex.join(self._command), "title": release}
         lines = [{**header, **names}, *events]

@@ -1,9 +1,10 @@
 """One harness through one scenario."""
 
+from copy import copy
 from dataclasses import dataclass, replace
 
-from .harnesses import HARNESSES
-from .scenarios import SCENARIOS
+from .harnesses import HARNESSES, Harness
+from .sets import SCENARIOS
 from .stage import Options, Stage
 from .user import Mark, User
 
@@ -21,13 +22,26 @@ class Trial:
     harness: str
     scenario: str
     options: Options
+    # Empty for the pinned one.
+    version: str = ""
+
+    @property
+    def release(self) -> str:
+        is_pinned = self.version in ("", HARNESSES[self.harness].version)
+        return self.harness if is_pinned else f"{self.harness}-{self.version}"
 
     @property
     def name(self) -> str:
-        return f"{self.harness}-{self.scenario}"
+        return f"{self.release}-{self.scenario}"
+
+    def make_harness(self) -> Harness:
+        """A copy, so that neither the version nor a scenario's changes reach the next trial."""
+        harness = copy(HARNESSES[self.harness])
+        harness.version = self.version or harness.version
+        return harness
 
     def run(self) -> Outcome:
-        harness, scenario = HARNESSES[self.harness], SCENARIOS[self.scenario]
+        harness, scenario = self.make_harness(), SCENARIOS[self.scenario]
         options = replace(self.options, variables=scenario.variables | self.options.variables)
         stage = Stage(harness, options, scenario.trusts_project)
         user, failure = User(stage), ""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from .script import finished
 from .stage import Stage
-from .terminal import Terminal
+from .window import Window
 
 SYMBOLS = {"● ": "working", "❓ ": "question", "✓ ": "done", "! ": "error"}
 ENTER, ESCAPE, CTRL_C = "\r", "\x1b", "\x03"
@@ -24,11 +24,11 @@ class Mark:
 
 
 class User:
-    terminal: Terminal
+    terminal: Window
 
     def __init__(self, stage: Stage) -> None:
         self.harness, self.home, self.script = stage.harness, stage.home, stage.script
-        self._launch = stage.launch
+        self.stage = stage
         self.marks: list[Mark] = []
 
     def truth(self, states: str, after: float = 1.0) -> None:
@@ -38,7 +38,7 @@ class User:
         self.marks.append(Mark(states, self.terminal.title, self.terminal.shows()))
 
     def launch(self, *arguments: str) -> None:
-        self.terminal = self._launch(arguments)
+        self.terminal = self.stage.launch(arguments)
 
     def press_each(self, keys: tuple[str, ...]) -> None:
         for key in keys:

@@ -1,5 +1,6 @@
 from ..apis import AnthropicMessages
 from ..script import Tool
+from ..versions import is_old
 from .base import CHOICE, Harness, Home
 
 KEY = "dummy-key-for-the-mock-model"
@@ -9,6 +10,8 @@ EVENTS = """Setup SessionStart SessionEnd UserPromptSubmit UserPromptExpansion P
     Stop StopFailure Interrupt SubagentStart SubagentStop TaskCreated TaskCompleted TeammateIdle
     PreCompact PostCompact PreModelSwitch PostModelSwitch Elicitation ElicitationResult
     ConfigChange InstructionsLoaded CwdChanged DirectoryAdded"""
+# A version that does not know an event opens a warning dialog.
+NEW_EVENTS = ("Interrupt", "PreModelSwitch", "PostModelSwitch", "DirectoryAdded")
 
 
 class Claude(Harness):
@@ -33,7 +36,9 @@ class Claude(Harness):
             "projects": {str(home.project): {"hasTrustDialogAccepted": home.trusts_project}},
         }
         home.write(".claude.json", state)
-        settings = {"permissions": {"defaultMode": "default"}, "hooks": home.command_hooks(EVENTS)}
+        unknown = NEW_EVENTS if is_old(self.name, self.version) else ()
+        hooks = home.command_hooks(" ".join(e for e in EVENTS.split() if e not in unknown))
+        settings = {"permissions": {"defaultMode": "default"}, "hooks": hooks}
         home.write(".claude/settings.json", settings)
         return {
             "ANTHROPIC_BASE_URL": home.model_url,

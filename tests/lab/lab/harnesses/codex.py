@@ -2,6 +2,7 @@ import json
 
 from ..apis import OpenAiResponses
 from ..script import Tool
+from ..versions import is_old
 from .base import CHOICE, Harness, Home
 
 EVENTS = """SessionStart SessionEnd UserPromptSubmit PreToolUse PermissionRequest PostToolUse Stop
@@ -30,7 +31,7 @@ class Codex(Harness):
     package = "@openai/codex"
     version = "0.177.3"
     api = OpenAiResponses
-    arguments = ("--no-daemon",)
+    arguments: tuple[str, ...] = ("--no-daemon",)
     resume_arguments = ("resume", "--last")
     # Its subagents run apart from the turn, and its screen does not show them at work.
     lacks = ("subagent", "background")
@@ -45,6 +46,9 @@ class Codex(Harness):
     exit_command = "/quit"
 
     def configure(self, home: Home) -> dict[str, str]:
+        if is_old(self.name, self.version):
+            self.arguments = ()  # it has no daemon
+            self.ready = "mock default"
         # The notify program gets its payload as an argument, not on standard input.
         notify = json.dumps(["sh", "-c", f'printf %s "$0" | {home.log_command("notify")}'])
         config = CONFIG.format(notify=notify, url=home.model_url)
