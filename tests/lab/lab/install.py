@@ -1,18 +1,77 @@
-"""Installs a harness into the lab's cache."""
+"""Installs a harness into the lab's cache, with the Node or Python that it needs."""
 
+import fcntl
 import os
+import shutil
 import subprocess
+import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from .harnesses import Harness
 
-CACHE = Path(os.environ.get("LAB_CACHE", Path.home() / ".cache/ray-wrap-lab"))
+CACHE = Path(os.environ.get("LAB_CACHE", Path.home() / ".cache/ray-wrap-lab")).absolute()
+# The user's own settings, which a scratch home would hide: they may name a mirror or a proxy.
+SETTINGS = {
+    "NPM_CONFIG_USERCONFIG": ".npmrc",
+    "PIP_CONFIG_FILE": ".config/pip/pip.conf",
+    "CONDARC": ".condarc",
+}
 
 
 def install(harness: Harness) -> list[Path]:
     """Returns the directories that it needs on PATH."""
+    runtime = [install_runtime(harness.runtime)] if harness.runtime else []
     prefix = CACHE / f"{harness.name}-{harness.version}"
-    if not (prefix / "node_modules/.bin").exists():
-        release = f"{harness.package}@{harness.version}"
-        subprocess.run(["npm", "install", "--silent", "--prefix", prefix, release], check=True)
-    return [prefix / "node_modules/.bin"]
+
+    def build() -> None:
+        match harness.registry:
+            case "npm":
+                release = f"{harness.package}@{harness.version}"
+                run(["npm", "install", "--silent", "--prefix", prefix, release], runtime)
+            case "pypi":
+                release = f"{harness.package}=={harness.version}"
+                run(["python3", "-m", "venv", prefix], runtime)
+                run([prefix / "bin/pip", "install", "--quiet", release], runtime)
+            case "conda-forge":
+                create_environment(prefix, f"{harness.package}={harness.version}")
+
+    return [ensure(prefix, harness.programs, build), *runtime]
+
+
+def install_runtime(release: str) -> Path:
+    prefix = CACHE / release.replace("=", "-")
+    return ensure(prefix, "bin", lambda: create_environment(prefix, release))
+
+
+def create_environment(prefix: Path, release: str) -> None:
+    channel = ["--override-channels", "--channel", "conda-forge"]
+    places = ["--root-prefix", str(CACHE / "micromamba"), "--prefix", str(prefix)]
+    run(["micromamba", "create", "--quiet", "--yes", *channel, *places, release], [])
+
+
+def ensure(prefix: Path, programs: str, build: Callable[[], None]) -> Path:
+    """Builds in place, as scripts hold their own path, so a file beside it marks the build."""
+    CACHE.mkdir(parents=True, exist_ok=True)
+    unfinished = Path(f"{prefix}.unfinished")
+    with open(f"{prefix}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if unfinished.exists() or not (prefix / programs).exists():
+            unfinished.touch()
+            shutil.rmtree(prefix, ignore_errors=True)
+            build()
+            # npm passes over a platform's package that it could not get.
+            if not (prefix / programs).exists():
+                raise FileNotFoundError(f"the install left no {prefix / programs}")
+            unfinished.unlink()
+    return prefix / programs
+
+
+def run(command: list[str | Path], runtime: list[Path]) -> None:
+    """Runs in a scratch home, as some packages write to the home as they install."""
+    files = {name: Path.home() / file for name, file in SETTINGS.items()}
+    variables = {name: str(file) for name, file in files.items() if file.exists()}
+    variables |= {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
+    variables["PATH"] = os.pathsep.join([*map(str, runtime), os.environ["PATH"]])
+    with tempfile.TemporaryDirectory(prefix="lab") as home:
+        subprocess.run(command, check=True, env=variables | {"HOME": home}, cwd=home)

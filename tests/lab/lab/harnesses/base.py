@@ -5,6 +5,7 @@ import shlex
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from ..apis import Api
 from ..script import QUESTION, Json, Tool
@@ -57,6 +58,9 @@ class Harness(ABC):
     name: str
     package: str
     version: str
+    registry: Literal["npm", "pypi", "conda-forge"] = "npm"
+    # What it runs on, as conda-forge names it. If empty, it gets what is on PATH.
+    runtime = ""
     api: type[Api]
     arguments: tuple[str, ...] = ()
     resume_arguments: tuple[str, ...] = ("--continue",)
@@ -90,6 +94,11 @@ class Harness(ABC):
     @property
     def command(self) -> str:
         return self.name
+
+    @property
+    def programs(self) -> str:
+        """The directory of its command, within its install."""
+        return "node_modules/.bin" if self.registry == "npm" else "bin"
 
     def clean_up(self, home: Home) -> None:  # noqa: B027
         """Ends whatever it has left running."""
