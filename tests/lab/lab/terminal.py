@@ -22,6 +22,8 @@ QUERY = re.compile(rb"\x1b\[0?c|\x1b\[6n|\x1b\]7501;\?(?:\x07|\x1b\\)")
 UNDRAWN = re.compile(
     rb"\x1b[\]P_][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b\[[<>=][\d;?]*[a-zA-Z]|\x1b\[\?[\d;]*(?:\$p|[umn])"
 )
+# pyte drops the rest of a run of text at a variation selector.
+SELECTOR = re.compile(rb"\xef\xb8[\x80-\x8f]")
 UNFINISHED = re.compile(rb"\x1b(?:\[[0-?]*[ -/]*|[\]P_][^\x07\x1b]*\x1b?)?\Z")
 
 Event = tuple[float, str, str]
@@ -99,7 +101,7 @@ class Terminal:
         unfinished = UNFINISHED.search(data)
         cut = unfinished.start() if unfinished else len(data)
         data, self._held = data[:cut], data[cut:]
-        self._stream.feed(UNDRAWN.sub(b"", data))
+        self._stream.feed(SELECTOR.sub(b"", UNDRAWN.sub(b"", data)))
         for title in TITLE.findall(data):
             self.title = title.decode(errors="replace")
         for query in QUERY.findall(data):
