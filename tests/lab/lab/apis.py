@@ -28,7 +28,7 @@ class Api(http.server.BaseHTTPRequestHandler):
     server: Server
     endpoint: str
 
-    def side_reply(self, request: Json) -> Say | None:
+    def side_reply(self, request: Json) -> Reply | None:
         """The answer to a request that is no part of the conversation, such as for its name."""
         raise NotImplementedError
 
@@ -196,7 +196,7 @@ class OpenAiResponses(Api):
 class OpenAiChat(Api):
     endpoint = "/chat/completions"
 
-    def side_reply(self, request: Json) -> Say | None:
+    def side_reply(self, request: Json) -> Reply | None:
         return None if request.get("tools") else Say(TOPIC, seconds=0)
 
     def conversation(self, request: Json) -> Iterator[str | None]:

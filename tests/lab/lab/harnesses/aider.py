@@ -1,0 +1,53 @@
+from ..apis import OpenAiChat
+from ..script import Json, Say, Tool, finished
+from .base import Home
+from .chat import PYTHON, ChatHarness
+
+
+class ChatWithoutTools(OpenAiChat):
+    """A command is a fenced block in the reply, and the model never hears how it went."""
+
+    def side_reply(self, request: Json) -> Say | None:
+        return None
+
+    def call(self, tools: list[Tool], preamble: str) -> None:
+        blocks = [f"```bash\n{tool.arguments['command']}\n```\n\n" for tool in tools]
+        self.say(iter([f"{preamble}\n\n", *blocks, finished("command")]))
+
+
+class Aider(ChatHarness):
+    name = "aider"
+    package = "aider-chat"
+    version = "0.86.2"
+    registry = "pypi"
+    runtime = PYTHON
+    api = ChatWithoutTools
+
+    # It prints line after line, so only the last one tells.
+    ready = r"(?m:^diff>)\s*\Z"
+    busy = r"(?m:^(?!diff>\s*\Z))[^\n]*\S\s*\Z"
+    approval = r"Run shell command\?.*\s*\Z"
+
+    deny_keys = ("n", "\r")
+    interrupt_keys = ("\x03",)
+
+    def use_model(self, home: Home, url: str) -> dict[str, str]:
+        settings = {
+            "model": "openai/mock",
+            "edit-format": "diff",
+            "check-update": False,
+            "analytics-disable": True,
+            "show-model-warnings": False,
+            "show-release-notes": False,
+            "gitignore": False,
+        }
+        home.write(".aider.conf.yml", settings)
+        # Without these it starts with warnings, and tries to fetch a list of models.
+        home.write(".gitconfig", "[user]\nname = User\nemail = user@example.com\n")
+        model = {"litellm_provider": "openai", "mode": "chat", "max_input_tokens": 200000}
+        home.write(".aider.model.metadata.json", {"openai/mock": model})
+        return {
+            "OPENAI_API_BASE": url,
+            "OPENAI_API_KEY": "dummy",
+            "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+        }

@@ -1,0 +1,57 @@
+"""What the harnesses share that are run with no hooks, through the basic scenarios only."""
+
+import contextlib
+import json
+import os
+import signal
+from abc import abstractmethod
+from pathlib import Path
+
+from ..apis import TOPIC, Api, OpenAiChat
+from ..script import Json, Reply, Say, Tool
+from .base import Harness, Home
+
+NODE, PYTHON = "nodejs=24", "python=3.12"
+TURNS = ("reply", "asks", "interrupt", "api-error")
+APPROVALS = ("approve", "deny")
+
+
+class ChatWithAsides(OpenAiChat):
+    # Words that mark a side request which comes with the whole conversation and its tools.
+    asides: tuple[str, ...] = ()
+
+    def side_reply(self, request: Json) -> Reply | None:
+        last = json.dumps(request["messages"][-1])
+        if any(words in last for words in self.asides):
+            return Say(TOPIC, seconds=0)
+        return super().side_reply(request)
+
+
+class ChatHarness(Harness):
+    api: type[Api] = OpenAiChat
+    only: tuple[str, ...] = (*TURNS, *APPROVALS)
+
+    @abstractmethod
+    def use_model(self, home: Home, url: str) -> dict[str, str]:
+        """Writes its settings for the model "mock" at `url`, and returns its variables."""
+
+    def configure(self, home: Home) -> dict[str, str]:
+        variables = self.use_model(home, f"{home.model_url}/v1")
+        return {"DO_NOT_TRACK": "1", "TMPDIR": str(home.root), **variables}
+
+    def clean_up(self, home: Home) -> None:
+        """A daemon leaves the session, so it is known by the home, which is this trial's alone."""
+        wanted = b"HOME=" + bytes(home.path)
+        for process in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                if wanted in (process / "environ").read_bytes().split(b"\0"):
+                    os.kill(int(process.name), signal.SIGKILL)
+
+    def shell(self, command: str) -> Tool:
+        return Tool("bash", {"command": command})
+
+    def question(self) -> Tool:
+        raise NotImplementedError("no basic scenario asks through a tool")
+
+    def subagent(self, prompt: str, background: bool) -> Tool:
+        raise NotImplementedError("no basic scenario has a subagent")

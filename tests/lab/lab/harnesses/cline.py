@@ -1,0 +1,40 @@
+from ..script import Tool
+from .base import Home
+from .chat import NODE, ChatHarness
+
+PROVIDER = "openai-compatible"
+
+
+class Cline(ChatHarness):
+    name = "cline"
+    package = "cline"
+    version = "3.0.76"
+    runtime = NODE
+    # Or it never asks.
+    arguments = ("--auto-approve", "false")
+
+    ready = "(?i)auto-approve"
+    busy = "[⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏]"
+    approval = "Cline needs permission"
+
+    approve_keys = ("y",)
+    deny_keys = ("n",)
+
+    def use_model(self, home: Home, url: str) -> dict[str, str]:
+        provider = {
+            "settings": {"provider": PROVIDER, "apiKey": "dummy", "model": "mock", "baseUrl": url},
+            "updatedAt": "2026-01-01T00:00:00.000Z",
+            "tokenSource": "manual",
+        }
+        providers = {"version": 1, "lastUsedProvider": PROVIDER, "providers": {PROVIDER: provider}}
+        home.write(".cline/data/settings/providers.json", providers)
+        home.write(".cline/data/settings/global-settings.json", {"telemetryOptOut": True})
+        return {
+            "CLINE_NO_AUTO_UPDATE": "1",
+            "CLINE_TELEMETRY_DISABLED": "1",
+            "CLINE_SESSION_BACKEND_MODE": "local",
+            "CLINE_DISABLE_CLINE_PASS_NOTICE": "1",
+        }
+
+    def shell(self, command: str) -> Tool:
+        return Tool("run_commands", {"commands": [command]})
