@@ -1,11 +1,9 @@
 """The scenarios, in sets that can be scored apart: rules fitted to one are tested by the next."""
 
-from . import scenarios
+from . import scenarios, second
 from .harnesses import Harness
 
-SETS = {
-    "first": scenarios.SCENARIOS,
-}
+SETS = {"first": scenarios.SCENARIOS, "second": second.SCENARIOS}
 SCENARIOS = {name: scenario for each in SETS.values() for name, scenario in each.items()}
 
 

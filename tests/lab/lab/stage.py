@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import tempfile
 import threading
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -31,6 +32,8 @@ class Stage:
         self.harness, self.options, self.script = harness, options, Script(harness)
         self.terminal: Window | None = None
         self.size = Size()
+        # What a scenario starts beside the harness.
+        self.companions = ExitStack()
         self._command: list[str] = []
         self._server = Server(harness.api, self.script)
         threading.Thread(target=self._server.serve_forever, daemon=True).start()
@@ -84,6 +87,7 @@ class Stage:
             self.terminal.close()
             return self._recording(self.terminal)
         finally:
+            self.companions.close()
             self.harness.clean_up(self.home)
             self._server.shutdown()
             self._server.server_close()

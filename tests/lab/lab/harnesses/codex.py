@@ -49,6 +49,7 @@ class Codex(Harness):
         if is_old(self.name, self.version):
             self.arguments = ()  # it has no daemon
             self.ready = "mock default"
+            self.interrupt_keys = ("\x03",)  # Esc does nothing while a reply streams
         # The notify program gets its payload as an argument, not on standard input.
         notify = json.dumps(["sh", "-c", f'printf %s "$0" | {home.log_command("notify")}'])
         config = CONFIG.format(notify=notify, url=home.model_url)

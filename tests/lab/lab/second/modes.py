@@ -1,0 +1,76 @@
+"""Settings and flags that silence a source of evidence, or change how the screen is drawn."""
+
+import socket
+import subprocess
+
+from ..scenarios import OLD_VTE, STOPPED, Scenario, Steps
+from ..script import Json
+from ..user import User
+from .settings import change_settings, log_no_chunks
+
+
+def tour(user: User, *arguments: str) -> None:
+    user.begin("command", *arguments)
+    user.approve()
+    user.see_finish("command")
+    user.send("long")
+    user.interrupt()
+    user.see_rest(STOPPED)
+
+
+def mode(settings: Json, *arguments: str, **traits: object) -> Steps:
+    """`traits` replace those of the harness's patterns and keys that the mode changes."""
+
+    def steps(user: User) -> None:
+        change_settings(user, settings)
+        log_no_chunks(user)
+        for name, value in traits.items():
+            setattr(user.harness, name, value)
+        tour(user, *arguments)
+
+    return steps
+
+
+def attach(user: User) -> None:
+    # Plugins run in the server, where no wrapper hears them, so a recording must hold none.
+    (user.home.path / ".config/opencode/plugins/log.js").unlink()
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    server = subprocess.Popen(
+        [user.harness.command, "serve", "--hostname", "127.0.0.1", "--port", str(port)],
+        env=user.stage.variables,
+        cwd=user.home.project,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+    )
+    user.stage.companions.enter_context(server)
+    user.stage.companions.callback(server.kill)
+    if not any(b"listening" in line for line in server.stdout or []):
+        raise OSError("the server did not start")
+    tour(user, "attach", f"http://127.0.0.1:{port}")
+
+
+CLAUDE, CODEX, GEMINI = ("claude",), ("codex",), ("gemini",)
+COPILOT, OPENCODE = ("copilot",), ("opencode",)
+
+SCENARIOS = {
+    # Full screen is its default.
+    "main-screen": Scenario(mode({"tui": "default"}), CLAUDE),
+    "reduced-motion-glyphs": Scenario(
+        mode({"prefersReducedMotion": True}), CLAUDE, variables=OLD_VTE
+    ),
+    "flat-text": Scenario(
+        mode({}, "--ax-screen-reader", ready="manual mode on", approve_keys=("1", "\r")), CLAUDE
+    ),
+    "inline": Scenario(mode({}, "--no-alt-screen"), CODEX),
+    "still-untitled": Scenario(mode({"tui.animations": False, "tui.terminal_title": []}), CODEX),
+    "static-title": Scenario(
+        mode({"ui.dynamicWindowTitle": False, "ui.showSpinner": True}), GEMINI
+    ),
+    "hidden-title": Scenario(mode({"ui.hideWindowTitle": True}), GEMINI),
+    "alternate-buffer": Scenario(mode({"ui.useAlternateBuffer": True}), GEMINI),
+    "screen-reader": Scenario(mode({}, "--screen-reader"), GEMINI + COPILOT),
+    "untitled": Scenario(mode({"updateTerminalTitle": False, "terminalProgress": False}), COPILOT),
+    "mini": Scenario(mode({}, "--mini", ready="ctrl.p cmd"), OPENCODE),
+    "attach": Scenario(attach, OPENCODE),
+}
