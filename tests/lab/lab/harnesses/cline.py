@@ -1,8 +1,15 @@
+import socket
+
 from ..script import Tool
 from .base import Home
 from .chat import NODE, ChatHarness
 
 PROVIDER = "openai-compatible"
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
 
 
 class Cline(ChatHarness):
@@ -20,6 +27,11 @@ class Cline(ChatHarness):
     approve_keys = ("y",)
     deny_keys = ("n",)
 
+    @property
+    def programs(self) -> str:
+        """The launcher that a global install gives; `.bin` has the program behind it."""
+        return "node_modules/cline/bin"
+
     def use_model(self, home: Home, url: str) -> dict[str, str]:
         provider = {
             "settings": {"provider": PROVIDER, "apiKey": "dummy", "model": "mock", "baseUrl": url},
@@ -30,6 +42,8 @@ class Cline(ChatHarness):
         home.write(".cline/data/settings/providers.json", providers)
         home.write(".cline/data/settings/global-settings.json", {"telemetryOptOut": True})
         return {
+            # Its daemon's default port may be another trial's, or the user's own.
+            "CLINE_HUB_PORT": str(free_port()),
             "CLINE_NO_AUTO_UPDATE": "1",
             "CLINE_TELEMETRY_DISABLED": "1",
             "CLINE_SESSION_BACKEND_MODE": "local",
