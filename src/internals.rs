@@ -7,7 +7,7 @@ use crate::state::Time;
 pub use crate::stream::oracle::check as check_filter;
 pub use crate::stream::{Filter, Report};
 use crate::supervisor::{Command, Hook, Identity, Message, Outlet, Supervisor};
-pub use crate::title::Format;
+pub use crate::text::Format;
 use crate::title::Place;
 
 fn supervisor(program: &str) -> Supervisor {
@@ -58,5 +58,5 @@ pub fn titles_of_recording(bytes: &[u8]) -> Vec<String> {
 
 /// A format filled with `text` for every placeholder.
 pub fn fill(format: &Format, text: &str, limit: usize) -> String {
-    format.fill(|_| crate::title::clean(text), limit)
+    format.fill(|_| crate::text::clean(text), limit)
 }

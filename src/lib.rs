@@ -5,26 +5,26 @@
 mod cast;
 mod channel;
 mod cli;
-mod clock;
 mod config;
+mod focus;
 mod harness;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
 mod live;
-mod notify;
-mod place;
+#[allow(unsafe_code)]
+mod os;
 #[allow(unsafe_code)]
 mod pty;
+mod screen;
 mod settings;
 mod setup;
-mod spelling;
 mod state;
 mod stream;
 mod supervisor;
-mod system;
 #[cfg(test)]
 mod testing;
+mod text;
 mod title;
 mod tmux;
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::state::{Lifetimes, State};
-use crate::title::Format;
+use crate::text::Format;
 
 const DEFAULT_FORMAT: &str = "{state_symbol}{?[{elsewhere}] }{name}{? - {phase}}{? — {title}}";
 const DEFAULT_WORDS: [&str; 6] =
@@ -19,8 +19,17 @@ pub struct Settings {
     pub project: Option<String>,
     pub title: TitleSettings,
     pub notifications: Notifications,
+    pub focus: Focus,
     pub phases: Phases,
     pub harness: BTreeMap<String, TitleRules>,
+}
+
+impl Settings {
+    /// Without what only the wrapper needs, since it is written at each change.
+    pub fn published(&self) -> Self {
+        let (title, notifications) = (self.title.clone(), self.notifications.clone());
+        Self { title, notifications, ..Self::default() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,12 +45,15 @@ pub struct TitleSettings {
     pub done_ttl_seconds: Seconds,
     pub done_until_seen: bool,
     pub question_mark: bool,
+    pub guess: bool,
     pub reassert_seconds: Seconds,
     pub on_exit: OnExit,
     pub status_reports: bool,
     pub states: Symbols,
     /// Not a key: true while the format comes from `aibox.toml`, which takes tmux for granted.
     pub window_is_harness: bool,
+    /// Not a key either: aibox names a repository after its remote.
+    pub repository_is_remote: bool,
 }
 
 impl Default for TitleSettings {
@@ -57,11 +69,13 @@ impl Default for TitleSettings {
             done_ttl_seconds: Seconds(Duration::from_secs(10)),
             done_until_seen: true,
             question_mark: true,
+            guess: true,
             reassert_seconds: Seconds(Duration::ZERO),
             on_exit: OnExit::Auto,
             status_reports: true,
             states: Symbols::default(),
             window_is_harness: false,
+            repository_is_remote: false,
         }
     }
 }
@@ -110,7 +124,7 @@ pub enum Style {
     Full,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum OnExit {
     Auto,
@@ -125,7 +139,7 @@ pub struct Symbol(String);
 
 impl From<String> for Symbol {
     fn from(text: String) -> Self {
-        Self(crate::title::truncate_bytes(&crate::title::clean_literal(&text), 256).to_owned())
+        Self(crate::text::truncate_bytes(&crate::text::clean_literal(&text), 256).to_owned())
     }
 }
 
@@ -218,6 +232,13 @@ impl Default for Phases {
             instruct: false,
         }
     }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Focus {
+    /// Takes the user to an agent's terminal, in place of what ray-wrap would do.
+    pub command: Option<Vec<String>>,
 }
 
 /// How a program's titles begin in each state.

@@ -5,10 +5,12 @@ use std::fmt;
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use crate::harness::Payload;
-use crate::state::{Exit, Key, State};
-use crate::stream::Input;
-use crate::supervisor::Message;
+use crate::harness::{Payload, mend_surrogates};
+use crate::settings::Settings;
+use crate::state::{Exit, State};
+use crate::stream::{Input, Key};
+use crate::supervisor::{Foreground, Message};
+use crate::title::Place;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Marker {
@@ -21,7 +23,11 @@ pub enum Marker {
     Truth(Vec<State>),
     Message(Message),
     Input(Input),
+    /// Only format 1 writes it, where `Place` now stands.
     Branch(String),
+    Place(Place),
+    Foreground(Foreground),
+    Settings(Box<Settings>),
     Exit(Exit),
 }
 
@@ -32,8 +38,8 @@ impl Marker {
         Ok(match kind {
             "hook" => {
                 let (event, json) = rest.split_once(' ').unwrap_or((rest, "{}"));
-                let payload =
-                    serde_json::from_str(json).context("the hook's payload is no JSON object")?;
+                let payload = serde_json::from_str(&mend_surrogates(json))
+                    .context("the hook's payload is no JSON object")?;
                 Some(Self::Hook { event: event.to_owned(), payload })
             }
             "truth" => {
@@ -50,6 +56,10 @@ impl Marker {
             "focus" if matches!(rest, "in" | "out") => {
                 Some(Self::Input(Input::Focus(rest == "in")))
             }
+            "scroll" if rest.is_empty() => Some(Self::Input(Input::Scroll)),
+            "place" => serde_json::from_str(rest).ok().map(Self::Place),
+            "foreground" => serde_json::from_str(rest).ok().map(Self::Foreground),
+            "settings" => serde_json::from_str(rest).ok().map(Self::Settings),
             "branch" => Some(Self::Branch(rest.to_owned())),
             "exit" => rest.parse().ok().map(Exit::Code).map(Self::Exit),
             "killed" => rest.parse().ok().map(Exit::Signal).map(Self::Exit),
@@ -70,6 +80,10 @@ impl fmt::Display for Marker {
             Self::Input(Input::Key(key)) => write!(f, "key {}", json(key).trim_matches('"')),
             Self::Input(Input::Focus(true)) => f.write_str("focus in"),
             Self::Input(Input::Focus(false)) => f.write_str("focus out"),
+            Self::Input(Input::Scroll) => f.write_str("scroll"),
+            Self::Place(place) => write!(f, "place {}", json(place)),
+            Self::Foreground(foreground) => write!(f, "foreground {}", json(foreground)),
+            Self::Settings(settings) => write!(f, "settings {}", json(settings)),
             Self::Branch(branch) => write!(f, "branch {branch}"),
             Self::Exit(Exit::Code(code)) => write!(f, "exit {code}"),
             Self::Exit(Exit::Signal(signal)) => write!(f, "killed {signal}"),

@@ -6,8 +6,9 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::{Circumstances, Marker};
+use super::Marker;
 use crate::state::Time;
+use crate::supervisor::Circumstances;
 
 const LINE_LIMIT: u64 = 64 << 20;
 /// About 30 years, which keeps all arithmetic on times far from overflow.
@@ -18,11 +19,26 @@ pub struct Header {
     version: u64,
     pub command: Option<String>,
     pub ray_wrap: Option<Circumstances>,
+    width: Option<u64>,
+    height: Option<u64>,
+    /// Version 3 has the size here.
+    #[serde(default)]
+    term: serde_json::Value,
 }
 
-pub enum Event {
+impl Header {
+    pub fn size(&self) -> (u16, u16) {
+        let side = |v2: Option<u64>, v3: &str, usual| {
+            v2.or(self.term[v3].as_u64()).unwrap_or(usual).try_into().unwrap_or(u16::MAX)
+        };
+        (side(self.width, "cols", 80), side(self.height, "rows", 24))
+    }
+}
+
+pub enum Line {
     Output(String),
     Input(String),
+    Resize((u16, u16)),
     Marker(Marker),
 }
 
@@ -54,7 +70,7 @@ impl<R: BufRead> Reader<R> {
         self.number
     }
 
-    pub fn event(&mut self) -> Result<Option<(Time, Event)>> {
+    pub fn event(&mut self) -> Result<Option<(Time, Line)>> {
         while let Some((seconds, code, data)) =
             self.next::<(f64, String, String)>("an asciicast event")?
         {
@@ -67,12 +83,15 @@ impl<R: BufRead> Reader<R> {
                 "line {line}: the time is out of range"
             );
             let event = match code.as_str() {
-                "o" => Some(Event::Output(data)),
-                "i" => Some(Event::Input(data)),
+                "o" => Some(Line::Output(data)),
+                "i" => Some(Line::Input(data)),
+                "r" => data.split_once('x').and_then(|(columns, rows)| {
+                    Some(Line::Resize((columns.parse().ok()?, rows.parse().ok()?)))
+                }),
                 "m" => {
-                    Marker::parse(&data).with_context(|| format!("line {line}"))?.map(Event::Marker)
+                    Marker::parse(&data).with_context(|| format!("line {line}"))?.map(Line::Marker)
                 }
-                "x" => Marker::parse(&format!("exit {data}"))?.map(Event::Marker),
+                "x" => Marker::parse(&format!("exit {data}"))?.map(Line::Marker),
                 _ => None,
             };
             if let Some(event) = event {
@@ -106,7 +125,7 @@ impl<R: BufRead> Reader<R> {
                 match error.is_eof() {
                     true => anyhow!("line {number}: cut short"),
                     false => {
-                        anyhow!("line {number}: not {what} ({})", crate::title::shorten(cause, 80))
+                        anyhow!("line {number}: not {what} ({})", crate::text::shorten(cause, 80))
                     }
                 }
             });

@@ -1,49 +1,100 @@
-//! Writes asciicast v2. The first failed write ends the recording, and nothing else.
+//! Writes asciicast v2, on a worker. The first failed write ends the recording, and nothing else.
 
 use std::fs::{File, Permissions};
 use std::io::{self, Seek, Write};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use serde_json::json;
 
-use super::{Circumstances, Marker};
+use super::Marker;
+use crate::os::Worker;
 use crate::state::Time;
+use crate::stream::{Input, Key};
+use crate::supervisor::Circumstances;
+
+/// How much may wait for a slow disk, and how long the exit waits for it.
+const BACKLOG_BYTES: usize = 64 << 20;
+const PATIENCE: Duration = Duration::from_secs(2);
+
+const TYPING_INTERVAL: Duration = Duration::from_millis(250);
 
 pub struct Recorder {
-    file: File,
+    disk: Worker<Disk>,
+    /// Whole lines that the worker has yet to take.
+    backlog: Arc<Mutex<Vec<u8>>>,
+    is_overrun: bool,
     start: Time,
+    last_typing: Option<Time>,
     /// The start of a character that the next output completes.
     partial: Vec<u8>,
-    pub failure: Option<io::Error>,
+}
+
+struct Disk {
+    file: File,
+    failure: Option<io::Error>,
+}
+
+impl Disk {
+    fn write(&mut self, lines: &[u8]) {
+        if self.failure.is_some() {
+            return;
+        }
+        let start = self.file.stream_position();
+        self.failure = self.file.write_all(lines).err();
+        if let (Some(_), Ok(start), Ok(end)) = (&self.failure, start, self.file.stream_position()) {
+            // Without the half-written line, what was recorded can still be replayed.
+            let written = lines.get(..end.saturating_sub(start) as usize).unwrap_or_default();
+            let whole = memchr::memrchr(b'\n', written).map_or(0, |at| at + 1);
+            let _ = self.file.set_len(start + whole as u64);
+        }
+    }
 }
 
 impl Recorder {
     pub fn create(
         path: &Path,
         command: &[String],
-        (width, height): (u16, u16),
+
         circumstances: &Circumstances,
         start: Time,
     ) -> io::Result<Self> {
         // Non-blocking, so that a FIFO whose reader stalls cannot stall the program.
         let mut options = File::options();
         options.write(true).create(true).truncate(true).mode(0o600).custom_flags(libc::O_NONBLOCK);
-        let mut file = options.open(path)?;
+        let file = options.open(path)?;
         if file.metadata()?.is_file() {
             file.set_permissions(Permissions::from_mode(0o600))?;
         }
         let header = json!({
             "version": 2,
-            "width": width,
-            "height": height,
-            "timestamp": crate::clock::unix_seconds(start),
+            "width": circumstances.size.0,
+            "height": circumstances.size.1,
+            "timestamp": crate::os::clock::unix_seconds(start),
             "command": shlex::try_join(command.iter().map(String::as_str)).unwrap_or_default(),
-            "env": { "TERM": crate::system::variable("TERM") },
+            "env": { "TERM": crate::os::variable("TERM") },
             "ray_wrap": circumstances,
         });
-        let failure = file.write_all(format!("{header}\n").as_bytes()).err();
-        Ok(Self { file, start, partial: Vec::new(), failure })
+        let mut disk = Disk { file, failure: None };
+        disk.write(format!("{header}\n").as_bytes());
+        Ok(Self {
+            disk: Worker::new(disk),
+            backlog: Arc::default(),
+            is_overrun: false,
+            start,
+            last_typing: None,
+            partial: Vec::new(),
+        })
+    }
+
+    /// Returns why the recording is not whole, if it is not.
+    pub fn close(mut self) -> Option<io::Error> {
+        match self.disk.finish(PATIENCE) && !self.is_overrun {
+            true => self.disk.run_here(|disk| disk.failure.take()),
+            false => Some(io::Error::other("the disk did not keep up")),
+        }
     }
 
     /// The format holds text, so bytes that are not UTF-8 become U+FFFD.
@@ -61,21 +112,42 @@ impl Recorder {
         self.event("r", &format!("{columns}x{rows}"), now);
     }
 
+    /// Of typing, only that it goes on is kept: not how many keys, nor which were digits.
+    pub fn input(&mut self, input: Input, is_at_menu: bool, now: Time) {
+        let input = if input == Input::Key(Key::Digit) && !is_at_menu {
+            Input::Key(Key::Other)
+        } else {
+            input
+        };
+        let is_typing = matches!(input, Input::Key(Key::Other) | Input::Scroll);
+        if !is_typing || self.last_typing.is_none_or(|last| last + TYPING_INTERVAL <= now) {
+            self.last_typing = is_typing.then_some(now);
+            self.marker(&Marker::Input(input), now);
+        }
+    }
+
     pub fn marker(&mut self, marker: &Marker, now: Time) {
         self.event("m", &marker.to_string(), now);
     }
 
     fn event(&mut self, code: &str, data: &str, now: Time) {
-        if self.failure.is_some() {
+        let seconds = now.saturating_sub(self.start).as_micros() as f64 / 1e6;
+        let line = format!("{}\n", json!([seconds, code, data]));
+        let mut backlog = self.backlog.lock().unwrap_or_else(PoisonError::into_inner);
+        self.is_overrun |= backlog.len() > BACKLOG_BYTES;
+        if self.is_overrun {
             return;
         }
-        let seconds = now.saturating_sub(self.start).as_micros() as f64 / 1e6;
-        let end = self.file.stream_position();
-        self.failure =
-            self.file.write_all(format!("{}\n", json!([seconds, code, data])).as_bytes()).err();
-        if let (Some(_), Ok(end)) = (&self.failure, end) {
-            // Without the half-written line, what was recorded can still be replayed.
-            let _ = self.file.set_len(end);
+        let is_first = backlog.is_empty();
+        backlog.extend_from_slice(line.as_bytes());
+        drop(backlog);
+        if is_first {
+            let backlog = Arc::clone(&self.backlog);
+            self.disk.send(move |disk| {
+                let lines =
+                    std::mem::take(&mut *backlog.lock().unwrap_or_else(PoisonError::into_inner));
+                disk.write(&lines);
+            });
         }
     }
 }

@@ -7,8 +7,8 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::{Runtime, fifo};
-use crate::clock;
-use crate::pty::process::Process;
+use crate::os::clock;
+use crate::os::process::ProcessId;
 
 /// For all the wrappers of one call together. Less than the time that a harness allows its hooks.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -22,7 +22,7 @@ pub fn call_wrappers(fifos: impl IntoIterator<Item = PathBuf>, message: &impl Se
 
 /// A sandbox hides the process, but not what it published before a Ctrl-Z.
 fn is_stopped(fifo: &Path) -> bool {
-    let process = Runtime::owner_of(fifo).and_then(Process::of);
+    let process = Runtime::owner_of(fifo).and_then(ProcessId::process);
     process.is_some_and(|process| process.is_stopped)
         || Runtime::entry_beside(fifo).is_some_and(|entry| entry.suspended)
 }

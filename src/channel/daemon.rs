@@ -1,31 +1,37 @@
-//! Finds the wrapper of a tool that Codex's shared daemon runs. Such a tool has the variables of
+//! Finds the wrapper of a tool that a harness's shared daemon runs. Such a tool has the variables of
 //! whichever terminal started the daemon, so they cannot be believed.
 
 use std::path::Path;
 
 use super::{Entry, Origin, Runtime, Target};
-use crate::system::variable;
+use crate::os::process::ProcessId;
+use crate::os::variable;
 
 /// Set for a harness that was told to keep away from its daemon.
 pub const UNSHARED_VARIABLE: &str = "RAY_WRAP_UNSHARED";
 
 /// `inherited` is the target that the caller's variables name.
 pub fn redirect(inherited: Target) -> Target {
-    let Some(session) = variable("CODEX_SESSION_ID").or_else(|| variable("CODEX_THREAD_ID")) else {
-        return inherited;
+    let is_named = |name: &String| name.ends_with("_ID");
+    let of_daemon = |name: String| {
+        let harness = crate::config::catalog()
+            .find(&name, |definition| definition.daemon.session_variables.contains(&name))?;
+        Some((&harness.name, variable(&name)?))
     };
-    let is_certain = match Origin::of_caller(inherited.wrapper_pid()) {
+    let mut names = std::env::vars_os().flat_map(|(name, _)| name.into_string()).filter(is_named);
+    let Some((harness, session)) = names.find_map(of_daemon) else { return inherited };
+    let is_certain = match Origin::of_caller(inherited.wrapper()) {
         Origin::Shared(_) => true,
         Origin::Hidden if variable(UNSHARED_VARIABLE).is_none() => false,
         _ => return inherited,
     };
     let Some(runtime) = Runtime::existing() else { return inherited };
     let mut wrappers = runtime.entries();
-    wrappers.retain(|entry| entry.pid.is_some() && entry.summary.harness == "codex");
-    let named = inherited.wrapper_pid().map(|pid| pid as u32);
-    let names_codex = named.is_some() && wrappers.iter().any(|entry| entry.pid == named);
-    // Another agent may run Codex as a tool of its own.
-    let may_be_direct = !is_certain && !names_codex;
+    wrappers.retain(|entry| entry.pid.is_some() && entry.summary.harness == *harness);
+    let named = inherited.wrapper();
+    let names_harness = named.is_some() && wrappers.iter().any(|entry| entry.wrapper() == named);
+    // Another agent may run this one as a tool of its own.
+    let may_be_direct = !is_certain && !names_harness;
     match owner(&wrappers, &session).filter(|_| !(may_be_direct && named.is_some())) {
         Some(pid) => Target::Wrapper(runtime.fifo(pid)),
         None if may_be_direct => inherited,
@@ -35,9 +41,9 @@ pub fn redirect(inherited: Target) -> Target {
 
 /// The wrapper whose hooks named this session, or else the only one that can be running a tool
 /// in this directory.
-fn owner(wrappers: &[Entry], session: &str) -> Option<u32> {
+fn owner(wrappers: &[Entry], session: &str) -> Option<ProcessId> {
     if let Some(owner) = wrappers.iter().find(|entry| entry.summary.session == session) {
-        return owner.pid;
+        return owner.wrapper();
     }
     let here = std::env::current_dir().ok()?;
     let mut possible = wrappers.iter().filter(|entry| {
@@ -46,5 +52,5 @@ fn owner(wrappers: &[Entry], session: &str) -> Option<u32> {
             && entry.summary.session.is_empty()
             && directory.is_ok_and(|directory| here.starts_with(directory))
     });
-    possible.next().filter(|_| possible.next().is_none())?.pid
+    possible.next().filter(|_| possible.next().is_none())?.wrapper()
 }

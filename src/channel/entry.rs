@@ -1,13 +1,15 @@
 //! What is published about one agent. Readers of other versions ignore what they do not know.
 
+use std::collections::BTreeMap;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::pty::process::ProcessId;
+use crate::os::process::{Process, ProcessId};
+use crate::os::variable;
 use crate::settings::Settings;
 use crate::state::{State, Summary, Time};
-use crate::supervisor::{Agent, Evidence};
-use crate::system::variable;
+use crate::supervisor::{Agent, Grounds, LogEntry};
 use crate::title::{self, Place};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -15,15 +17,22 @@ use crate::title::{self, Place};
 pub struct Entry {
     /// The wrapper's, while there is one.
     pub pid: Option<u32>,
+    /// The same, told apart from any other. Format 1 lacks it.
+    pub process: Option<ProcessId>,
     pub tty: Option<String>,
     pub pane: Option<Pane>,
     /// The program is stopped, so its pane is the shell's.
     pub suspended: bool,
+    /// When the wrapper's program ended, once it has.
+    pub ended_at: Option<Time>,
     pub summary: Summary,
     pub place: Place,
     #[serde(deserialize_with = "or_default")]
     pub settings: Settings,
-    pub evidence: Vec<Evidence>,
+    pub evidence: Vec<LogEntry>,
+    pub grounds: Grounds,
+    /// The variables that tell which terminal, tab or pane it is in.
+    pub terminal: BTreeMap<String, String>,
     #[serde(deserialize_with = "or_default")]
     pub stored: Option<Stored>,
 }
@@ -53,18 +62,39 @@ pub struct Pane {
 }
 
 /// A tmux server.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Eq, Serialize, Deserialize)]
 pub struct Server {
     pub socket: String,
     pub pid: i32,
+    /// Unknown to a sandbox, and to format 1.
+    #[serde(default)]
+    process: Option<ProcessId>,
+}
+
+impl PartialEq for Server {
+    fn eq(&self, other: &Self) -> bool {
+        let differ = self.process.zip(other.process).is_some_and(|(one, other)| one != other);
+        (&self.socket, self.pid) == (&other.socket, other.pid) && !differ
+    }
+}
+
+impl std::hash::Hash for Server {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        self.pid.hash(hasher);
+    }
 }
 
 impl Entry {
-    /// Its file's name. That begins with the pid which it cannot outlive.
+    pub fn wrapper(&self) -> Option<ProcessId> {
+        let pid = self.pid?;
+        Some(self.process.unwrap_or(ProcessId::bare(pid as i32)))
+    }
+
+    /// Its file's name. That begins with the process which it cannot outlive.
     pub fn key(&self) -> String {
-        match (self.pid, &self.pane) {
-            (None, Some(pane)) => pane.key(),
-            (pid, _) => format!("{}.json", pid.unwrap_or(0)),
+        match self.wrapper() {
+            Some(wrapper) => format!("{wrapper}.json"),
+            None => self.pane.as_ref().map(Pane::key).unwrap_or_default(),
         }
     }
 
@@ -74,15 +104,15 @@ impl Entry {
 
     /// Whether this is only the state that a program has left behind.
     pub fn has_exited(&self) -> bool {
-        self.stored.as_ref().is_some_and(|stored| stored.exited)
+        self.ended_at.is_some() || self.stored.as_ref().is_some_and(|stored| stored.exited)
     }
 
     /// Lets time pass for an agent with no wrapper. Returns whether anything is left of it.
     pub fn advance(&mut self, now: Time) -> bool {
         let Some(stored) = &mut self.stored else { return true };
-        stored.forget_dead_harness(now);
+        stored.forget_dead_harness();
         stored.agent.settle(&self.settings, now);
-        let faded = stored.exited && stored.agent.verdict().state == State::Idle;
+        let faded = stored.exited && stored.agent.summary().state == State::Idle;
         let is_left = !faded && !stored.agent.is_blank();
         self.summarise();
         is_left
@@ -91,7 +121,11 @@ impl Entry {
     /// Brings what readers see up to date with the stored agent.
     pub fn summarise(&mut self) {
         if let Some(stored) = &self.stored {
-            (self.summary, self.evidence) = (stored.agent.summary(), stored.agent.evidence());
+            (self.summary, self.evidence, self.grounds) = (
+                stored.agent.summary().clone(),
+                stored.agent.log(),
+                stored.agent.grounds().clone(),
+            );
         }
     }
 }
@@ -101,7 +135,19 @@ impl Server {
     pub fn of_caller() -> Option<Self> {
         let tmux = variable("TMUX")?;
         let (socket, pid) = tmux.rsplit_once(',')?.0.rsplit_once(',')?;
-        Some(Self { socket: socket.to_owned(), pid: pid.parse().ok()? })
+        Some(Self::at(socket.to_owned(), pid.parse().ok()?))
+    }
+
+    pub fn at(socket: String, pid: i32) -> Self {
+        // In a sandbox, that pid is another process's or nobody's.
+        let is_tmux = |process: &Process| {
+            process.arguments().first().is_some_and(|name| name.contains("tmux"))
+        };
+        Self { socket, pid, process: Process::of(pid).filter(is_tmux).map(|process| process.id) }
+    }
+
+    pub fn id(&self) -> ProcessId {
+        self.process.unwrap_or(ProcessId::bare(self.pid))
     }
 }
 
@@ -116,7 +162,12 @@ impl Pane {
     }
 
     pub fn key(&self) -> String {
-        format!("{}.pane{}.json", self.server.pid, self.id)
+        format!("{}.pane{}.json", self.server.id(), self.id)
+    }
+
+    /// As a caller that knows only the server's pid has it.
+    pub fn by_bare_pid(&self) -> Self {
+        Self { server: Server { process: None, ..self.server.clone() }, id: self.id.clone() }
     }
 }
 

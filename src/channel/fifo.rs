@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd};
-use std::os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{FileTypeExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::frame::{self, Assembler};
-use crate::pty::{self, Interest};
+use crate::os::Interest;
 
 /// So that a flood of messages cannot starve the relay.
 const READS_AT_ONCE: usize = 8;
@@ -26,18 +26,16 @@ pub struct Inbox {
 
 impl Inbox {
     pub fn create(path: PathBuf) -> io::Result<Self> {
-        let _ = std::fs::remove_file(&path);
-        pty::make_fifo(&path)?;
+        // Under another name until it is open, or it would be swept as abandoned.
+        let unready = path.with_extension("new-fifo");
+        let _ = std::fs::remove_file(&unready);
+        crate::os::make_fifo(&unready)?;
         // As a writer too, or it would read as ended between senders.
         let mut options = File::options();
-        let file = options.read(true).write(true).custom_flags(libc::O_NONBLOCK).open(&path)?;
+        let opened = options.read(true).write(true).custom_flags(libc::O_NONBLOCK).open(&unready);
+        let file = opened.inspect_err(|_| drop(std::fs::remove_file(&unready)))?;
+        std::fs::rename(&unready, &path)?;
         Ok(Self { file, path, assembler: Assembler::default() })
-    }
-
-    /// Whether senders can still find it.
-    pub fn is_in_place(&self) -> bool {
-        let inode = |file: io::Result<std::fs::Metadata>| file.ok().map(|file| file.ino());
-        inode(self.path.metadata()) == inode(self.file.metadata())
     }
 
     /// What has arrived. A message that is not understood is skipped.
@@ -66,6 +64,12 @@ pub fn connect(path: &Path) -> io::Result<File> {
     file.metadata()?.file_type().is_fifo().then_some(file).ok_or(io::ErrorKind::InvalidInput.into())
 }
 
+/// False too where a sandbox forbids trying.
+pub fn is_abandoned(path: &Path) -> bool {
+    connect(path)
+        .is_err_and(|error| matches!(error.raw_os_error(), Some(libc::ENXIO | libc::ENOENT)))
+}
+
 /// Fails if the FIFO is full.
 pub fn send(path: &Path, message: &impl Serialize) -> io::Result<()> {
     send_or_wait(path, message, || false)
@@ -78,13 +82,13 @@ pub fn send_or_wait(
     may_wait: impl Fn() -> bool,
 ) -> io::Result<()> {
     let mut file = connect(path)?;
-    for frame in frame::frames(&crate::clock::nonce(), &serde_json::to_vec(message)?) {
+    for frame in frame::frames(&crate::os::clock::nonce(), &serde_json::to_vec(message)?) {
         while let Err(error) = file.write_all(&frame) {
             if error.kind() != io::ErrorKind::WouldBlock || !may_wait() {
                 return Err(error);
             }
             let room = Interest { fd: Some(file.as_fd()), read: false, write: true };
-            pty::wait([room], Some(RECONSIDER_INTERVAL));
+            crate::os::wait([room], Some(RECONSIDER_INTERVAL));
         }
     }
     Ok(())

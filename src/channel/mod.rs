@@ -17,7 +17,7 @@ mod watch;
 pub use call::call_wrappers;
 pub use daemon::UNSHARED_VARIABLE;
 pub use entry::{Entry, Pane, Server, Stored};
-pub use fifo::{Inbox, connect, send};
+pub use fifo::{Inbox, connect, is_abandoned, send};
 #[cfg(feature = "internals")]
 pub use frame::Assembler;
 pub use origin::Origin;
@@ -26,3 +26,6 @@ pub use remembered::AncestorTerminal;
 pub use route::{CHANNEL_VARIABLE, PANE_VARIABLE, Target, tmux_identity};
 pub use runtime::Runtime;
 pub use watch::{Change, Watcher};
+
+/// The kind of file that a wrapper in tmux holds open for as long as it lives.
+pub const LIFELINE: &str = "life";

@@ -4,12 +4,14 @@
 //! a daemon that goes on to serve other terminals.
 
 use crate::harness::{self, Launch, Mode};
-use crate::pty::process::{Process, ProcessId};
+use crate::os::process::{Process, ProcessId};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Origin {
     /// With the process that the state should not outlive, if that can be told.
     Own(Option<ProcessId>),
+    /// The same, for a caller under this harness.
+    Harness(ProcessId, &'static str),
     /// No ancestor tells anything, as in a sandbox.
     Hidden,
     /// A daemon of this harness, which has the variables of whichever terminal started it.
@@ -20,7 +22,9 @@ pub enum Origin {
 
 impl Origin {
     /// Only positive evidence makes a caller foreign: a sandbox may hide its ancestors.
-    pub fn of_caller(wrapper: Option<i32>) -> Self {
+    pub fn of_caller(wrapper: Option<ProcessId>) -> Self {
+        let wrapper = wrapper.filter(|wrapper| wrapper.is_local()).map(|wrapper| wrapper.pid);
+        let catalog = crate::config::catalog();
         let mut agents: Vec<(Process, &'static str, Mode)> = Vec::new();
         let (mut reached_wrapper, mut host) = (false, None);
         for process in Process::lineage().skip(1) {
@@ -31,9 +35,11 @@ impl Origin {
             }
             let is_leader = Some(process.parent) == wrapper && process.session == process.id.pid;
             let arguments = process.arguments();
-            if let Some(launch) = Launch::recognise(&arguments).filter(|_| !is_leader) {
-                agents.push((process, launch.harness.name, launch.mode()));
-            }
+            let launch = Launch::recognise(&arguments, catalog)
+                .filter(|launch| launch.definition.is_agent() && !is_leader);
+            agents.extend(launch.and_then(|launch| {
+                Some((process, catalog.named(launch.name())?.name.as_str(), launch.mode()))
+            }));
             let is_shell = arguments.first().is_none_or(|name| harness::is_shell(name));
             host = host.or((process.terminal.is_some() && !is_shell).then_some(process.id));
         }
@@ -49,7 +55,7 @@ impl Origin {
         } else if agents.iter().any(is_other) || !reached_wrapper && nearest.terminal.is_none() {
             Self::Foreign
         } else {
-            Self::Own(Some(nearest.id))
+            Self::Harness(nearest.id, harness)
         }
     }
 }

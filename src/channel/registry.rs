@@ -1,34 +1,76 @@
 //! Publishes, lists and sweeps the agents' entries.
 
+use std::collections::HashSet;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use rustix::io::Errno;
-use rustix::process::Pid;
+use super::{Change, Entry, Pane, Runtime, fifo};
+use crate::os;
+use crate::os::process::ProcessId;
+use crate::supervisor::{Command, Message};
 
-use super::{Change, Entry, Runtime, fifo};
+/// How long `wait` can still learn how an agent ended.
+const AFTERMATH: Duration = Duration::from_secs(60);
+/// When the files of a process in another container, whose end we cannot see, are given up.
+const ABANDONMENT: Duration = Duration::from_secs(7 * 24 * 3600);
+/// How long a wrapper has to write again an entry that a cleaner of `/tmp` has removed.
+const REPUBLICATION: Duration = Duration::from_millis(100);
+const SWEEP_ODDS: u128 = 16;
+/// Far more than an entry takes.
+const ENTRY_LIMIT: u64 = 16 << 20;
 
 impl Runtime {
     pub fn publish(&self, entry: &Entry) -> io::Result<()> {
         self.write(&entry.key(), &serde_json::to_vec(entry)?)?;
-        self.announce(&Change { key: entry.key(), state: Some(entry.summary.state) });
+        self.announce(&Change::of(entry));
         Ok(())
     }
 
-    /// `last` is the agent's final state, if it is known.
-    pub fn withdraw(&self, entry: &Entry, last: Option<crate::state::State>) {
-        if last.is_some() {
-            // First, so that whoever finds the entry gone has been told how it ended.
-            self.announce(&Change { key: entry.key(), state: last });
-        }
+    pub fn withdraw(&self, entry: &Entry) {
         let removed = std::fs::remove_file(self.path().join(entry.key())).is_ok();
-        if let Some(pid) = entry.pid {
-            let _ = std::fs::remove_file(self.fifo(pid));
-            let _ = std::fs::remove_dir_all(self.hooks(pid));
-        }
         if removed {
-            self.announce(&Change { key: entry.key(), state: None });
+            self.announce(&Change { key: entry.key(), ..Change::default() });
         }
+    }
+
+    /// Removes whatever is stored of a pane.
+    pub fn withdraw_pane(&self, pane: &Pane) {
+        for pane in [pane.clone(), pane.by_bare_pid()] {
+            self.withdraw(&Entry { pane: Some(pane), ..Entry::default() });
+        }
+    }
+
+    /// Keeps a wrapper's last entry for a while. Call it before `withdraw`, so that whoever finds
+    /// the entry gone can tell how it ended.
+    pub fn publish_end(&self, entry: &Entry) -> io::Result<()> {
+        self.announce(&Change::of(entry));
+        std::fs::create_dir_all(self.ended())?;
+        // Now and then, so that a script of many short runs does not read them all each time.
+        if entry.ended_at.is_some_and(|time| time.as_micros() % SWEEP_ODDS == 0) {
+            self.sweep_ended();
+        }
+        self.write(&format!("ended/{}", entry.key()), &serde_json::to_vec(entry)?)
+    }
+
+    /// The agents that ended in the last minute, the latest first.
+    pub fn ended_entries(&self) -> Vec<Entry> {
+        let mut entries: Vec<Entry> =
+            self.sweep_ended().iter().filter_map(|path| read_entry(path)).collect();
+        entries.sort_by_key(|entry| std::cmp::Reverse(entry.ended_at));
+        entries
+    }
+
+    fn sweep_ended(&self) -> Vec<PathBuf> {
+        let files = std::fs::read_dir(self.ended()).into_iter().flatten().flatten();
+        let (old, recent): (Vec<_>, Vec<_>) =
+            files.map(|file| file.path()).partition(|path| is_older(path, AFTERMATH));
+        old.iter().for_each(|path| remove(path));
+        recent
+    }
+
+    fn ended(&self) -> PathBuf {
+        self.path().join("ended")
     }
 
     pub fn entry(&self, key: &str) -> Option<Entry> {
@@ -42,46 +84,87 @@ impl Runtime {
 
     /// Every agent whose wrapper, or else whose tmux server, still runs. Most urgent first.
     pub fn entries(&self) -> Vec<Entry> {
-        let (mut entries, now) = (self.entries_as_stored(), crate::clock::now());
+        let (mut entries, now) = (self.entries_as_stored(), os::clock::now());
         entries.retain_mut(|entry| entry.advance(now));
         entries.sort_by_key(|entry| entry.summary.urgency());
         entries
     }
 
     pub fn entries_as_stored(&self) -> Vec<Entry> {
-        let keys = self.sweep().into_iter().filter(|name| name.ends_with(".json"));
-        let mut entries: Vec<Entry> = keys.filter_map(|key| self.entry(&key)).collect();
-        // A pid can be a zombie's or used again, but only a live wrapper reads its FIFO.
-        entries.retain(|entry| entry.pid.is_none_or(|pid| fifo::connect(&self.fifo(pid)).is_ok()));
+        let mut names = self.sweep();
+        self.recall_missing(&mut names);
+        let keys = names.iter().filter(|name| name.ends_with(".json"));
+        let mut entries: Vec<Entry> = keys.filter_map(|key| self.entry(key)).collect();
+        entries.retain(|entry| match entry.wrapper() {
+            Some(wrapper) => entry.process.is_some() || !fifo::is_abandoned(&self.fifo(wrapper)),
+            None => entry.pane.as_ref().is_some_and(|pane| pane.server.id().is_local()),
+        });
         entries
     }
 
-    /// Every file's name begins with a pid, and the file goes once that process has. Returns
-    /// the names of the rest.
-    pub fn sweep(&self) -> Vec<String> {
+    /// macOS clears `/tmp` of plain files that are three days old, but leaves FIFOs.
+    fn recall_missing(&self, names: &mut HashSet<String>) {
+        let is_old_fifo =
+            |stem: &&str| is_older(&self.path().join(format!("{stem}.fifo")), REPUBLICATION);
+        // The bare pid is only a link.
+        let stems = names
+            .iter()
+            .filter_map(|name| name.strip_suffix(".fifo"))
+            .filter(|stem| stem.contains('-'));
+        let missing =
+            stems.filter(|stem| !names.contains(&format!("{stem}.json"))).filter(is_old_fifo);
+        let is_asked = |stem: &&str| {
+            fifo::send(&self.path().join(format!("{stem}.fifo")), &Message::from(Command::Publish))
+                .is_ok()
+        };
+        let keys: Vec<String> =
+            missing.filter(is_asked).map(|stem| format!("{stem}.json")).collect();
+        os::eventually(REPUBLICATION, || keys.iter().all(|key| self.path().join(key).exists()));
+        names.extend(keys);
+    }
+
+    /// Every file's name begins with a process, and the file goes once that has. Returns the
+    /// names of the rest.
+    pub fn sweep(&self) -> HashSet<String> {
         let files = std::fs::read_dir(self.path()).into_iter().flatten().flatten();
-        let mut names: Vec<String> =
+        let mut names: HashSet<String> =
             files.flat_map(|file| file.file_name().into_string()).collect();
+        let mut verdicts = std::collections::HashMap::new();
         names.retain(|name| {
-            let owner = name.split('.').next().and_then(|pid| pid.parse::<u32>().ok());
-            let gone = owner.is_some_and(|pid| self.is_gone(pid));
+            let path = self.path().join(name);
+            let gone = Self::owner_of(&path).is_some_and(|owner| {
+                let verdict = *verdicts.entry(owner).or_insert_with(|| self.is_gone(owner));
+                verdict.unwrap_or_else(|| is_older(&path, ABANDONMENT))
+            });
             if gone {
-                let path = self.path().join(name);
-                let _ = std::fs::remove_file(&path).or_else(|_| std::fs::remove_dir_all(&path));
+                remove(&path);
             }
             !gone
         });
         names
     }
 
-    /// A sandbox hides other processes, but not that a FIFO has its reader.
-    fn is_gone(&self, pid: u32) -> bool {
-        let process = pid.try_into().ok().and_then(Pid::from_raw);
-        process.is_some_and(|pid| rustix::process::test_kill_process(pid) == Err(Errno::SRCH))
-            && fifo::connect(&self.fifo(pid)).is_err()
+    /// Only a live wrapper reads its FIFO, which shows from any container or sandbox.
+    fn is_gone(&self, owner: ProcessId) -> Option<bool> {
+        let is_bare = owner == ProcessId::bare(owner.pid);
+        match fifo::connect(&self.fifo(owner)) {
+            Ok(_) => Some(false),
+            // Format 1 made its FIFO a moment before it opened it.
+            Err(error) if error.raw_os_error() == Some(libc::ENXIO) && !is_bare => Some(true),
+            Err(_) => owner.is_local().then(|| owner.has_ended()),
+        }
     }
 }
 
+fn remove(path: &Path) {
+    let _ = std::fs::remove_file(path).or_else(|_| std::fs::remove_dir_all(path));
+}
+
+fn is_older(path: &Path, age: Duration) -> bool {
+    let modified = path.symlink_metadata().and_then(|file| file.modified());
+    modified.is_ok_and(|time| time.elapsed().is_ok_and(|elapsed| elapsed > age))
+}
+
 fn read_entry(path: &Path) -> Option<Entry> {
-    serde_json::from_slice(&std::fs::read(path).ok()?).ok()
+    serde_json::from_str(&os::read_text(path, ENTRY_LIMIT).ok()?).ok()
 }

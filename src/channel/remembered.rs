@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::Runtime;
-use crate::pty::process::{Process, ProcessId};
+use crate::os::process::{Process, ProcessId};
 use crate::title;
 
 pub struct AncestorTerminal {
@@ -32,9 +32,13 @@ impl AncestorTerminal {
     }
 
     pub fn remembered(&self) -> Option<Remembered> {
-        let file = std::fs::read(Runtime::existing()?.path().join(self.key())).ok()?;
+        let runtime = Runtime::existing()?;
+        // Format 1 has only the pid in the name.
+        let paths =
+            [runtime.path().join(self.key()), runtime.file(ProcessId::bare(self.session), "title")];
+        let file = paths.iter().find_map(|path| std::fs::read(path).ok())?;
         let remembered: Remembered = serde_json::from_slice(&file).ok()?;
-        (remembered.leader == self.leader).then_some(remembered)
+        (!remembered.leader.is_some_and(ProcessId::has_ended)).then_some(remembered)
     }
 
     /// Both texts must be clean.
@@ -50,6 +54,6 @@ impl AncestorTerminal {
     }
 
     fn key(&self) -> String {
-        format!("{}.title", self.session)
+        format!("{}.title", self.leader.unwrap_or(ProcessId::bare(self.session)))
     }
 }

@@ -1,10 +1,13 @@
 //! Where a command's message goes: to the caller's wrapper, else to its own tmux pane.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use super::{Pane, Runtime, Server, daemon, fifo};
-use crate::pty::process::Process;
-use crate::system::variable;
+use super::{Pane, Runtime, daemon, fifo};
+use crate::os::process::{Process, ProcessId};
+use crate::os::{self, variable};
+
+const REPAIR_PATIENCE: Duration = Duration::from_secs(1);
 
 /// The path of the wrapper's FIFO.
 pub const CHANNEL_VARIABLE: &str = "RAY_WRAP_CHANNEL";
@@ -19,14 +22,15 @@ pub enum Target {
 
 /// The caller's tmux server and pane; empty outside tmux.
 pub fn tmux_identity() -> String {
-    let pane = variable("TMUX_PANE").unwrap_or_default();
-    Server::of_caller().map(|server| format!("{}{pane}", server.pid)).unwrap_or_default()
+    let (pane, tmux) = (variable("TMUX_PANE").unwrap_or_default(), variable("TMUX"));
+    let server = tmux.as_deref().and_then(|tmux| tmux.rsplit(',').nth(1));
+    server.map(|pid| format!("{pid}{pane}")).unwrap_or_default()
 }
 
 impl Target {
     pub fn of_caller() -> Self {
         let wrapper = Self::named_wrapper().or_else(Self::ancestral_wrapper);
-        daemon::redirect(match wrapper.filter(|path| fifo::connect(path).is_ok()) {
+        daemon::redirect(match wrapper.filter(|path| is_reachable(path)) {
             Some(path) => Self::Wrapper(path),
             None => Pane::of_caller().map_or(Self::Nowhere, Self::Pane),
         })
@@ -50,7 +54,7 @@ impl Target {
             let entries = runtime.entries().into_iter();
             let mut in_pane =
                 entries.filter(|entry| entry.pane.as_ref() == Some(&pane) && !entry.suspended);
-            in_pane.find_map(|entry| entry.pid).map(|pid| runtime.fifo(pid))
+            in_pane.find_map(|entry| entry.wrapper()).map(|wrapper| runtime.fifo(wrapper))
         });
         wrapper.map_or(Self::Pane(pane), Self::Wrapper)
     }
@@ -66,13 +70,30 @@ impl Target {
     /// For a caller whose environment has been cleared.
     fn ancestral_wrapper() -> Option<PathBuf> {
         let runtime = Runtime::existing()?;
-        let mut fifos =
-            Process::lineage().skip(1).map(|process| runtime.fifo(process.id.pid as u32));
-        fifos.find(|fifo| fifo.exists())
+        // A bare pid is the name in format 1, and ever since a link that may lead to another container.
+        let names = Process::lineage()
+            .skip(1)
+            .flat_map(|process| [process.id, ProcessId::bare(process.id.pid)]);
+        names
+            .map(|owner| runtime.fifo(owner))
+            .find(|fifo| fifo.symlink_metadata().is_ok_and(|file| !file.is_symlink()))
     }
 
-    pub fn wrapper_pid(&self) -> Option<i32> {
+    pub fn wrapper(&self) -> Option<ProcessId> {
         let Self::Wrapper(fifo) = self else { return None };
         Runtime::owner_of(fifo)
     }
+}
+
+/// A wrapper whose files have been cleaned away makes them again as soon as it is woken.
+fn is_reachable(fifo: &Path) -> bool {
+    let Err(error) = fifo::connect(fifo) else { return true };
+    let wrapper =
+        Runtime::owner_of(fifo).and_then(ProcessId::process).filter(|wrapper| !wrapper.is_stopped);
+    let Some(wrapper) = wrapper.filter(|_| error.kind() == std::io::ErrorKind::NotFound) else {
+        return false;
+    };
+    // It does not forward this one, and no other process would come to harm by it.
+    os::signals::send(wrapper.id.pid, libc::SIGCHLD);
+    os::eventually(REPAIR_PATIENCE, || fifo::connect(fifo).is_ok())
 }

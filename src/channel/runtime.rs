@@ -7,6 +7,11 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::Access;
 
+use crate::os;
+use crate::os::process::ProcessId;
+
+const LOCK_PATIENCE: std::time::Duration = std::time::Duration::from_millis(500);
+
 #[derive(Clone, Debug)]
 pub struct Runtime(PathBuf);
 
@@ -36,7 +41,7 @@ impl Runtime {
             Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
             _ => check(&path),
         };
-        let cause = |error| format!("{}: {}", path.display(), crate::system::describe(&error));
+        let cause = |error| format!("{}: {}", path.display(), crate::os::describe(&error));
         made.map_err(|error| io::Error::other(cause(error)))?;
         Ok(Self(path))
     }
@@ -45,28 +50,24 @@ impl Runtime {
         &self.0
     }
 
-    pub fn fifo(&self, pid: u32) -> PathBuf {
-        self.0.join(format!("{pid}.fifo"))
+    /// One of a wrapper's or a tmux server's files.
+    pub fn file(&self, owner: ProcessId, kind: &str) -> PathBuf {
+        self.0.join(format!("{owner}.{kind}"))
     }
 
-    /// The pid of the wrapper that reads this FIFO.
-    pub fn owner_of(fifo: &Path) -> Option<i32> {
-        fifo.file_stem()?.to_str()?.parse().ok()
+    pub fn fifo(&self, wrapper: ProcessId) -> PathBuf {
+        self.file(wrapper, "fifo")
     }
 
-    pub fn hooks(&self, pid: u32) -> PathBuf {
-        self.0.join(format!("{pid}.hooks"))
+    pub fn owner_of(file: &Path) -> Option<ProcessId> {
+        ProcessId::parse(file.file_name()?.to_str()?.split('.').next()?)
     }
 
-    pub fn server_file(&self, server: &super::Server, kind: &str) -> PathBuf {
-        self.0.join(format!("{}.{kind}", server.pid))
-    }
-
-    /// Held, briefly, around each change to a pane's entry.
-    pub fn lock(&self) -> io::Result<File> {
-        let directory = File::open(&self.0)?;
-        directory.lock()?;
-        Ok(directory)
+    /// Held, briefly, around each change to a pane's entry. A holder that has been stopped is not
+    /// waited for: the worst that can follow is the loss of its own change.
+    pub fn lock(&self) -> Option<File> {
+        let directory = File::open(&self.0).ok()?;
+        os::eventually(LOCK_PATIENCE, || directory.try_lock().is_ok()).then_some(directory)
     }
 
     pub fn check_room(&self) -> io::Result<()> {
@@ -75,7 +76,7 @@ impl Runtime {
 
     /// Replaces a file whole, so that a reader never sees half of it.
     pub fn write(&self, name: &str, content: &[u8]) -> io::Result<()> {
-        let temporary = self.0.join(format!("{}.new", std::process::id()));
+        let temporary = self.0.join(format!("{}.new", ProcessId::own()));
         let written = std::fs::write(&temporary, content);
         let renamed = written.and_then(|()| std::fs::rename(&temporary, self.0.join(name)));
         renamed.inspect_err(|_| drop(std::fs::remove_file(&temporary)))

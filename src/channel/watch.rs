@@ -8,7 +8,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Entry, Inbox, Runtime, fifo};
-use crate::state::State;
+use crate::os::process::ProcessId;
+use crate::state::{State, Time};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -16,6 +17,21 @@ pub struct Change {
     pub key: String,
     /// Carried here because the entry may have moved on, or gone, before it is read.
     pub state: Option<State>,
+    /// Format 1 lacks these two.
+    pub since: Option<Time>,
+    pub needs_user: bool,
+}
+
+impl Change {
+    pub fn of(entry: &Entry) -> Self {
+        let summary = &entry.summary;
+        Self {
+            key: entry.key(),
+            state: Some(summary.state),
+            since: Some(summary.since),
+            needs_user: summary.needs_user(),
+        }
+    }
 }
 
 pub struct Watcher(Inbox);
@@ -28,13 +44,7 @@ impl Runtime {
 
     pub fn watch(&self) -> io::Result<Watcher> {
         std::fs::create_dir_all(self.watchers())?;
-        // Under a name that publishers skip, or one would sweep it before it is open.
-        let name = std::process::id().to_string();
-        let mut inbox = Inbox::create(self.watchers().join(format!("{name}.new")))?;
-        let path = self.watchers().join(name);
-        std::fs::rename(&inbox.path, &path)?;
-        inbox.path = path;
-        Ok(Watcher(inbox))
+        Inbox::create(self.watchers().join(ProcessId::own().to_string())).map(Watcher)
     }
 
     pub(super) fn announce(&self, change: &Change) {

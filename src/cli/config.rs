@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::{WRONG_CALL, say, wrap};
 use crate::config::{Config, key_names};
-use crate::system::warn;
-use crate::title::clean;
+use crate::os::warn;
+use crate::text::clean;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -25,6 +25,7 @@ pub fn run(
 ) -> Result<ExitCode> {
     let mut config = super::load_config(file);
     flags.override_in(&mut config);
+    config.load_definitions(None);
     config.problems.iter().for_each(|problem| warn(problem.to_string()));
     if !arguments.check {
         print(&config)?;

@@ -4,9 +4,10 @@
 use std::path::Path;
 
 use crate::channel::{self, Runtime, Target};
-use crate::pty::process::ProcessId;
+use crate::os::place;
+use crate::os::process::ProcessId;
 use crate::supervisor::{Command, Message};
-use crate::{place, tmux};
+use crate::tmux;
 
 /// `harness` is the process that a pane's state should not outlive.
 pub fn to(
@@ -37,5 +38,8 @@ pub fn to_all(harness: &str, command: Command, session: String) {
     let Some(runtime) = Runtime::existing() else { return };
     let message = Message { command, shared: Some(session) };
     let entries = runtime.entries().into_iter().filter(|entry| entry.summary.harness == harness);
-    channel::call_wrappers(entries.filter_map(|entry| Some(runtime.fifo(entry.pid?))), &message);
+    channel::call_wrappers(
+        entries.filter_map(|entry| Some(runtime.fifo(entry.wrapper()?))),
+        &message,
+    );
 }

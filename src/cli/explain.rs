@@ -6,8 +6,11 @@ use anyhow::{Context, Result};
 
 use super::{say, select};
 use crate::channel::{Entry, Runtime, Target};
-use crate::state::{Sight, Source, State};
+use crate::state::{Source, State, Visibility};
 use crate::title::duration;
+
+const SOURCES: [Source; 5] =
+    [Source::Report, Source::Hook, Source::Title, Source::Progress, Source::Screen];
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -21,7 +24,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let here = Target::of_caller();
     let is_here = |entry: &Entry| match &here {
         Target::Pane(pane) => entry.pane.as_ref() == Some(pane),
-        _ => entry.pid.is_some_and(|pid| here.wrapper_pid() == Some(pid as i32)),
+        _ => entry.pid.is_some() && here.wrapper() == entry.wrapper(),
     };
     match name {
         Some(name) => entries.retain(|entry| select::is_called(entry, name)),
@@ -30,7 +33,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     }
     let entry = select::at_most_one(entries)?.with_context(|| select::not_found(name))?;
 
-    let (summary, now) = (&entry.summary, crate::clock::now());
+    let (summary, now) = (&entry.summary, crate::os::clock::now());
     let ago = |time| duration(now.saturating_sub(time).as_secs());
     let (state, source) = (summary.state.name(), summary.source.name());
     say(format!("{}: {state} for {}, by {source}", entry.name(), ago(summary.since)))?;
@@ -40,6 +43,20 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         if !text.is_empty() {
             say(format!("{label}: {text}"))?;
         }
+    }
+    let grounds = &entry.grounds;
+    if !grounds.rule.is_empty() {
+        say(format!("rule: {}", grounds.rule))?;
+    }
+    grounds.rows.lines().try_for_each(|row| say(format!("  | {row}")))?;
+    let silent: Vec<&str> = SOURCES
+        .into_iter()
+        .filter(|source| !grounds.heard.contains(source))
+        .map(Source::name)
+        .collect();
+    // A wrapper from before there was a screen does not tell.
+    if !silent.is_empty() && (entry.process.is_some() || entry.pid.is_none()) {
+        say(format!("silent so far: {}", silent.join(", ")))?;
     }
     say("")?;
     let decider = entry.evidence.iter().rposition(|evidence| evidence.decided.is_some());
@@ -59,19 +76,18 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
 /// The usual reasons for a state or a title that surprises.
 fn remarks(entry: &Entry) -> impl Iterator<Item = String> {
     let summary = &entry.summary;
-    let harness = crate::harness::by_name(&summary.harness);
-    let no_hooks = entry.evidence.iter().all(|evidence| evidence.source != Source::Hook);
-    let needs_setup = harness.filter(|harness| harness.one_run.is_none() && no_hooks);
-    let setup = needs_setup.map(|harness| {
-        format!(
-            "No recent hook. `ray-wrap setup {}` adds what titles and reports lack.",
-            harness.name
-        )
+    let harness = crate::config::catalog().named(&summary.harness);
+    let needs_setup = harness.filter(|harness| {
+        harness.one_run.is_none() && !entry.grounds.heard.contains(&Source::Hook)
+    });
+    let setup = needs_setup.and_then(|harness| {
+        let (name, without) = (&harness.name, &harness.setup.as_ref()?.without);
+        Some(format!("With no hooks, {without}. `ray-wrap setup {name}` adds them."))
     });
     let remarks = [
-        (summary.soft, "The reply ended in a question mark; `question-mark = false` ignores that."),
+        (summary.soft, "The reply asks a question; `question-mark = false` ignores that."),
         (
-            summary.state == State::Done && summary.sight == Sight::Hidden,
+            summary.state == State::Done && summary.visibility == Visibility::Hidden,
             "The terminal is out of sight, and `done` can wait until you have seen it.",
         ),
         (

@@ -4,6 +4,7 @@ mod config;
 mod deliver;
 mod doctor;
 mod explain;
+mod harnesses;
 mod hook;
 mod late_reply;
 mod manual;
@@ -29,7 +30,7 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 use crate::config::Config;
-use crate::system;
+use crate::os;
 
 const WRONG_CALL: u8 = 2;
 /// Names under which the binary acts as one of its commands.
@@ -93,6 +94,8 @@ enum Command {
     Setup(setup::Arguments),
     /// Print the settings in force, and where each came from
     Config(config::Arguments),
+    /// List the known harnesses, or print one's definition
+    Harnesses(harnesses::Arguments),
     /// Check terminal, tmux, config and harnesses
     Doctor,
     /// Print shell completions
@@ -119,8 +122,10 @@ impl std::error::Error for WrongCall {}
 
 /// Runs the `ray-wrap` command line of this process.
 pub fn main() -> ExitCode {
-    let mut words: Vec<OsString> = std::env::args_os().collect();
-    if let Some(command) = words.first().and_then(|name| alias(name)) {
+    let mut words: Vec<OsString> = crate::live::own_call();
+    // A copy under another name starts itself with these too.
+    let is_helper = words.get(1).is_some_and(|word| word == "tmux-refresh" || word == "late-reply");
+    if let Some(command) = words.first().and_then(|name| alias(name)).filter(|_| !is_helper) {
         words.insert(1, command.into());
     }
     // A hook that exits 2, as clap would on a word from a later version, blocks a prompt.
@@ -128,11 +133,20 @@ pub fn main() -> ExitCode {
     {
         return hook::run(&hook::Arguments::lenient(&words[2..]));
     }
-    match run(Cli::parse_from(words)) {
+    let cli = match Cli::try_parse_from(&words) {
+        Ok(cli) => cli,
+        Err(error) if !error.use_stderr() => error.exit(),
+        Err(error) => {
+            // It quotes the arguments.
+            let _ = io::stderr().write_all(crate::text::escape(&error.to_string()).as_bytes());
+            return WRONG_CALL.into();
+        }
+    };
+    match run(cli) {
         Ok(code) => code,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            format!("{error:#}").lines().for_each(system::warn);
+            format!("{error:#}").lines().for_each(os::warn);
             if error.is::<WrongCall>() { WRONG_CALL.into() } else { ExitCode::FAILURE }
         }
     }
@@ -157,6 +171,7 @@ fn run(Cli { wrap, config, command }: Cli) -> Result<ExitCode> {
         Command::Step(arguments) => Ok(step::run(&arguments)),
         Command::Hook(arguments) => Ok(hook::run(&arguments)),
         Command::Setup(arguments) => setup::run(&arguments),
+        Command::Harnesses(arguments) => harnesses::run(&arguments),
         Command::Doctor => doctor::run(config_file),
         Command::Completions(arguments) => manual::completions(&arguments),
         Command::Man => manual::man(),
@@ -176,15 +191,20 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 }
 
 fn load_config(file: Option<&Path>) -> Config {
-    Config::load(&crate::place::working_directory(), file)
+    Config::load(&crate::os::place::working_directory(), file)
+}
+
+/// One or more lines that a terminal will not obey, whatever is in them.
+fn say(text: impl Display) -> io::Result<()> {
+    say_styled(&crate::text::escape(&text.to_string()))
 }
 
 /// Unlike `println!`, it does not panic when the reader has gone.
-fn say(text: impl Display) -> io::Result<()> {
+fn say_styled(text: &str) -> io::Result<()> {
     io::stdout().write_all(format!("{text}\n").as_bytes())
 }
 
 /// Text for a title, from an argument that need not be UTF-8.
 fn text_of(argument: &OsStr) -> String {
-    crate::title::clean(&argument.to_string_lossy())
+    crate::text::clean(&argument.to_string_lossy())
 }

@@ -8,8 +8,9 @@ use anyhow::{Context, Result, bail};
 
 use super::{WrongCall, deliver, load_config, text_of};
 use crate::channel::{AncestorTerminal, Target};
+use crate::os::place;
 use crate::supervisor::{Charset, Command};
-use crate::{live, place, system, title};
+use crate::{live, os};
 
 const SEPARATOR: &str = " - ";
 
@@ -54,7 +55,9 @@ fn set(
     if let Some(word) = word.filter(|word| !allowed.iter().any(|allowed| allowed == word)) {
         let what = match word {
             "" => usage.to_owned(),
-            _ => format!("`{}` is not a phase", title::shorten(&title::clean(word), 64)),
+            _ => {
+                format!("`{}` is not a phase", crate::text::shorten(&crate::text::clean(word), 64))
+            }
         };
         return Err(WrongCall(format!("{what}; the words are: {}", allowed.join(" "))).into());
     }
@@ -62,7 +65,7 @@ fn set(
     match target {
         // The nearest terminal is that of whoever started the daemon.
         Target::Nowhere if Target::is_under_wrapper() => {
-            bail!("cannot tell whose tool this is; `ray-wrap setup codex` adds hooks that can")
+            bail!("cannot tell whose tool this is; `ray-wrap setup HARNESS` adds hooks that can")
         }
         Target::Nowhere => write_to_terminal(name, &word, config_file)?,
         _ => deliver::to(target, Command::Phase { word, name }, None, config_file),
@@ -71,7 +74,7 @@ fn set(
 }
 
 fn vocabulary(target: &Target, config_file: Option<&Path>) -> Vec<String> {
-    match (target, system::variable(live::PHASES_VARIABLE)) {
+    match (target, os::variable(live::PHASES_VARIABLE)) {
         (Target::Wrapper(_), Some(words)) => words.split(' ').map(str::to_owned).collect(),
         _ => load_config(config_file).settings.phases.words,
     }
@@ -82,12 +85,12 @@ fn write_to_terminal(name: Option<String>, word: &str, config_file: Option<&Path
         AncestorTerminal::find().context("no ancestor of this process has a terminal")?;
     let name = name.or_else(|| Some(terminal.remembered()?.name)).unwrap_or_else(|| {
         let project = load_config(config_file).settings.project;
-        title::clean(&place::of(&place::working_directory(), project.as_deref()).project)
+        crate::text::clean(&place::of(&place::working_directory(), project.as_deref()).project)
     });
     let text = if word.is_empty() { name.clone() } else { format!("{name}{SEPARATOR}{word}") };
     let text = match live::charset() {
-        Charset::Ascii => title::to_ascii(&text),
-        _ => title::clean(&text),
+        Charset::Ascii => crate::text::to_ascii(&text),
+        _ => crate::text::clean(&text),
     };
     terminal.set_title(name, text).context("cannot write to the terminal")
 }

@@ -16,6 +16,6 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { socket, pid, runtime }: Arguments) -> Result<ExitCode> {
-    crate::tmux::refresh(&Runtime::create_at(runtime)?, &Server { socket, pid })?;
+    crate::tmux::refresh(&Runtime::create_at(runtime)?, &Server::at(socket, pid))?;
     Ok(ExitCode::SUCCESS)
 }

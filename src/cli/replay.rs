@@ -8,10 +8,13 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow};
 use serde_json::json;
 
+use super::WrongCall;
 use crate::cast::{self, Happening};
-use crate::place;
-use crate::state::Time;
-use crate::system::{self, warn};
+use crate::os::place;
+use crate::os::{self, warn};
+use crate::state::{Summary, Time};
+use crate::supervisor::Grounds;
+use crate::text::escape;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -26,29 +29,56 @@ pub struct Arguments {
     /// Ignore the recorded hooks
     #[arg(long)]
     no_hooks: bool,
+    /// Try this harness definition, which need not be installed
+    #[arg(long, value_name = "FILE")]
+    definition: Option<PathBuf>,
+    /// Read it as this harness, whatever its command was
+    #[arg(long, value_name = "NAME")]
+    harness: Option<String>,
+    /// Print the screen rows that each rule matched
+    #[arg(long, conflicts_with = "json")]
+    rows: bool,
 }
 
 pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode> {
     let name = arguments.file.display().to_string();
-    let file =
-        File::open(&arguments.file).map_err(|e| anyhow!("{name}: {}", system::describe(&e)))?;
+    let file = File::open(&arguments.file).map_err(|e| anyhow!("{name}: {}", os::describe(&e)))?;
+    let mut config = super::load_config(config_file);
+    let earlier = config.problems.len();
+    let catalog = config.load_definitions(arguments.definition.as_deref());
+    for problem in &config.problems[earlier..] {
+        let is_on_trial = arguments.definition.as_deref() == Some(problem.file());
+        anyhow::ensure!(!is_on_trial, WrongCall(problem.to_string()));
+        warn(problem.to_string());
+    }
+    let on_trial = arguments.definition.as_ref().and_then(|path| path.file_stem()?.to_str());
+    let options = cast::Options {
+        catalog,
+        hooks: !arguments.no_hooks,
+        harness: arguments.harness.as_deref().or(on_trial),
+    };
     let here = || {
-        let settings = super::load_config(config_file).settings;
-        let place = place::of(&place::working_directory(), settings.project.as_deref());
-        (settings, place)
+        let place = place::of(&place::working_directory(), config.settings.project.as_deref());
+        (config.settings, place)
     };
     let mut out = BufWriter::new(io::stdout());
     let (mut marks, mut right) = (0, 0);
     let tell = |time: Time, happening: Happening| {
         let time = time.as_micros() as f64 / 1e6;
         match happening {
-            Happening::Change { state, source, title } if arguments.json => {
-                let line =
-                    json!({ "time": time, "state": state, "source": source, "title": title });
-                writeln!(out, "{line}")?;
-            }
-            Happening::Change { state, source, title } => {
-                writeln!(out, "{time:9.3}  {:8}  {:8}  {title}", state.name(), source.name())?;
+            Happening::Change(supervisor) => {
+                let (Summary { state, source, .. }, title) =
+                    (supervisor.summary(), supervisor.title());
+                let Grounds { rule, rows, .. } = supervisor.agent().grounds();
+                let line = match arguments.json {
+true => json!({ "time": time, "state": state, "source": source, "title": title, "rule": rule }).to_string(),
+false => format!("{time:9.3}  {:8}  {:8}  {title}", state.name(), source.name()),
+};
+                writeln!(out, "{}", escape(&line))?;
+                if arguments.rows && !rule.is_empty() {
+                    writeln!(out, "{:11}by {}", "", escape(rule))?;
+                    rows.lines().try_for_each(|row| writeln!(out, "{:11}| {}", "", escape(row)))?;
+                }
             }
             Happening::Truth { expected, state, line } if arguments.check => {
                 marks += 1;
@@ -66,7 +96,7 @@ pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode
         }
         Ok(())
     };
-    let replayed = cast::replay(BufReader::new(file), here, !arguments.no_hooks, tell);
+    let replayed = cast::replay(BufReader::new(file), here, options, tell);
     out.flush()?;
     replayed.context(name)?;
     if arguments.check {

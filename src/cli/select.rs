@@ -26,7 +26,7 @@ pub fn at_most_one(mut matches: Vec<Entry>) -> Result<Option<Entry>> {
         let ids: Vec<String> =
             pid.into_iter().chain(entry.pane.clone().map(|pane| pane.id)).collect();
         let (state, directory) =
-            (entry.summary.state.name(), crate::title::clean(&entry.place.directory));
+            (entry.summary.state.name(), crate::text::clean(&entry.place.directory));
         format!("\n{}: {}, {state}, in {directory}", ids.join(" or "), entry.name())
     };
     let lines: String = matches.iter().map(line).collect();

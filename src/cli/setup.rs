@@ -2,18 +2,16 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow};
-use clap::builder::PossibleValuesParser;
+use anyhow::Result;
 
-use super::say;
-use crate::harness;
-use crate::setup::Edit;
+use super::{WrongCall, say};
+use crate::setup::{Goal, HookFile};
 
 const TMUX_LINES: &str = include_str!("setup.tmux.conf");
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    #[arg(value_parser = PossibleValuesParser::new(harness::ALL.iter().map(|h| h.name).chain(["tmux"])))]
+    /// A harness that has hooks, such as claude, or tmux
     target: String,
     /// Take the hooks out again
     #[arg(long)]
@@ -24,25 +22,47 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let Some(harness) = harness::by_name(&arguments.target) else {
+    if arguments.target == "tmux" {
         let nothing = "# ray-wrap never writes to tmux.conf. Delete the lines that you added.";
         say(if arguments.remove { nothing } else { TMUX_LINES.trim_end() })?;
         return Ok(ExitCode::SUCCESS);
+    }
+    let catalog = crate::config::catalog();
+    let Some(definition) =
+        catalog.named(&arguments.target).filter(|definition| definition.is_agent())
+    else {
+        let names: Vec<&str> = catalog
+            .agents()
+            .filter(|agent| agent.setup.is_some())
+            .map(|agent| agent.name.as_str())
+            .collect();
+        return Err(WrongCall(format!(
+            "cannot set up `{}`; the choices are {} and tmux",
+            arguments.target,
+            names.join(", ")
+        ))
+        .into());
     };
-    let edit = Edit::plan(harness, arguments.remove)?;
-    let path = edit.path.display();
-    if edit.changes_nothing() {
-        let has = if arguments.remove { "no hooks of ray-wrap's" } else { "the hooks already" };
-        say(format!("{path} has {has}."))?;
-    } else if arguments.dry_run {
-        say(edit.diff().trim_end())?;
-    } else {
-        edit.apply()
-            .map_err(|e| anyhow!("cannot write {path}: {}", crate::system::describe(&e)))?;
-        say(match arguments.remove {
-            true => format!("Removed the hooks from {path}."),
-            false => format!("Added the hooks to {path}.\n{}", harness.hook_file.afterwards),
-        })?;
+    let Some(setup) = &definition.setup else {
+        say(format!("There is nothing to set up: {} is read without hooks.", definition.name))?;
+        return Ok(ExitCode::SUCCESS);
+    };
+    let file = HookFile::of(definition, setup)?;
+    let goal = if arguments.remove { Goal::Remove } else { Goal::Add(file.version()) };
+    let (edit, path) =
+        (if arguments.dry_run { file.plan(goal) } else { file.apply(goal) }?, file.path.display());
+    say(match goal {
+        Goal::Remove if edit.changes_nothing() => format!("{path} has no hooks of ray-wrap's."),
+        _ if edit.changes_nothing() => format!("{path} has the hooks already."),
+        _ if arguments.dry_run => edit.diff(&file.path).trim_end().to_owned(),
+        Goal::Remove => format!("Removed the hooks from {path}."),
+        Goal::Add(_) => format!("Added the hooks to {path}.\n{}", setup.afterwards),
+    })?;
+    if matches!(goal, Goal::Add(None)) && !setup.since.is_empty() && !arguments.dry_run {
+        say(format!(
+            "No {} on PATH tells its version, so only the hooks that all versions take are there.",
+            definition.name
+        ))?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -9,8 +9,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::{say, select};
 use crate::channel::{self, Entry, Runtime, Watcher};
-use crate::clock::now;
-use crate::pty::{self, Interest};
+use crate::os::Interest;
+use crate::os::clock::now;
 use crate::settings::Seconds;
 use crate::state::{State, Time};
 
@@ -59,7 +59,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
             return Ok(TIMED_OUT.into());
         }
         // A wrapper that is killed says nothing, but its FIFO loses its reader.
-        let pid = agents.iter().find_map(|entry| entry.pid);
+        let pid = agents.iter().find_map(Entry::wrapper);
         let lifeline = pid.map(|pid| channel::connect(&runtime.fifo(pid)));
         if !matches!(lifeline, Some(Err(_))) {
             let look_again = Watcher::patience(&agents).map(|patience| now() + patience);
@@ -103,7 +103,7 @@ fn find(runtime: &Runtime, watcher: &mut Watcher, name: Option<&str>) -> Result<
 fn sleep(watcher: &Watcher, lifeline: Option<std::fs::File>, deadline: Option<Time>) {
     let lifeline = Interest { fd: lifeline.as_ref().map(AsFd::as_fd), read: false, write: false };
     let timeout = deadline.map(|deadline| deadline.saturating_sub(now()));
-    pty::wait([Interest::read(watcher.as_fd()), lifeline], timeout);
+    crate::os::wait([Interest::read(watcher.as_fd()), lifeline], timeout);
 }
 
 fn reached(state: State) -> Result<ExitCode> {

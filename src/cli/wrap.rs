@@ -6,19 +6,20 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::{WrongCall, text_of};
 use crate::config::Config;
-use crate::live::{self, Refusal, Request};
+use crate::live::{self, NotStarted, Request};
+use crate::os::{self, warn};
 use crate::settings::OnExit;
-use crate::system::{self, warn};
-use crate::title::Format;
+use crate::text::Format;
 
 const WRAPPER_FAILED: u8 = 125;
 const NOT_RUNNABLE: u8 = 126;
 const NOT_FOUND: u8 = 127;
 
-#[derive(clap::Args, Default, PartialEq)]
+#[derive(clap::Args, Clone, Default, PartialEq)]
 pub struct Arguments {
     /// The name in the title (default: the project's)
     #[arg(long, allow_hyphen_values = true)]
@@ -30,7 +31,7 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME")]
     harness: Option<String>,
     /// The title at the end: auto, restore or keep
-    #[arg(long, value_name = "WHAT", hide_possible_values = true)]
+    #[arg(long, value_name = "WHAT", hide_possible_values = true, value_parser = on_exit())]
     on_exit: Option<OnExit>,
     /// Add no hooks to the harness
     #[arg(long)]
@@ -44,6 +45,11 @@ pub struct Arguments {
     /// The program and its arguments
     #[arg(value_name = "CMD", trailing_var_arg = true)]
     program: Vec<OsString>,
+}
+
+fn on_exit() -> impl TypedValueParser<Value = OnExit> {
+    PossibleValuesParser::new(["auto", "restore", "keep"])
+        .try_map(|word| serde_json::from_value(word.into()))
 }
 
 impl Arguments {
@@ -69,14 +75,26 @@ pub fn run(arguments: Arguments, config_file: Option<&Path>) -> Result<ExitCode>
     let Some(program) = arguments.program.first().cloned() else {
         return Err(WrongCall("no command to run; try `ray-wrap -- claude`".to_owned()).into());
     };
-    if super::alias(&program).is_none() {
-        live::take_programs_name(&program);
-    }
-    let directory = crate::place::working_directory();
-    let mut config = Config::load(&directory, config_file);
+    live::take_programs_name(&arguments.program);
+    let directory = crate::os::place::working_directory();
+    let load = {
+        let (flags, directory) = (arguments.clone(), directory.clone());
+        let file = config_file.map(|file| directory.join(file));
+        move || {
+            let mut config = Config::load(&directory, file.as_deref());
+            flags.override_in(&mut config);
+            (config.load_definitions(None), config)
+        }
+    };
+    let (catalog, config) = load();
     config.warning().iter().for_each(warn);
-    arguments.override_in(&mut config);
+    let reload = move || {
+        let (catalog, config) = load();
+        (config.settings, catalog)
+    };
     let request = Request {
+        catalog,
+        reload: std::sync::Arc::new(reload),
         command: arguments.program,
         name: arguments.name.as_deref().map(text_of),
         harness: arguments.harness,
@@ -87,12 +105,12 @@ pub fn run(arguments: Arguments, config_file: Option<&Path>) -> Result<ExitCode>
     };
     let (code, text) = match live::run(request) {
         Ok(ending) => ending.imitate(),
-        Err(Refusal::Wrapper(text)) => (WRAPPER_FAILED, text),
-        Err(Refusal::Program(error)) if error.kind() == ErrorKind::NotFound => {
+        Err(NotStarted::Wrapper(text)) => (WRAPPER_FAILED, text),
+        Err(NotStarted::Program(error)) if error.kind() == ErrorKind::NotFound => {
             (NOT_FOUND, format!("{}: command not found", program.display()))
         }
-        Err(Refusal::Program(error)) => {
-            (NOT_RUNNABLE, format!("{}: {}", program.display(), system::describe(&error)))
+        Err(NotStarted::Program(error)) => {
+            (NOT_RUNNABLE, format!("{}: {}", program.display(), os::describe(&error)))
         }
     };
     warn(text);

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use toml::de::DeTable;
+use toml_parser::lexer::TokenKind;
 
 use super::keys::{self, Value};
 use super::{Config, Problem, WORDS_KEY};
@@ -11,6 +12,8 @@ use crate::settings::Protocol;
 const AIBOX_FORMAT: &str = "{state_symbol}{project}:{window} — {directory}";
 /// Past this the rest is not read: each problem takes a pass over the file, to find its line.
 const PROBLEM_LIMIT: usize = 100;
+const ITEM_LIMIT: usize = 50_000;
+const SMALL_FILE_BYTES: usize = 8 * 1024;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -27,6 +30,9 @@ struct Reader<'a> {
 }
 
 pub fn apply(config: &mut Config, path: &Path, text: &str, kind: Kind) {
+    if let Err(cause) = check_size(text) {
+        return config.problems.push(Problem { file: path.to_owned(), line: None, cause });
+    }
     let mut reader = Reader { config, path, text, kind };
     match DeTable::parse(text) {
         Ok(table) if kind == Kind::Aibox => reader.aibox(table.get_ref()),
@@ -35,6 +41,26 @@ pub fn apply(config: &mut Config, path: &Path, text: &str, kind: Kind) {
             reader.complain(error.span().map_or(0, |span| span.start), error.message().to_owned());
         }
     }
+}
+
+/// The parser takes up to a kilobyte for each key or value, and aborts if it gets no memory.
+pub fn check_size(text: &str) -> Result<(), String> {
+    if text.len() < SMALL_FILE_BYTES {
+        return Ok(());
+    }
+    let kinds = toml_parser::Source::new(text).lex().map(|token| token.kind());
+    let is_filler =
+        |kind| matches!(kind, TokenKind::Whitespace | TokenKind::Newline | TokenKind::Comment);
+    let (tokens, items) = kinds
+        .fold((0, 0), |(tokens, items), kind| (tokens + 1, items + usize::from(!is_filler(kind))));
+    if items > ITEM_LIMIT {
+        return Err(format!("more than the limit of {ITEM_LIMIT} keys, values and separators"));
+    }
+    let mut room = Vec::<u8>::new();
+    room.try_reserve_exact(1024 * items + 128 * tokens)
+        .map_err(|_| "too large for the memory that is left")?;
+    std::hint::black_box(room);
+    Ok(())
 }
 
 impl Reader<'_> {
@@ -50,6 +76,7 @@ impl Reader<'_> {
             let settings = &mut self.config.settings.title;
             settings.format = AIBOX_FORMAT.parse().unwrap_or_default();
             (settings.done_until_seen, settings.window_is_harness) = (false, true);
+            settings.repository_is_remote = true;
             self.credit_aibox(&["title.format", "title.done-until-seen"]);
             self.entry(&["title"], title.span().start, title);
         }
@@ -88,6 +115,14 @@ impl Reader<'_> {
         match key.as_str() {
             "title.format" => {
                 self.config.settings.title.window_is_harness = self.kind == Kind::Aibox;
+            }
+            "project" => {
+                self.config.settings.project =
+                    self.config.settings.project.as_deref().map(crate::text::clean)
+            }
+            "notifications.states" => {
+                let mut seen = std::collections::BTreeSet::new();
+                self.config.settings.notifications.states.retain(|&state| seen.insert(state));
             }
             WORDS_KEY => self.config.words_from_project = self.kind != Kind::User,
             _ => {}

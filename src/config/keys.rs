@@ -5,8 +5,8 @@ use toml::Spanned;
 use toml::de::{DeValue, ValueDeserializer};
 
 use crate::settings::Settings;
-use crate::spelling;
 use crate::state::State;
+use crate::text::spelling;
 
 const WORD_LIMIT: usize = 64;
 const VOCABULARY_LIMIT: usize = 256;
@@ -35,6 +35,7 @@ const KEYS: &[(&str, Setter)] = keys! {
     "title.done-ttl-seconds" => title.done_ttl_seconds,
     "title.done-until-seen" => title.done_until_seen,
     "title.question-mark" => title.question_mark,
+    "title.guess" => title.guess,
     "title.reassert-seconds" => title.reassert_seconds,
     "title.on-exit" => title.on_exit,
     "title.status-reports" => title.status_reports,
@@ -48,13 +49,14 @@ const KEYS: &[(&str, Setter)] = keys! {
     "notifications.states" => notifications.states,
     "notifications.include-message" => notifications.include_message,
     "notifications.command" => notifications.command,
+    "focus.command" => focus.command,
     "phases.words" => phases.words,
     "phases.attention" => phases.attention,
     "phases.instruct" => phases.instruct,
 };
 
 /// A cloned repository must not run code or instruct the agent.
-pub const USER_ONLY: [&str; 2] = ["notifications.command", "phases.instruct"];
+pub const USER_ONLY: [&str; 3] = ["notifications.command", "focus.command", "phases.instruct"];
 
 pub fn names() -> impl Iterator<Item = &'static str> {
     KEYS.iter().map(|&(name, _)| name)
@@ -67,6 +69,7 @@ pub fn is_table(path: &[&str]) -> bool {
         ["title"]
             | ["title", "states"]
             | ["notifications"]
+            | ["focus"]
             | ["phases"]
             | ["harness"]
             | ["harness", _]
@@ -114,7 +117,7 @@ pub fn check_words(words: &[String]) -> Result<(), String> {
 /// A right key in the wrong table is the likeliest mistake; after that, a slip of the fingers.
 fn nearest(key: &str) -> &'static str {
     let leaf = |key: &str| key.rsplit('.').next().map(str::to_owned);
-    let tables = ["title", "title.states", "notifications", "phases", "harness"];
+    let tables = ["title", "title.states", "notifications", "focus", "phases", "harness"];
     let misplaced: Vec<&str> = names().filter(|name| leaf(name) == leaf(key)).collect();
     match misplaced.is_empty() {
         true => spelling::nearest(key, names().chain(tables)),

@@ -2,6 +2,7 @@
 //!
 //! Nothing here fails: a bad key or file becomes a problem to report, and the rest applies.
 
+mod definitions;
 mod file;
 mod keys;
 
@@ -10,8 +11,10 @@ use std::fmt;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use crate::harness::Catalog;
+use crate::os;
 use crate::settings::Settings;
-use crate::system;
+pub use definitions::directory as definitions_directory;
 use file::Kind;
 pub use keys::names as key_names;
 
@@ -29,6 +32,8 @@ pub struct Config {
     pub words_from_project: bool,
     /// Whether `--phases` was given, as opposed to `instruct` in a file.
     pub phases_flag: bool,
+    /// What `--config` names.
+    pub named_file: Option<PathBuf>,
 }
 
 pub struct Problem {
@@ -37,18 +42,24 @@ pub struct Problem {
     cause: String,
 }
 
+impl Problem {
+    pub fn file(&self) -> &Path {
+        &self.file
+    }
+}
+
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
         let text = format!("{}{line}: {}", self.file.display(), self.cause);
-        f.write_str(&crate::title::clean(&text))
+        f.write_str(&crate::text::clean(&text))
     }
 }
 
 impl Config {
     /// `users` replaces the user's own file.
     pub fn load(directory: &Path, users: Option<&Path>) -> Self {
-        let mut config = Self::default();
+        let mut config = Self { named_file: users.map(Path::to_owned), ..Self::default() };
         config.read_vocabulary();
         if let Some(path) = users.map(Path::to_owned).or_else(users_file) {
             config.read(&path, Kind::User, users.is_some());
@@ -62,6 +73,19 @@ impl Config {
         config
     }
 
+    /// Reads the harness definitions too, and adds what is wrong with them to the problems.
+    pub fn load_definitions(&mut self, trial: Option<&Path>) -> &'static Catalog {
+        let (catalog, unread) = definitions::load(trial);
+        self.problems.extend(unread.into_iter().chain(definitions::flaws(catalog)));
+        self.files.extend(
+            catalog
+                .listings()
+                .iter()
+                .filter_map(|listing| Some(listing.file.as_ref()?.path.clone().into())),
+        );
+        catalog
+    }
+
     /// The first problem, as the one line that a command which goes on regardless prints.
     pub fn warning(&self) -> Option<String> {
         let (first, rest) = self.problems.split_first()?;
@@ -73,17 +97,17 @@ impl Config {
 
     fn read(&mut self, path: &Path, kind: Kind, expected: bool) {
         if let Some(text) = self.text_of(path, expected) {
-            file::apply(self, path, system::without_bom(&text), kind);
+            file::apply(self, path, crate::text::without_bom(&text), kind);
         }
     }
 
     /// The `cc-title` recipe's file: words between white space, and `#` comment lines.
     fn read_vocabulary(&mut self) {
-        let Some(path) = system::home().map(|home| home.join(".claude/tab-states.conf")) else {
+        let Some(path) = os::home().map(|home| home.join(".claude/tab-states.conf")) else {
             return;
         };
         let text = self.text_of(&path, false).unwrap_or_default();
-        let lines = system::without_bom(&text).split(['\n', '\r']);
+        let lines = crate::text::without_bom(&text).split(['\n', '\r']);
         let words = lines.filter(|line| !line.trim_start().starts_with('#'));
         let words: Vec<String> = words.flat_map(str::split_whitespace).map(Into::into).collect();
         if words.is_empty() {
@@ -99,7 +123,12 @@ impl Config {
     }
 
     fn text_of(&mut self, path: &Path, expected: bool) -> Option<String> {
-        match system::read_text(path, FILE_LIMIT) {
+        let is_named = self.named_file.as_deref() == Some(path);
+        match if is_named {
+            os::read_any(path, FILE_LIMIT)
+        } else {
+            os::read_text(path, FILE_LIMIT)
+        } {
             Ok(text) => {
                 self.files.push(path.to_owned());
                 return Some(text);
@@ -108,7 +137,7 @@ impl Config {
                 if !expected
                     && matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
             Err(error) => {
-                let cause = system::describe(&error);
+                let cause = os::describe(&error);
                 self.problems.push(Problem { file: path.to_owned(), line: None, cause });
             }
         }
@@ -119,5 +148,12 @@ impl Config {
 fn users_file() -> Option<PathBuf> {
     let named = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from);
     let directory = named.filter(|path| path.is_absolute());
-    Some(directory.or_else(|| Some(system::home()?.join(".config")))?.join("ray-wrap/config.toml"))
+    Some(directory.or_else(|| Some(os::home()?.join(".config")))?.join("ray-wrap/config.toml"))
+}
+
+/// The definitions, for a command that has no business reporting on them.
+pub fn catalog() -> &'static Catalog {
+    static CATALOG: std::sync::LazyLock<&Catalog> =
+        std::sync::LazyLock::new(|| definitions::load(None).0);
+    &CATALOG
 }

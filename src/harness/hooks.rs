@@ -1,34 +1,13 @@
-//! How each kind of harness is told to call `ray-wrap hook`, for good or for one run.
+//! How a harness is told to call `ray-wrap hook`, for good or for one run.
 
 use serde_json::{Map, Value, json};
 
-/// Hooks are abandoned after this many seconds, so that not even a hung disk holds up a turn.
-pub const TIMEOUT_SECONDS: u32 = 5;
+use super::{Definition, Launch, Setup, Version};
 
-/// Where a harness keeps the user's hooks, and the shape of ours.
-pub struct HookFile {
-    /// A variable that names the directory, and the path from there.
-    pub moved_by: (&'static str, &'static str),
-    pub below_home: &'static str,
-    pub content: HookContent,
-    /// What the user still has to do or know after `setup`.
-    pub afterwards: &'static str,
-}
-
-pub enum HookContent {
-    Json(JsonHooks),
-    /// A file of our own.
-    Script(fn(&HookCommand) -> String),
-}
-
-/// Entries merged into lists under `hooks`.
-#[derive(Clone, Copy)]
-pub struct JsonHooks {
-    pub events: &'static [&'static str],
-    pub entry: fn(event: &str, command: String) -> Value,
-    /// Whether the file must say `"version": 1`.
-    pub versioned: bool,
-}
+/// A shell of our own, so that a payload which is appended to the line, as an argument or a
+/// here-document, reaches whichever of the two runs. The second is for after an upgrade that has
+/// moved the first. It succeeds even with neither: a failing hook can block a prompt.
+const SCRIPT: &str = r#""$0" "$@" || ray-wrap "$@" || true"#;
 
 #[derive(Clone, Copy)]
 pub struct HookCommand<'a> {
@@ -45,66 +24,136 @@ impl HookCommand<'_> {
         words
     }
 
-    /// It succeeds even once ray-wrap is uninstalled: a failing hook can block a prompt.
     pub fn line(&self, event: &str) -> String {
-        let words = self.words().into_iter().chain([event]);
-        format!("{} 2>/dev/null || true", shlex::try_join(words).unwrap_or_default())
+        let words = shlex::try_join(self.words().into_iter().chain([event])).unwrap_or_default();
+        format!("sh -c '{SCRIPT}' {words} 2>/dev/null")
     }
 
-    /// Whether `line` is one that `setup` wrote, from wherever ray-wrap was installed then.
-    pub fn wrote(&self, line: &str) -> bool {
-        let words = shlex::split(line).unwrap_or_default();
-        matches!(words.as_slice(), [executable, hook, harness, _event, _, or, _]
-            if hook == "hook" && harness == self.harness && or == "||"
-                && (executable == self.executable || super::command_name(executable) == "ray-wrap"))
+    /// If `setup` wrote `line`, in this format or in format 1: the executable that it names, and
+    /// whether it needs that very one.
+    pub fn executable_in(&self, line: &str) -> Option<(String, bool)> {
+        let words = shlex::split(line)?;
+        let (executable, hook, harness, is_format_1) = match words.as_slice() {
+            [_, _, script, executable, hook, harness, _event, _] if script == SCRIPT => {
+                (executable, hook, harness, false)
+            }
+            [executable, hook, harness, _event, _, or, _] if or == "||" => {
+                (executable, hook, harness, true)
+            }
+            _ => return None,
+        };
+        let is_us = !is_format_1
+            || executable == self.executable
+            || super::command_name(executable) == "ray-wrap";
+        (hook == "hook" && harness == self.harness && is_us)
+            .then(|| (executable.clone(), is_format_1))
     }
 }
 
-impl HookContent {
-    /// The whole of a file that holds our hooks alone.
-    pub fn render(&self, command: &HookCommand) -> String {
-        match *self {
-            Self::Script(script) => script(command),
-            Self::Json(hooks) => hooks.file(command).to_string(),
+/// Entries merged into lists under `hooks`.
+pub struct JsonHooks<'a> {
+    pub setup: &'a Setup,
+    pub command: HookCommand<'a>,
+    pub events: Vec<&'a str>,
+}
+
+impl<'a> JsonHooks<'a> {
+    /// With only the events that `version` is known to take: one that it does not know can make
+    /// a harness ignore its whole settings file.
+    pub fn new(setup: &'a Setup, command: HookCommand<'a>, version: Version) -> Self {
+        let events =
+            setup.events.iter().map(String::as_str).filter(|event| setup.takes(event, version));
+        Self { setup, command, events: events.collect() }
+    }
+
+    pub fn entry(&self, event: &str) -> Value {
+        fn fill(value: &Value, line: &str) -> Value {
+            match value {
+                Value::String(text) => text.replace("{command}", line).into(),
+                Value::Array(items) => items.iter().map(|item| fill(item, line)).collect(),
+                Value::Object(fields) => {
+                    fields.iter().map(|(key, field)| (key.clone(), fill(field, line))).collect()
+                }
+                other => other.clone(),
+            }
         }
+        fill(&self.setup.entry, &self.command.line(event))
     }
-}
 
-impl JsonHooks {
-    pub fn file(&self, command: &HookCommand) -> Value {
-        let list =
-            |event: &&str| (event.to_string(), json!([(self.entry)(event, command.line(event))]));
+    /// The whole of a file that holds our hooks alone.
+    pub fn file(&self) -> Value {
         let mut file = Map::new();
-        file.extend(self.versioned.then(|| ("version".to_owned(), json!(1))));
+        file.extend(self.setup.versioned.then(|| ("version".to_owned(), json!(1))));
+        let list = |event: &&str| (event.to_string(), json!([self.entry(event)]));
         file.insert("hooks".to_owned(), self.events.iter().map(list).collect());
         Value::Object(file)
     }
 }
 
-/// The entry that Claude Code and Codex take.
-pub fn command_group(_event: &str, command: String) -> Value {
-    json!({ "hooks": [{ "type": "command", "command": command, "timeout": TIMEOUT_SECONDS }] })
+impl Setup {
+    pub fn takes(&self, event: &str, version: Version) -> bool {
+        self.since.get(event).is_none_or(|&since| since <= version)
+    }
 }
 
-/// What an adapter needs to know to add hooks for one run.
+/// What it takes to add hooks for one run.
 pub struct OneRun<'a> {
-    pub command: HookCommand<'a>,
+    pub launch: Launch<'a>,
+    pub executable: &'a str,
     /// An empty directory that lasts as long as the run.
     pub directory: &'a str,
     /// The directory in which every wrapper has its own.
     pub runtime_directory: &'a str,
-    pub variable: &'a dyn Fn(&str) -> Option<String>,
+    /// The user's own value of the definition's variable.
+    pub inherited: Option<String>,
     /// Whether the agent is to keep a phase.
     pub phases: bool,
 }
 
-#[derive(Default)]
 pub struct Injection {
     /// Paths within the directory, and their content.
-    pub files: Vec<(&'static str, String)>,
-    pub variables: Vec<(&'static str, String)>,
+    pub files: Vec<(String, String)>,
+    pub variable: Option<(String, String)>,
     /// To go before the harness's own arguments.
     pub arguments: Vec<String>,
+}
+
+impl OneRun<'_> {
+    pub fn injection(&self) -> Option<Injection> {
+        let Definition { name, setup, one_run, protocol, .. } = self.launch.definition;
+        let (setup, one_run) = (setup.as_ref()?, one_run.as_ref()?);
+        // A script that only `--harness` names may not pass its arguments on.
+        let takes_flags = self.launch.recognised && !self.launch.may_have_subcommand();
+        if one_run.argument.is_some() && !takes_flags {
+            return None;
+        }
+        let command = HookCommand { executable: self.executable, harness: name, one_run: true };
+        let mut hooks = JsonHooks::new(setup, command, one_run.since);
+        hooks.events.extend(one_run.phase_event.as_deref().filter(|_| self.phases));
+        let content = protocol
+            .and_then(|protocol| protocol.script(&command))
+            .unwrap_or_else(|| hooks.file().to_string());
+        let variable = match &one_run.variable {
+            Some(name) => Some((name.clone(), protocol.unwrap_or_default().add_to_variable(self)?)),
+            None => None,
+        };
+        let arguments = one_run
+            .argument
+            .iter()
+            .chain(one_run.phase_argument.iter().filter(|_| self.phases && takes_flags));
+        Some(Injection {
+            files: one_run
+                .files
+                .clone()
+                .into_iter()
+                .chain([(one_run.hooks_file.clone(), content)])
+                .collect(),
+            variable,
+            arguments: arguments
+                .map(|argument| argument.replace("{directory}", self.directory))
+                .collect(),
+        })
+    }
 }
 
 /// What the agent is told under `--phases`. `words` is empty if they come from a project's file,

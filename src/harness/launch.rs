@@ -1,9 +1,9 @@
-//! Recognises a harness, and the kind of run, in a command line.
+//! Recognises a program, and the kind of run, in a command line.
 
-use super::{ALL, Harness};
+use super::{Catalog, Definition, Kind};
 
 /// Programs that run the first of their arguments that is not an option.
-const RUNNERS: [&str; 18] = [
+const RUNNERS: [&str; 23] = [
     "env",
     "npx",
     "bunx",
@@ -13,6 +13,11 @@ const RUNNERS: [&str; 18] = [
     "yarn",
     "bun",
     "node",
+    "deno",
+    "python",
+    "uv",
+    "uvx",
+    "pipx",
     "nice",
     "nohup",
     "command",
@@ -23,9 +28,9 @@ const RUNNERS: [&str; 18] = [
     "zsh",
     "dash",
 ];
-const RUNNER_WORDS: [&str; 3] = ["exec", "dlx", "x"];
-const RUNNER_FLAGS_WITH_VALUE: [&str; 8] =
-    ["-u", "--unset", "-C", "--chdir", "-n", "-p", "--package", "--registry"];
+const RUNNER_WORDS: [&str; 5] = ["exec", "dlx", "x", "run", "tool"];
+const RUNNER_FLAGS_WITH_VALUE: [&str; 9] =
+    ["-u", "--unset", "-C", "--chdir", "-n", "-p", "--package", "--registry", "--from"];
 const SHELLS: [&str; 9] = ["sh", "bash", "zsh", "dash", "fish", "ksh", "csh", "tcsh", "nu"];
 const HELP_FLAGS: [&str; 5] = ["--help", "-h", "--version", "-v", "-V"];
 
@@ -41,27 +46,51 @@ pub enum Mode {
 
 #[derive(Clone, Copy)]
 pub struct Launch<'a> {
-    pub harness: &'static Harness,
-    /// The harness's own arguments.
+    pub definition: &'a Definition,
+    /// The word that names it.
+    pub command: &'a str,
+    /// Its own arguments.
     pub arguments: &'a [String],
     /// False if only `--harness` says so, and the arguments may be some script's.
     pub recognised: bool,
 }
 
+/// A word of the command line.
+enum Word<'a> {
+    /// With its value, if it is known to take one.
+    Flag(&'a str, Option<&'a str>),
+    Operand(&'a str),
+}
+
 impl<'a> Launch<'a> {
-    pub fn recognise(command: &'a [String]) -> Option<Self> {
+    pub fn recognise(command: &'a [String], catalog: &'a Catalog) -> Option<Self> {
         let mut words = command.iter().enumerate();
         while let Some((at, word)) = words.next() {
-            if let Some(harness) = harness_of(word) {
-                return Some(Self { harness, arguments: &command[at + 1..], recognised: true });
+            // A login shell's name begins with a dash.
+            let word = if at == 0 { word.trim_start_matches('-') } else { word };
+            let is_runner = RUNNERS.contains(
+                &command_name(word)
+                    .to_lowercase()
+                    .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'),
+            );
+            if let Some(definition) = definition_of(word, catalog) {
+                let launch = Self {
+                    definition,
+                    command: word,
+                    arguments: &command[at + 1..],
+                    recognised: true,
+                };
+                // A shell with a script only runs that.
+                if definition.kind != Kind::Shell || launch.mode() == Mode::Interactive {
+                    return Some(launch);
+                }
             }
-            let word = word.as_str();
             let belongs_to_runner = word.starts_with('-') && word != "-c"
                 || word.contains('=')
                 || RUNNER_WORDS.contains(&word);
             if at > 0 && RUNNER_FLAGS_WITH_VALUE.contains(&word) {
                 words.next();
-            } else if !(RUNNERS.contains(&command_name(word)) || at > 0 && belongs_to_runner) {
+            } else if !(is_runner || at > 0 && belongs_to_runner) {
                 return None;
             }
         }
@@ -69,70 +98,125 @@ impl<'a> Launch<'a> {
     }
 
     /// The launch of `command`, where `named` is what `--harness` says it is.
-    pub fn of(command: &'a [String], named: Option<&str>) -> Option<Self> {
-        let recognised = Self::recognise(command);
+    pub fn of(command: &'a [String], named: Option<&str>, catalog: &'a Catalog) -> Option<Self> {
+        let recognised = Self::recognise(command, catalog);
         let Some(name) = named else { return recognised };
-        let harness = super::by_name(name)?;
-        let arguments = command.get(1..).filter(|_| !is_shell(&command[0])).unwrap_or_default();
-        (recognised.filter(|launch| launch.harness.name == harness.name)).or(Some(Self {
-            harness,
-            arguments,
-            recognised: false,
-        }))
+        let (definition, (first, rest)) = (catalog.named(name)?, command.split_first()?);
+        let arguments = if is_shell(first) { &[] } else { rest };
+        let unrecognised = Self { definition, command: first, arguments, recognised: false };
+        recognised.filter(|launch| launch.definition.name == definition.name).or(Some(unrecognised))
+    }
+
+    /// What `{harness}` shows: an agent's name, or else the command's.
+    pub fn name(&self) -> &'a str {
+        match self.definition.commands.first() {
+            _ if self.definition.is_agent() => &self.definition.name,
+            Some(usual) if !self.recognised => usual,
+            _ => command_name(self.command),
+        }
     }
 
     pub fn mode(&self) -> Mode {
-        let known = &self.harness.arguments;
+        let known = &self.definition.arguments;
         let mut mode = Mode::Interactive;
-        let mut before_operands = true;
-        let mut words = self.options();
-        while let Some(word) = words.next() {
-            let is_flag = word.starts_with('-');
-            let name = if is_flag { word.split('=').next().unwrap_or(word) } else { word };
-            if !is_flag && !std::mem::take(&mut before_operands) {
-                continue;
-            } else if known.daemon == Some(name) {
+        let mut is_first_operand = true;
+        for word in self.words() {
+            let name = match word {
+                Word::Flag(flag, _) => flag,
+                Word::Operand(operand) if std::mem::take(&mut is_first_operand) => operand,
+                Word::Operand(_) => continue,
+            };
+            let asks_for_help = self.definition.is_agent() && HELP_FLAGS.contains(&name);
+            if self.definition.daemon.subcommand.as_deref() == Some(name) {
                 return Mode::Daemon;
-            } else if HELP_FLAGS.contains(&name) || known.utilities.contains(&name) {
+            } else if asks_for_help || has(&known.utilities, name) {
                 return Mode::Utility;
-            } else if known.batch.contains(&name) {
-                mode = Mode::Batch;
-                before_operands = false;
-            } else if known.with_value.contains(&word) || known.session_name.contains(&word) {
-                words.next();
+            } else if has(&known.batch, name) {
+                (mode, is_first_operand) = (Mode::Batch, false);
             }
         }
-        mode
+        let is_kept_open = self.has_flag(&known.prompt);
+        if known.prompt_is_batch && self.first_operand().is_some() && !is_kept_open {
+            Mode::Batch
+        } else {
+            mode
+        }
+    }
+
+    /// Whether it is sure to begin by waiting for the user.
+    pub fn waits_for_user(&self) -> bool {
+        match self.definition.kind {
+            Kind::Agent if self.definition.read_as_stranger => self.arguments.is_empty(),
+            Kind::Agent => self.mode() == Mode::Interactive && !self.has_machine_output(),
+            Kind::Shell | Kind::Viewer => self.mode() == Mode::Interactive,
+            Kind::Follower | Kind::Remote => false,
+        }
+    }
+
+    /// Whether it begins with a turn that nobody has typed.
+    pub fn has_prompt(&self) -> bool {
+        let is_prose = |word: &String| word.contains(' ') && !word.starts_with(['-', '{']);
+        self.has_flag(&self.definition.arguments.prompt) || self.arguments.iter().any(is_prose)
+    }
+
+    /// Whether a word of it could be a subcommand of a later version, before which no flag may go.
+    pub fn may_have_subcommand(&self) -> bool {
+        self.first_operand().is_some_and(|operand| !operand.contains(char::is_whitespace))
+    }
+
+    pub fn has_machine_output(&self) -> bool {
+        self.has_flag(&self.definition.arguments.machine_output)
     }
 
     /// Whether its tools are sure to run under this very process, though it has a daemon.
     pub fn avoids_daemon(&self) -> bool {
-        let known = &self.harness.arguments;
-        let is_flag =
-            |word: &str| known.without_daemon.contains(&word.split('=').next().unwrap_or(word));
-        known.daemon.is_some() && (self.mode() == Mode::Batch || self.options().any(is_flag))
+        let daemon = &self.definition.daemon;
+        daemon.subcommand.is_some() && (self.mode() == Mode::Batch || self.has_flag(&daemon.unless))
     }
 
     /// The value of the harness's own `--name`.
     pub fn session_name(&self) -> Option<&'a str> {
-        let flags = self.harness.arguments.session_name;
-        let mut words = self.options();
-        while let Some(word) = words.next() {
-            match word.split_once('=') {
-                Some((flag, value)) if flags.contains(&flag) => return Some(value),
-                _ if flags.contains(&word) => return words.next(),
-                _ => {}
-            }
-        }
-        None
+        self.words().find_map(|word| match word {
+            Word::Flag(flag, value) if has(&self.definition.arguments.name, flag) => value,
+            _ => None,
+        })
     }
 
-    fn options(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.arguments.iter().map(String::as_str).take_while(|&word| word != "--")
+    fn first_operand(&self) -> Option<&'a str> {
+        self.words()
+            .find_map(|word| if let Word::Operand(operand) = word { Some(operand) } else { None })
+    }
+
+    fn has_flag(&self, flags: &[String]) -> bool {
+        self.words().any(|word| matches!(word, Word::Flag(flag, _) if has(flags, flag)))
+    }
+
+    fn words(&self) -> impl Iterator<Item = Word<'a>> + use<'a> {
+        let known = &self.definition.arguments;
+        let mut words =
+            self.arguments.iter().map(String::as_str).take_while(|&word| word != "--").peekable();
+        std::iter::from_fn(move || {
+            let word = words.next()?;
+            let takes_value = [&known.with_value, &known.prompt, &known.name]
+                .into_iter()
+                .any(|flags| has(flags, word));
+            Some(match word.split_once('=') {
+                _ if !word.starts_with('-') => Word::Operand(word),
+                Some((flag, value)) => Word::Flag(flag, Some(value)),
+                // Some values are optional, as that of Claude Code's `--resume` is.
+                None => {
+                    Word::Flag(word, words.next_if(|next| takes_value && !next.starts_with('-')))
+                }
+            })
+        })
     }
 }
 
-fn harness_of(word: &str) -> Option<&'static Harness> {
+fn has(words: &[String], word: &str) -> bool {
+    words.iter().any(|known| known == word)
+}
+
+fn definition_of<'a>(word: &str, catalog: &'a Catalog) -> Option<&'a Definition> {
     if word.starts_with('-') || word.contains('=') {
         return None;
     }
@@ -142,22 +226,27 @@ fn harness_of(word: &str) -> Option<&'static Harness> {
     let word = unversioned.map_or(word, |(name, _)| name);
     let name = command_name(word);
     let stem = [".exe", ".js", ".mjs"].into_iter().find_map(|ending| name.strip_suffix(ending));
-    let in_package = |package: &&str| {
-        word == *package
-            || word.rsplit_once("node_modules/").is_some_and(|(_, path)| {
-                let entry = matches!(stem, Some("cli" | "index" | "npm-loader"));
-                entry && path.strip_prefix(package).is_some_and(|rest| rest.starts_with('/'))
-            })
+    let by_command =
+        |command: &str| catalog.find(command, |definition| definition.has_command(command));
+    let by_package =
+        |package: &str| catalog.find(package, |definition| has(&definition.packages, package));
+    let in_package = || {
+        let (_, path) = word
+            .rsplit_once("node_modules/")
+            .filter(|_| matches!(stem, Some("cli" | "index" | "npm-loader")))?;
+        let (end, _) = path.match_indices('/').nth(usize::from(path.starts_with('@')))?;
+        by_package(&path[..end])
     };
-    ALL.into_iter().find(|harness| {
-        harness.commands.contains(&stem.unwrap_or(name))
-            || harness.packages.iter().any(in_package)
-            // Native installers keep each release under its version number.
-            || word.rsplit_once("/versions/").is_some_and(|(home, release)| {
-                harness.commands.contains(&command_name(home))
-                    && (release == name || stem == Some("index"))
-            })
-    })
+    // Native installers keep each release under its version number.
+    let in_versions = || {
+        let (home, _) = word
+            .rsplit_once("/versions/")
+            .filter(|&(_, release)| release == name || stem == Some("index"))?;
+        by_command(command_name(home))
+    };
+    // A package's last part may be another's command.
+    let as_package = (!word.starts_with('/')).then(|| by_package(word)).flatten();
+    as_package.or_else(|| by_command(stem.unwrap_or(name))).or_else(in_package).or_else(in_versions)
 }
 
 pub fn command_name(path: &str) -> &str {
@@ -172,9 +261,10 @@ pub fn is_shell(path: &str) -> bool {
 mod tests {
     use super::*;
 
-    fn recognise(line: &str) -> Option<(&'static str, Mode)> {
+    fn recognise(line: &str) -> Option<(String, Mode)> {
         let command = shlex::split(line).unwrap();
-        Launch::recognise(&command).map(|launch| (launch.harness.name, launch.mode()))
+        Launch::recognise(&command, Catalog::built_in())
+            .map(|launch| (launch.name().to_owned(), launch.mode()))
     }
 
     #[test]
@@ -189,14 +279,26 @@ mod tests {
             ("pnpm dlx @github/copilot", "copilot"),
             ("npx opencode-ai@1.2", "opencode"),
             ("cursor-agent", "cursor"),
+            ("/venv/bin/python3.12 /venv/bin/aider --model big", "aider"),
+            ("uvx --from aider-chat aider", "aider"),
+            ("-zsh", "zsh"),
+            ("bash --rcfile mine", "bash"),
+            ("vim claude", "vim"),
         ] {
-            assert_eq!(recognise(line), Some((name, Mode::Interactive)), "{line}");
+            assert_eq!(recognise(line), Some((name.to_owned(), Mode::Interactive)), "{line}");
         }
     }
 
     #[test]
     fn a_harness_named_in_an_argument_is_not_the_program() {
-        for line in ["vim claude", "env A=1 man codex", "npx eslint gemini", "sh -c claude", ""] {
+        for line in [
+            "wc claude",
+            "env A=1 cat codex",
+            "bash build.sh",
+            "npx eslint gemini",
+            "sh -c claude",
+            "",
+        ] {
             assert_eq!(recognise(line), None, "{line}");
         }
     }
@@ -207,6 +309,10 @@ mod tests {
             ("claude -p mcp", Mode::Batch),
             ("claude mcp list", Mode::Utility),
             ("claude --name mcp", Mode::Interactive),
+            ("claude --worktree auth", Mode::Interactive),
+            ("claude --resume -p hi", Mode::Batch),
+            ("qwen hello", Mode::Batch),
+            ("qwen -i hello", Mode::Interactive),
             ("claude -- -p", Mode::Interactive),
             ("codex -m big exec hi", Mode::Batch),
             ("codex -p work", Mode::Interactive),

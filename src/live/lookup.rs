@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::Access;
 
-use super::Refusal;
+use super::NotStarted;
+use crate::os;
 use crate::pty::Program;
-use crate::system;
 
 /// The scripts that the enclosing wrappers have started, outermost first.
 const SCRIPTS_VARIABLE: &str = "RAY_WRAP_SCRIPTS";
@@ -20,8 +20,8 @@ const DEPTH_LIMIT: u32 = 20;
 /// A shim is a few lines long.
 const SHIM_BYTES: u64 = 4096;
 
-pub fn program(command: &[OsString]) -> Result<Program, Refusal> {
-    let not_found = || Refusal::Program(io::ErrorKind::NotFound.into());
+pub fn program(command: &[OsString]) -> Result<Program, NotStarted> {
+    let not_found = || NotStarted::Program(io::ErrorKind::NotFound.into());
     let (name, arguments) = command.split_first().ok_or_else(not_found)?;
     let mut started: Vec<PathBuf> =
         std::env::var_os(SCRIPTS_VARIABLE).iter().flat_map(std::env::split_paths).collect();
@@ -29,19 +29,22 @@ pub fn program(command: &[OsString]) -> Result<Program, Refusal> {
         true => PathBuf::from(name),
         false => search(Path::new(name), &started).ok_or_else(not_found)?,
     };
-    let depth = system::variable(DEPTH_VARIABLE).and_then(|depth| depth.parse().ok()).unwrap_or(0);
+    let depth = os::variable(DEPTH_VARIABLE).and_then(|depth| depth.parse().ok()).unwrap_or(0);
     if depth >= DEPTH_LIMIT {
-        return Err(Refusal::Wrapper(format!(
+        return Err(NotStarted::Wrapper(format!(
             "{} is inside {DEPTH_LIMIT} wrappers; if a script calls ray-wrap on itself, \
              give it the real program's path",
             name.display()
         )));
     }
-    let mut variables = vec![(DEPTH_VARIABLE, Some((depth + 1).to_string().into()))];
+    let mut variables = vec![
+        (DEPTH_VARIABLE.to_owned(), Some((depth + 1).to_string().into())),
+        (super::surroundings::CALL_VARIABLE.to_owned(), None),
+    ];
     let is_text = script(&path).is_some();
     if is_text {
         started.push(path.clone());
-        variables.push((SCRIPTS_VARIABLE, std::env::join_paths(started).ok()));
+        variables.push((SCRIPTS_VARIABLE.to_owned(), std::env::join_paths(started).ok()));
     }
     Ok(Program { path, name: name.clone(), arguments: arguments.to_vec(), is_text, variables })
 }
@@ -49,8 +52,7 @@ pub fn program(command: &[OsString]) -> Result<Program, Refusal> {
 /// A file that cannot be run is the last choice, so that the error says why.
 fn search(name: &Path, started: &[PathBuf]) -> Option<PathBuf> {
     let leads_back = |path: &PathBuf| {
-        let is_us =
-            name != Path::new("ray-wrap") && system::is_same_file(path, system::executable());
+        let is_us = name != Path::new("ray-wrap") && os::is_same_file(path, &os::executable());
         let calls_us = |text: String| {
             wraps(&text, &name.to_string_lossy())
                 || text.contains("ray-wrap") && started.contains(path)
@@ -58,7 +60,7 @@ fn search(name: &Path, started: &[PathBuf]) -> Option<PathBuf> {
         is_us || script(path).is_some_and(calls_us)
     };
     let mut unrunnable = None;
-    for path in system::on_path(name).filter(|path| !leads_back(path)) {
+    for path in os::on_path(name).filter(|path| !leads_back(path)) {
         if rustix::fs::access(&path, Access::EXEC_OK).is_ok() {
             return Some(path);
         }

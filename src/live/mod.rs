@@ -2,11 +2,15 @@
 //!
 //! Each extra that cannot be had is gone without. In the end the program is simply executed.
 
-mod branch;
-mod extras;
+mod files;
+mod foreground;
 mod host;
+mod injection;
 mod lookup;
-mod presence;
+mod mailbox;
+mod probing;
+mod refusal;
+mod registration;
 mod surroundings;
 
 use std::ffi::OsString;
@@ -14,20 +18,26 @@ use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
-pub use extras::{INSTRUCTIONS_VARIABLE, PHASES_VARIABLE};
-pub use surroundings::{charset, take_programs_name};
+pub use injection::{INSTRUCTIONS_VARIABLE, PHASES_VARIABLE};
+pub use probing::Reload;
+pub use surroundings::{charset, own_call, take_programs_name};
 
-use crate::cast::{Circumstances, Recorder};
+use crate::cast::Recorder;
 use crate::config::Config;
-use crate::harness::Launch;
+use crate::harness::{Catalog, Launch};
+use crate::os::{self, clock, place, warn};
 use crate::pty::{self, Ending, Failure, Layout, Program};
-use crate::supervisor::{Identity, Supervisor};
-use crate::system::{self, warn};
-use crate::{clock, place};
+use crate::supervisor::{Circumstances, Identity, Supervisor};
+use crate::text::Placeholder;
+use foreground::Prober;
 use host::Live;
-use presence::Presence;
+use mailbox::Mailbox;
+use probing::Probing;
+use registration::Registration;
 
 pub struct Request {
+    pub catalog: &'static Catalog,
+    pub reload: Reload,
     /// Not empty.
     pub command: Vec<OsString>,
     pub name: Option<String>,
@@ -39,36 +49,56 @@ pub struct Request {
 }
 
 /// Why the program was never started.
-pub enum Refusal {
+pub enum NotStarted {
     Program(io::Error),
     Wrapper(String),
 }
 
-pub fn run(request: Request) -> Result<Ending, Refusal> {
+pub fn run(request: Request) -> Result<Ending, NotStarted> {
     let bare = lookup::program(&request.command)?;
     let layout = Layout::detect();
-    pty::set_own_dispositions();
+    os::signals::set_own_dispositions();
     let run_bare = |cause: &str| {
         warn(format!("running without a title: {cause}"));
-        refusal(&bare, bare.exec())
+        not_started(&bare, bare.exec())
     };
     let prepared = catch_unwind(AssertUnwindSafe(|| prepare(&request, bare.clone(), layout)));
-    let (program, mut live) = prepared.map_err(|_| run_bare("an internal error"))??;
+    let (program, mut live) = prepared
+        .map_err(|_| run_bare("an internal error"))??
+        .map_err(|error| run_bare(&os::describe(&error)))?;
 
     let mut ending = pty::run(&program, layout, &mut live);
     if matches!(ending, Err(Failure::Wrapper(_))) && layout.has_pty() {
         ending = pty::run(&program, layout.without_pty(), &mut live);
     }
+    if ending.is_ok() && live.refusal.is_some() {
+        drop(ending);
+        return Err(start_without_hooks(live, &bare));
+    }
     live.close().iter().for_each(warn);
     ending.map_err(|failure| match failure {
-        Failure::Program(error) => refusal(&bare, error),
-        Failure::Wrapper(error) => run_bare(&system::describe(&error)),
+        Failure::Program(error) => not_started(&bare, error),
+        Failure::Wrapper(error) => run_bare(&os::describe(&error)),
     })
 }
 
+/// In a new process image, since this one has threads by now and has to fork once more.
+fn start_without_hooks(live: Live, bare: &Program) -> NotStarted {
+    let harness = live.supervisor.agent().program().to_owned();
+    if let Some(runtime) = live.registration.as_ref().and_then(Registration::runtime) {
+        refusal::remember(runtime, &harness);
+    }
+    live.close();
+    warn(format!("{harness} has refused ray-wrap's hooks, so it is started without them"));
+    let mut call = own_call();
+    call.insert(1.min(call.len()), "--no-hooks".into());
+    surroundings::start_over(call);
+    not_started(bare, bare.exec())
+}
+
 /// The system says "not found" of a script whose `#!` line names a missing program too.
-fn refusal(program: &Program, error: io::Error) -> Refusal {
-    Refusal::Program(match error.kind() {
+fn not_started(program: &Program, error: io::Error) -> NotStarted {
+    NotStarted::Program(match error.kind() {
         io::ErrorKind::NotFound if program.path.is_file() => {
             io::Error::other("its interpreter is missing")
         }
@@ -76,37 +106,69 @@ fn refusal(program: &Program, error: io::Error) -> Refusal {
     })
 }
 
+/// The inner error is a want of descriptors, which the program may still do with.
 fn prepare(
     request: &Request,
     mut program: Program,
     layout: Layout,
-) -> Result<(Program, Live), Refusal> {
+) -> Result<io::Result<(Program, Live)>, NotStarted> {
+    let mailbox = match Mailbox::new() {
+        Ok(mailbox) => mailbox,
+        Err(error) => return Ok(Err(error)),
+    };
     let words: Vec<String> =
         request.command.iter().map(|word| word.to_string_lossy().into_owned()).collect();
-    let now = clock::now();
+    let (now, catalog, settings) = (clock::now(), request.catalog, &request.config.settings);
     let (harness, name) = (request.harness.as_deref(), request.name.as_deref());
     let circumstances = Circumstances {
-        identity: Identity::of(&words, harness, name, layout.has_typed_input()),
-        place: place::of(&request.directory, request.config.settings.project.as_deref()),
-        settings: request.config.settings.clone(),
+        identity: Identity::of(&words, harness, name, layout.has_typed_input(), catalog),
+        place: place::of(&request.directory, settings.project.as_deref()),
+        settings: settings.clone(),
+        size: pty::window_size().unwrap_or((80, 24)),
     };
     let recorder = request.record.as_ref().map(|path| {
-        let size = pty::window_size().unwrap_or((80, 24));
-        Recorder::create(path, &words, size, &circumstances, now).map_err(|error| {
-            let cause = system::describe(&error);
-            Refusal::Wrapper(format!("cannot record to {}: {cause}", path.display()))
+        Recorder::create(path, &words, &circumstances, now).map_err(|error| {
+            NotStarted::Wrapper(format!(
+                "cannot record to {}: {}",
+                path.display(),
+                os::describe(&error)
+            ))
         })
     });
     let recorder = recorder.transpose()?;
 
     let pane = surroundings::own_pane();
-    let outlet = surroundings::outlet(pane.is_some());
-    let mut presence = Presence::open(pane, &circumstances.settings).ok();
-    extras::equip(&mut program, request, Launch::of(&words, harness), presence.as_mut());
-    let Circumstances { identity, settings, place } = circumstances;
+    let outlet = surroundings::outlet(pane.is_some(), layout.has_pty());
+    let mut registration = Registration::open(pane);
+    let refusal = injection::equip(
+        &mut program,
+        request,
+        Launch::of(&words, harness, catalog),
+        layout,
+        &mut registration,
+    );
+    let shows_branch = settings.title.format.uses(Placeholder::Branch);
+    let prober = Prober::new(
+        catalog,
+        mailbox.postbox.clone(),
+        circumstances.place.clone(),
+        settings.project.clone(),
+        shows_branch,
+    );
 
     // A message in the middle of the program's screen would garble it; `close` reports instead.
     std::panic::set_hook(Box::new(|_| {}));
-    let supervisor = Supervisor::new(&identity, settings, place, outlet, now);
-    Ok((program, Live::new(supervisor, presence, recorder)))
+    let live = Live {
+        supervisor: Supervisor::new(circumstances, catalog, outlet, now),
+        registration: Some(registration),
+        recorder,
+        mailbox,
+        probing: Probing::new(prober, now),
+        reload: request.reload.clone(),
+        refusal,
+        checkouts: None,
+        keeps_exit_state: None,
+    };
+
+    Ok(Ok((program, live)))
 }

@@ -1,13 +1,13 @@
 //! What kind of terminal the wrapper has been started in.
 
-use std::ffi::OsStr;
-use std::path::Path;
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
 
-use crate::channel::{Pane, Target};
+use crate::channel::{Pane, Runtime, Target};
+use crate::os::process::{Process, ProcessId};
+use crate::os::{self, variable};
 use crate::pty::Program;
-use crate::pty::process::Process;
 use crate::supervisor::{Charset, Outlet, protocol_of};
-use crate::system::{self, variable};
 
 /// The variables alone do not tell: an editor started from a pane inherits them, and inside
 /// another wrapper our terminal is that wrapper.
@@ -18,17 +18,58 @@ pub fn own_pane() -> Option<Pane> {
     lineage.any(|process| process.id.pid == pane.server.pid).then_some(pane)
 }
 
-/// tmux names a pane and its window after `argv[0]`, so in a pane this process starts over
-/// under the program's name. It returns if there is no need or no way.
-pub fn take_programs_name(program: &OsStr) {
-    let mut arguments = std::env::args_os();
-    let own = arguments.next().unwrap_or_default();
-    let Some(name) = Path::new(program).file_name() else { return };
-    if Path::new(&own).file_name() != Some(name) && own_pane().is_some() {
-        let path = system::executable().to_owned();
-        Program { path, name: name.into(), arguments: arguments.collect(), ..Program::default() }
-            .exec();
+/// The wrapper's pid and its own call, across the `exec` that gives it the program's.
+pub const CALL_VARIABLE: &str = "RAY_WRAP_CALL";
+
+/// The command line that this wrapper was started with.
+pub fn own_call() -> Vec<OsString> {
+    let kept = std::env::var_os(CALL_VARIABLE)
+        .and_then(|call| shlex::bytes::split(call.as_encoded_bytes()));
+    let options = kept
+        .as_ref()
+        .and_then(|words| words.split_first())
+        .filter(|(pid, _)| **pid == std::process::id().to_string().as_bytes());
+    let options = options
+        .into_iter()
+        .flat_map(|(_, options)| options)
+        .map(|word| OsString::from_vec(word.clone()));
+    options.chain(std::env::args_os()).collect()
+}
+
+/// tmux names a pane and its window after `argv[0]`, and tmux-resurrect types again what `ps`
+/// shows. So in a pane this process starts over with the program's own command line. It returns
+/// if there is no need or no way.
+pub fn take_programs_name(command: &[OsString]) {
+    let call = own_call();
+    let has_taken_it = call.len() > std::env::args_os().len();
+    // macOS gives tmux the executable's name.
+    let (Some((name, arguments)), false) =
+        (command.split_first(), has_taken_it || cfg!(target_os = "macos"))
+    else {
+        return;
+    };
+    let pid = std::process::id().to_string();
+    let options =
+        call[..call.len().saturating_sub(command.len())].iter().map(|word| word.as_encoded_bytes());
+    if let (Some(_), Ok(options)) =
+        (own_pane(), shlex::bytes::try_join([pid.as_bytes()].into_iter().chain(options)))
+    {
+        let variables = vec![(CALL_VARIABLE.to_owned(), Some(OsString::from_vec(options)))];
+        Program {
+            path: os::executable(),
+            name: name.clone(),
+            arguments: arguments.to_vec(),
+            variables,
+            is_text: false,
+        }
+        .exec();
     }
+}
+
+/// Returns only on failure.
+pub fn start_over(mut call: Vec<OsString>) {
+    let (name, variables) = (call.remove(0), vec![(CALL_VARIABLE.to_owned(), None)]);
+    Program { path: os::executable(), name, arguments: call, variables, is_text: false }.exec();
 }
 
 pub fn charset() -> Charset {
@@ -39,9 +80,25 @@ pub fn charset() -> Charset {
     }
 }
 
-pub fn outlet(in_tmux: bool) -> Outlet {
+pub fn outlet(in_tmux: bool, has_pty: bool) -> Outlet {
     let konsole = variable("KONSOLE_VERSION").map(|_| "konsole".to_owned());
     let names = ["TERM", "TERM_PROGRAM", "LC_TERMINAL"].map(variable).into_iter().chain([konsole]);
     let names: Vec<String> = names.flatten().collect();
-    Outlet { charset: charset(), in_tmux, protocol: protocol_of(&names.join(" ")) }
+    let (wrapper, is_nested) = (ProcessId::own().to_string(), has_pty && is_directly_wrapped());
+    Outlet {
+        wrapper,
+        is_nested,
+        charset: charset(),
+        in_tmux,
+        protocol: protocol_of(&names.join(" ")),
+    }
+}
+
+/// Whether our terminal is another wrapper's PTY, whose session leader is that wrapper's child.
+fn is_directly_wrapped() -> bool {
+    let outer = Target::named_wrapper().and_then(|fifo| Runtime::owner_of(&fifo));
+    let leader = || Process::of(Process::lineage().next()?.session);
+    outer.is_some_and(|outer| {
+        outer.is_local() && leader().is_some_and(|leader| leader.parent == outer.pid)
+    })
 }

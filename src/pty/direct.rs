@@ -4,23 +4,24 @@
 //! keyboard. We see none of its output, but hooks and commands still arrive.
 
 use std::os::fd::{AsFd, OwnedFd};
-use std::os::unix::net::UnixStream;
 
 use rustix::process::{getpgid, getpgrp, getppid};
 
 use super::program::{self, Change};
-use super::signals::{self, Delivery, FORWARDED, Received, Sender};
-use super::{Ending, Failure, Host, Interest, Program, terminal, wait};
+use super::witness::Witness;
+use super::{Ending, Failure, Host, Program, inherited, terminal};
+use crate::os::signals::{self, Received, Sender, SignalPipe};
+use crate::os::{self, Interest, wait};
 
 pub fn run(program: &Program, host: &mut impl Host) -> Result<Ending, Failure> {
-    let pipe = UnixStream::pair().map_err(Failure::Wrapper)?;
+    let signals = SignalPipe::new().map_err(Failure::Wrapper)?;
     let terminal = terminal::open("/dev/tty").ok();
     let child = program.spawn_beside().map_err(Failure::of_spawn)?;
     let pid = child.as_raw_nonzero().get();
-    let own = [libc::SIGCHLD, libc::SIGCONT];
-    let mut signals = Delivery::new(pipe, &own, &FORWARDED).map_err(Failure::Program)?;
+    signals.catch(inherited::signals_to_catch());
     signals::unblock_rest();
     program::release_redirections();
+    let mut witness = (os::is_like_macos() && terminal.is_some()).then(Witness::start).flatten();
 
     let mut out = Vec::new();
     let (mut foreground, mut stopped) = (false, false);
@@ -31,21 +32,25 @@ pub fn run(program: &Program, host: &mut impl Host) -> Result<Ending, Failure> {
         }
         host.settle(Some(&mut out));
         write(&terminal, &mut out);
-        let timeout = host.idle();
-        let [first, second] = host.descriptors();
-        let interests = [signals.as_fd().into(), first, second].map(Interest::read);
-        let [_, first, second] = wait(interests, timeout);
-        if first.read || second.read {
+        let timeout = host.idle(|| None);
+        let [first, second, third] = host.descriptors();
+        let interests = [signals.as_fd().into(), first, second, third].map(Interest::read);
+        let [signalled, hosts @ ..] = wait(interests, timeout);
+        if signalled.read {
+            host.woken();
+        }
+        if hosts.iter().any(|ready| ready.read) {
             host.readable();
         }
         let mut continued = false;
         for Received { signal, sender } in signals.pending() {
             // What the terminal or the program sends to our group has reached the program too.
-            let is_key = sender == Sender::Terminal && terminal.is_some();
+            let is_key = terminal.is_some()
+                && (sender == Sender::Terminal || Witness::saw(&mut witness, signal));
             match signal {
                 libc::SIGINT if is_key => host.interrupted(),
                 libc::SIGTSTP if is_key => host.typed_suspend(),
-                libc::SIGQUIT if is_key => {}
+                libc::SIGQUIT | libc::SIGWINCH if is_key => {}
                 _ if sender == Sender::Process(pid) => {}
                 libc::SIGCHLD => {}
                 libc::SIGCONT => continued = true,

@@ -22,7 +22,8 @@ pub struct Image {
 impl Image {
     pub fn of(program: &Program) -> io::Result<Self> {
         let arguments = || program.arguments.iter().map(OsString::as_os_str);
-        let is_changed = |name: &OsStr| program.variables.iter().any(|(other, _)| name == *other);
+        let is_changed =
+            |name: &OsStr| program.variables.iter().any(|(other, _)| name == other.as_str());
         let kept = std::env::vars_os().filter(|(name, _)| !is_changed(name));
         let set = program
             .variables

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 
 use libc::c_int;
 
-use super::signals::{self, SIGNAL_LIMIT};
+use crate::os::signals::{self, SIGNAL_LIMIT};
 
 struct Inherited {
     ignored: [bool; SIGNAL_LIMIT],
@@ -40,8 +40,13 @@ extern "C" fn record() {
     let _ = INHERITED.set(Inherited { ignored, mask, closed });
 }
 
-pub fn was_ignored(signal: c_int) -> bool {
-    INHERITED.get().is_some_and(|inherited| inherited.ignored.get(signal as usize) == Some(&true))
+/// The signals to catch: those of job control, and all that are meant for the program. One that
+/// was ignored at start, as under `nohup`, stays so.
+pub fn signals_to_catch() -> impl Iterator<Item = c_int> {
+    let was_ignored =
+        |signal: c_int| INHERITED.get().is_some_and(|inherited| inherited.ignored[signal as usize]);
+    let own = [libc::SIGWINCH, libc::SIGCONT, libc::SIGCHLD];
+    signals::catchable().filter(move |signal| own.contains(signal) || !was_ignored(*signal))
 }
 
 pub fn restore_mask() {

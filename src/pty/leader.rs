@@ -15,9 +15,10 @@ use rustix::process::{Pid, WaitOptions};
 use rustix::termios::{self, OptionalActions, Termios};
 
 use super::program::{self, Change};
-use super::signals::{self, Delivery, FORWARDED};
 use super::terminal::{Pty, Terminal, same_modes};
-use super::{Failure, Host, Interest, Layout, Program, wait};
+use super::{Failure, Host, Layout, Program};
+use crate::os::signals::{self, SignalPipe};
+use crate::os::{self, Interest, wait};
 use crate::state::Exit;
 
 /// How often a wrapper that has not heard of the program's end is woken, in case it is stopped.
@@ -33,31 +34,37 @@ pub enum Order {
 
 impl Order {
     fn decode(byte: u8) -> Self {
-        [Self::Foreground, Self::Background]
-            .get(usize::from(byte))
-            .copied()
-            .unwrap_or(Self::Continue)
+        let all = [Self::Foreground, Self::Background, Self::Continue];
+        all.into_iter().find(|&order| order as u8 == byte).unwrap_or(Self::Continue)
     }
 }
 
 #[derive(Clone, Copy)]
-enum Report {
+enum News {
     Started(i32),
     ProgramFailed(i32),
     LeaderFailed(i32),
     Changed(Change),
 }
 
-impl Report {
+impl News {
+    const STARTED: u8 = 0;
+    const PROGRAM_FAILED: u8 = 1;
+    const LEADER_FAILED: u8 = 2;
+    const STOPPED: u8 = 3;
+    const CONTINUED: u8 = 4;
+    const EXITED: u8 = 5;
+    const KILLED: u8 = 6;
+
     fn encode(self) -> [u8; 5] {
         let (tag, value) = match self {
-            Self::Started(pid) => (0, pid),
-            Self::ProgramFailed(error) => (1, error),
-            Self::LeaderFailed(error) => (2, error),
-            Self::Changed(Change::Stopped(signal)) => (3, signal),
-            Self::Changed(Change::Continued) => (4, 0),
-            Self::Changed(Change::Ended(Exit::Code(code))) => (5, code),
-            Self::Changed(Change::Ended(Exit::Signal(signal))) => (6, signal),
+            Self::Started(pid) => (Self::STARTED, pid),
+            Self::ProgramFailed(error) => (Self::PROGRAM_FAILED, error),
+            Self::LeaderFailed(error) => (Self::LEADER_FAILED, error),
+            Self::Changed(Change::Stopped(signal)) => (Self::STOPPED, signal),
+            Self::Changed(Change::Continued) => (Self::CONTINUED, 0),
+            Self::Changed(Change::Ended(Exit::Code(code))) => (Self::EXITED, code),
+            Self::Changed(Change::Ended(Exit::Signal(signal))) => (Self::KILLED, signal),
         };
         let [a, b, c, d] = value.to_ne_bytes();
         [tag, a, b, c, d]
@@ -66,12 +73,12 @@ impl Report {
     fn decode([tag, value @ ..]: [u8; 5]) -> Self {
         let value = i32::from_ne_bytes(value);
         match tag {
-            0 => Self::Started(value),
-            1 => Self::ProgramFailed(value),
-            2 => Self::LeaderFailed(value),
-            3 => Self::Changed(Change::Stopped(value)),
-            4 => Self::Changed(Change::Continued),
-            5 => Self::Changed(Change::Ended(Exit::Code(value))),
+            Self::STARTED => Self::Started(value),
+            Self::PROGRAM_FAILED => Self::ProgramFailed(value),
+            Self::LEADER_FAILED => Self::LeaderFailed(value),
+            Self::STOPPED => Self::Changed(Change::Stopped(value)),
+            Self::CONTINUED => Self::Changed(Change::Continued),
+            Self::EXITED => Self::Changed(Change::Ended(Exit::Code(value))),
             _ => Self::Changed(Change::Ended(Exit::Signal(value))),
         }
     }
@@ -108,7 +115,7 @@ impl Leader {
         // Unwinding any further would run the wrapper's destructors a second time.
         let _ = catch_unwind(AssertUnwindSafe(|| {
             host.forked();
-            let report = |report: Report| drop((&to_wrapper).write_all(&report.encode()));
+            let report = |report: News| drop((&to_wrapper).write_all(&report.encode()));
             match Session::start(program, layout, foreground, &pty.slave) {
                 Ok(session) => {
                     session.lead(&from_wrapper, report);
@@ -129,11 +136,11 @@ impl Leader {
     /// Waits for the program to start, and returns its pid, which is also its group.
     pub fn program(&mut self) -> Result<i32, Failure> {
         match self.receive() {
-            Some(Report::Started(pid)) => Ok(pid),
-            Some(Report::ProgramFailed(code)) => {
+            Some(News::Started(pid)) => Ok(pid),
+            Some(News::ProgramFailed(code)) => {
                 Err(Failure::of_spawn(io::Error::from_raw_os_error(code)))
             }
-            Some(Report::LeaderFailed(code)) => {
+            Some(News::LeaderFailed(code)) => {
                 Err(Failure::Wrapper(io::Error::from_raw_os_error(code)))
             }
             _ => Err(Failure::Program(io::Error::other("its session leader was killed"))),
@@ -143,7 +150,7 @@ impl Leader {
     /// If the leader itself is killed, the kernel hangs the program up.
     pub fn change(&mut self) -> Change {
         match self.receive() {
-            Some(Report::Changed(change)) => change,
+            Some(News::Changed(change)) => change,
             _ => Change::Ended(Exit::Signal(libc::SIGHUP)),
         }
     }
@@ -159,9 +166,9 @@ impl Leader {
             self.orders.write_all(&[order as u8]).and_then(|()| self.orders.read_exact(&mut [0]));
     }
 
-    fn receive(&mut self) -> Option<Report> {
+    fn receive(&mut self) -> Option<News> {
         let mut bytes = [0; 5];
-        self.reports.read_exact(&mut bytes).ok().map(|()| Report::decode(bytes))
+        self.reports.read_exact(&mut bytes).ok().map(|()| News::decode(bytes))
     }
 }
 
@@ -177,7 +184,7 @@ impl Drop for Leader {
 /// The leader's own side.
 struct Session<'a> {
     slave: &'a OwnedFd,
-    signals: Delivery,
+    signals: SignalPipe,
     wrapper: Option<Pid>,
     /// The program, and its group.
     child: Pid,
@@ -192,30 +199,35 @@ impl<'a> Session<'a> {
         layout: Layout,
         foreground: bool,
         slave: &'a OwnedFd,
-    ) -> Result<Self, Report> {
+    ) -> Result<Self, News> {
         let code = |error: io::Error| error.raw_os_error().unwrap_or(libc::EINVAL);
         let wrapper = rustix::process::getppid();
         let session = || {
             rustix::process::setsid()?;
             rustix::process::ioctl_tiocsctty(slave)?;
-            Delivery::new(UnixStream::pair()?, &[libc::SIGCHLD], &[])
+            SignalPipe::new()
         };
-        let signals = session().map_err(|error| Report::LeaderFailed(code(error)))?;
+        let signals = session().map_err(|error| News::LeaderFailed(code(error)))?;
         let child = program
             .spawn_on(slave.as_fd(), layout.on_terminal, foreground)
-            .map_err(|error| Report::ProgramFailed(code(error)))?;
+            .map_err(|error| News::ProgramFailed(code(error)))?;
+        // The rest stay blocked: we may take the foreground, and keys must not end us.
+        signals.catch([libc::SIGCHLD]);
         let displaced = (!foreground).then_some(child);
         Ok(Self { slave, signals, wrapper, child, displaced, running: true })
     }
 
     /// Returns only if the wrapper has died. After the program's end it stays, because on macOS
     /// its exit would close the PTY on unread output.
-    fn lead(mut self, mut orders: &UnixStream, report: impl Fn(Report)) {
-        report(Report::Started(self.child.as_raw_nonzero().get()));
+    fn lead(mut self, mut orders: &UnixStream, report: impl Fn(News)) {
+        report(News::Started(self.child.as_raw_nonzero().get()));
         program::release_redirections();
+        // macOS sends no SIGCHLD when a child is continued, so a stopped one has to be watched.
+        let mut must_watch = false;
         loop {
             let interests = [self.signals.as_fd(), orders.as_fd()].map(Interest::read);
-            let [signals, wrapper] = wait(interests, (!self.running).then_some(REMINDER));
+            let [signals, wrapper] =
+                wait(interests, (must_watch || !self.running).then_some(REMINDER));
             if wrapper.read || wrapper.hung_up {
                 let mut order = [0];
                 if orders.read_exact(&mut order).is_err() {
@@ -229,12 +241,13 @@ impl<'a> Session<'a> {
             }
             self.signals.pending();
             while let Some(change) = program::next_change(self.child) {
+                must_watch = matches!(change, Change::Stopped(_)) && os::is_like_macos();
                 if let Change::Ended(_) = change {
                     // Or our own end would hang up the daemons that the program has left.
                     self.obey(Order::Background);
                     self.running = false;
                 }
-                report(Report::Changed(change));
+                report(News::Changed(change));
                 if change == Change::Continued {
                     // Someone may have continued the program alone, while the wrapper is stopped.
                     self.wake_wrapper();
@@ -280,7 +293,9 @@ fn clean_up_after_wrapper(terminal: &Terminal, cooked: &Termios, host: &mut impl
         let _ = termios::tcsetattr(&terminal.device, OptionalActions::Now, cooked);
     }
     // The closing of the master has hung us up as well, and there is work left.
-    FORWARDED.iter().for_each(|&signal| signals::set_disposition(signal, libc::SIG_IGN));
+    for signal in signals::catchable().filter(|&signal| signal != libc::SIGCHLD) {
+        signals::set_disposition(signal, libc::SIG_IGN);
+    }
     signals::unblock_rest();
     let mut out = Vec::new();
     host.wrapper_died(&mut out);

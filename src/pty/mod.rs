@@ -2,28 +2,27 @@
 //!
 //! On a terminal there are three processes: the wrapper (`relay`), a session leader (`leader`)
 //! and the program. With standard output redirected there is no PTY at all (`direct`).
-//! All of the crate's `unsafe` is in this module.
 
 mod direct;
 mod image;
 mod inherited;
 mod leader;
-pub mod process;
+
 mod program;
 mod relay;
-mod signals;
+
 mod terminal;
-mod wait;
+mod witness;
 
 use std::io;
 use std::os::fd::BorrowedFd;
 use std::time::Duration;
 
 pub use program::Program;
-pub use signals::{Delivery as SignalPipe, set_own_dispositions};
-pub use terminal::{Layout, name as terminal_name, open as open_terminal, window_size};
-pub use wait::{Interest, wait};
 
+pub use terminal::{Layout, name as terminal_name, open as open_terminal, window_size};
+
+use crate::os::signals;
 use crate::state::Exit;
 
 /// Whoever watches the run. Each `out` collects bytes for the terminal.
@@ -38,12 +37,14 @@ pub trait Host {
     }
     fn has_answer(&self) -> bool;
     fn answer(&mut self, listening: bool, to_program: &mut Vec<u8>);
-    fn descriptors(&self) -> [Option<BorrowedFd<'_>>; 2];
+    fn descriptors(&self) -> [Option<BorrowedFd<'_>>; 3];
     fn readable(&mut self);
     /// Called before each write to the terminal.
     fn settle(&mut self, out: Option<&mut Vec<u8>>);
     /// Called when all is written, for work that can wait. Returns how long to sleep at most.
-    fn idle(&mut self) -> Option<Duration>;
+    fn idle(&mut self, front: impl FnOnce() -> Option<Front>) -> Option<Duration>;
+    /// A signal has come, which may be a caller that finds our files gone.
+    fn woken(&mut self);
     fn resized(&mut self, columns: u16, rows: u16);
     fn take_terminal(&mut self);
     fn output_discarded(&mut self, out: &mut Vec<u8>);
@@ -53,6 +54,14 @@ pub trait Host {
     fn forked(&mut self);
     /// Called on that copy if the wrapper is killed.
     fn wrapper_died(&mut self, out: &mut Vec<u8>);
+}
+
+/// The job in the PTY's foreground.
+#[derive(Clone, Copy)]
+pub struct Front {
+    pub group: i32,
+    /// The PTY gives single keys, or something is blocked reading a line from it.
+    pub is_read: bool,
 }
 
 pub struct Ending {
@@ -100,15 +109,5 @@ impl Ending {
             Exit::Code(code) => std::process::exit(code),
             Exit::Signal(signal) => signals::die_of(signal, self.by_key),
         }
-    }
-}
-
-/// Makes a FIFO for this user alone. Neither `std` nor, on macOS, `rustix` can.
-pub fn make_fifo(path: &std::path::Path) -> io::Result<()> {
-    let path = std::ffi::CString::new(path.as_os_str().as_encoded_bytes())?;
-    // SAFETY: `path` ends in NUL and outlives the call.
-    match unsafe { libc::mkfifo(path.as_ptr(), 0o600) } {
-        0 => Ok(()),
-        _ => Err(io::Error::last_os_error()),
     }
 }

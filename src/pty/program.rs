@@ -25,7 +25,7 @@ pub struct Program {
     /// Then `sh` runs it if the system cannot.
     pub is_text: bool,
     /// `None` removes the variable.
-    pub variables: Vec<(&'static str, Option<OsString>)>,
+    pub variables: Vec<(String, Option<OsString>)>,
 }
 
 /// What happened to a child.

@@ -10,7 +10,7 @@ use rustix::termios::{
     self, LocalModes, OptionalActions, OutputModes, SpecialCodeIndex, Termios, Winsize,
 };
 
-use super::{Interest, wait};
+use crate::os::{Interest, wait};
 
 const TYPE_AHEAD_LIMIT: usize = 4096;
 
@@ -209,6 +209,7 @@ impl Drop for Terminal {
 pub struct Pty {
     pub master: OwnedFd,
     pub slave: OwnedFd,
+    pub path: std::path::PathBuf,
     pub modes: Termios,
 }
 
@@ -221,14 +222,14 @@ impl Pty {
         // SAFETY: `pair` keeps it open until the copy is made.
         let master = unsafe { BorrowedFd::borrow_raw(master) }.try_clone_to_owned()?;
         rustix::io::ioctl_fionbio(&master, true)?;
-        let slave = open(name)?;
+        let slave = open(&name)?;
         rustix::io::ioctl_fionbio(&slave, false)?;
         let modes = terminal.modes()?;
         termios::tcsetattr(&slave, OptionalActions::Now, &modes)?;
         if let Some(size) = terminal.size() {
             termios::tcsetwinsize(&slave, size)?;
         }
-        Ok(Self { master, slave, modes })
+        Ok(Self { master, slave, path: name, modes })
     }
 
     /// Gives the program input that the real terminal has echoed already. Returns what is left.
@@ -246,6 +247,19 @@ impl Pty {
         let _ = termios::tcsetattr(&self.slave, OptionalActions::Now, &self.modes);
         &typed[written..]
     }
+}
+
+pub fn front(master: &OwnedFd, slave: &std::path::Path) -> Option<super::Front> {
+    let group = termios::tcgetpgrp(master).ok()?.as_raw_nonzero().get();
+    let takes_keys = !termios::tcgetattr(master).ok()?.local_modes.contains(LocalModes::ICANON);
+    // Linux lets one reader in at a time, so a read of nothing fails while another is blocked.
+    // That shows even `sudo` waiting, whose process we may not look into.
+    let has_reader = || {
+        open(slave).is_ok_and(|slave| {
+            rustix::io::read(slave, &mut [0_u8; 0]) == Err(rustix::io::Errno::AGAIN)
+        })
+    };
+    Some(super::Front { group, is_read: takes_keys || cfg!(target_os = "linux") && has_reader() })
 }
 
 pub fn same_modes(a: &Termios, b: &Termios) -> bool {

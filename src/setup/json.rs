@@ -6,28 +6,30 @@ use serde_json::{Value, json};
 
 use super::splice::{Container, Document};
 use crate::harness::{HookCommand, JsonHooks};
-use crate::system;
 
-pub fn add(before: Option<&str>, wanted: &JsonHooks, command: &HookCommand) -> Result<String> {
-    let Some(before) = before else { return Ok(format!("{:#}\n", wanted.file(command))) };
-    let before = if system::without_bom(before).trim().is_empty() { "{}\n" } else { before };
-    let entry = |event: &str| (wanted.entry)(event, command.line(event));
+/// Several times what adding or removing all of our hooks takes.
+const STEP_LIMIT: usize = 64;
+const COMMAND_KEYS: [&str; 2] = ["command", "bash"];
+
+pub fn add(before: Option<&str>, wanted: &JsonHooks) -> Result<String> {
+    let command = &wanted.command;
+    let Some(before) = before else { return Ok(format!("{:#}\n", wanted.file())) };
+    let before = if crate::text::without_bom(before).trim().is_empty() { "{}\n" } else { before };
+    let entry = |event: &str| wanted.entry(event);
     let is_current = |event: &str, node: &Node| {
         wanted.events.contains(&event) && Value::from(node.clone()) == entry(event)
     };
     let text = repeat(before, |document| Ok(remove_one(document, command, is_current)))?;
     repeat(&text, |document| {
         let root = &document.root;
-        if wanted.versioned && get(root, "version").is_none() {
+        if wanted.setup.versioned && get(root, "version").is_none() {
             return document.with(&object(root), Some("version"), &json!(1)).map(Some);
         }
         let Some(hooks) = get(root, "hooks") else {
-            return document
-                .with(&object(root), Some("hooks"), &wanted.file(command)["hooks"])
-                .map(Some);
+            return document.with(&object(root), Some("hooks"), &wanted.file()["hooks"]).map(Some);
         };
         let hooks = hooks.as_object().context("`hooks` is not an object")?;
-        for &event in wanted.events {
+        for &event in &wanted.events {
             let Some(entries) = get(hooks, event) else {
                 return document
                     .with(&object(hooks), Some(event), &json!([entry(event)]))
@@ -44,27 +46,67 @@ pub fn add(before: Option<&str>, wanted: &JsonHooks, command: &HookCommand) -> R
 }
 
 /// `None` if the file was ours alone.
-pub fn remove(before: &str, wanted: &JsonHooks, command: &HookCommand) -> Result<Option<String>> {
-    if system::without_bom(before).trim().is_empty() {
+pub fn remove(before: &str, wanted: &JsonHooks) -> Result<Option<String>> {
+    let command = &wanted.command;
+    if crate::text::without_bom(before).trim().is_empty() {
         return Ok(Some(before.to_owned()));
     }
     let after = repeat(before, |document| Ok(remove_one(document, command, |_, _| false)))?;
-    Ok((before != add(None, wanted, command)?).then_some(after))
+    // As we write a new file, in this release or an earlier one, with nothing added since.
+    let as_made = |text: &str| {
+        serde_json::from_str::<Value>(text).is_ok_and(|value| format!("{value:#}\n") == text)
+    };
+    let bare = JsonHooks { events: Vec::new(), ..*wanted }.file();
+    let has_more = |left: Value| {
+        left.as_object()
+            .is_none_or(|left| left.iter().any(|(key, value)| bare.get(key) != Some(value)))
+    };
+    let was_ours =
+        after != before && as_made(before) && !serde_json::from_str(&after).map_or(true, has_more);
+    Ok((!was_ours).then_some(after))
 }
 
-pub fn is_on(text: &str, key: &str) -> bool {
-    let is_on = |document: Document| Some(get(&document.root, key)?.as_boolean_lit()?.value);
-    Document::parse(system::without_bom(text)).ok().and_then(is_on) == Some(true)
+/// One of our hooks, as a file has it.
+pub struct Installed {
+    pub event: String,
+    /// Its place in the event's list.
+    pub index: usize,
+    pub executable: String,
+    /// Format 1 does nothing once that executable has gone.
+    pub needs_executable: bool,
+}
+
+pub fn installed(text: &str, command: &HookCommand) -> Vec<Installed> {
+    let (settings, mut installed) = (value(text).unwrap_or_default(), Vec::new());
+    for (event, entries) in settings["hooks"].as_object().into_iter().flatten() {
+        for (index, entry) in entries.as_array().into_iter().flatten().enumerate() {
+            let hooks = entry["hooks"].as_array().into_iter().flatten().chain([entry]);
+            let lines = hooks.flat_map(|hook| COMMAND_KEYS.map(|key| hook[key].as_str())).flatten();
+            let found = lines.filter_map(|line| command.executable_in(line));
+            installed.extend(found.map(|(executable, needs_executable)| Installed {
+                event: event.clone(),
+                index,
+                executable,
+                needs_executable,
+            }));
+        }
+    }
+    installed
+}
+
+pub fn value(text: &str) -> Option<Value> {
+    Some(Node::Object(Document::parse(crate::text::without_bom(text)).ok()?.root).into())
 }
 
 /// Takes steps until there is none left, reading the text anew for each.
 fn repeat(text: &str, step: impl Fn(&Document) -> Result<Option<String>>) -> Result<String> {
-    let mut body = system::without_bom(text).to_owned();
+    let mut body = crate::text::without_bom(text).to_owned();
     let bom = &text[..text.len() - body.len()];
-    while let Some(next) = step(&Document::parse(&body)?)? {
+    for _ in 0..STEP_LIMIT {
+        let Some(next) = step(&Document::parse(&body)?)? else { return Ok(format!("{bom}{body}")) };
         body = next;
     }
-    Ok(format!("{bom}{body}"))
+    anyhow::bail!("it would take more than {STEP_LIMIT} changes; edit its hooks yourself")
 }
 
 /// Removes a hook of ours, and with it each container that we made for it. Hooks that the
@@ -98,7 +140,10 @@ fn remove_one(
 
 fn runs_us(hook: &Node, command: &HookCommand) -> bool {
     let line = |key| get(hook.as_object()?, key)?.as_string_lit();
-    ["command", "bash"].into_iter().filter_map(line).any(|line| command.wrote(&line.value))
+    COMMAND_KEYS
+        .into_iter()
+        .filter_map(line)
+        .any(|line| command.executable_in(&line.value).is_some())
 }
 
 fn place_in_group(entry: &Node, command: &HookCommand) -> Option<(Container, usize)> {

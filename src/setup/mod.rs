@@ -1,106 +1,139 @@
 //! Puts permanent hooks into a harness's own settings, and takes them out again.
 
 mod json;
+mod save;
 mod splice;
+mod switches;
 
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+pub use json::Installed;
 
-use crate::harness::{Harness, HookCommand, HookContent};
-use crate::system;
+use crate::harness::{Definition, HookCommand, JsonHooks, Setup, Version};
+use crate::os;
+use crate::text::without_bom;
+use save::Saved;
 
 const FILE_LIMIT: u64 = 16 << 20;
 /// How a script of ours begins.
 const SCRIPT_MARK: &str = "// Written by ray-wrap.";
-const LINK_LIMIT: usize = 40;
+/// How often to start over when the file is saved by someone else meanwhile.
+const ATTEMPTS: usize = 5;
 
-/// A file's text before and after; `None` where there is no file.
-pub struct Edit {
+/// A harness's file of hooks.
+pub struct HookFile<'a> {
+    definition: &'a Definition,
+    pub setup: &'a Setup,
     pub path: PathBuf,
+    executable: String,
+}
+
+/// Its text before and after; `None` where there is no file.
+pub struct Edit {
     pub before: Option<String>,
     pub after: Option<String>,
 }
 
-impl Edit {
-    pub fn plan(harness: &Harness, remove: bool) -> Result<Self> {
-        let file = &harness.hook_file;
-        let moved =
-            system::variable(file.moved_by.0).map(|dir| Path::new(&dir).join(file.moved_by.1));
-        let path = moved.or_else(|| Some(system::home()?.join(file.below_home)));
-        let path = path.context("HOME is not set")?;
-        let untouched = || format!("{} is left untouched", path.display());
-        let before = match system::read_text(&path, FILE_LIMIT) {
-            Err(error) if error.kind() == ErrorKind::NotFound => None,
-            read => Some(read.map_err(|e| anyhow!(system::describe(&e))).with_context(untouched)?),
-        };
-        let executable = lasting_executable();
-        let executable = executable.to_str().context("ray-wrap's own path is not UTF-8")?;
-        let command = HookCommand { executable, harness: harness.name, one_run: false };
-        let after =
-            edited(before.as_deref(), &file.content, &command, remove).with_context(untouched)?;
-        Ok(Self { path, before, after })
+#[derive(Clone, Copy)]
+pub enum Goal {
+    /// The hooks that this version takes; with none known, those that all take.
+    Add(Option<Version>),
+    Remove,
+}
+
+impl<'a> HookFile<'a> {
+    pub fn of(definition: &'a Definition, setup: &'a Setup) -> Result<Self> {
+        let moved = setup.moved_by.as_deref().and_then(os::variable);
+        let moved = moved.map(|directory| {
+            Path::new(&directory).join(setup.moved_file.as_ref().unwrap_or(&setup.file))
+        });
+        let path = moved
+            .or_else(|| Some(os::home()?.join(&setup.directory).join(&setup.file)))
+            .context("HOME is not set")?;
+        let executable = os::lasting_executable()
+            .to_str()
+            .context("ray-wrap's own path is not UTF-8")?
+            .to_owned();
+        Ok(Self { definition, setup, path, executable })
     }
 
+    /// The installed version, where the hooks depend on it.
+    pub fn version(&self) -> Option<Version> {
+        (!self.setup.since.is_empty()).then(|| os::release::oldest(self.definition))?
+    }
+
+    pub fn plan(&self, goal: Goal) -> Result<Edit> {
+        let untouched = || format!("{} is left untouched", self.path.display());
+        let before = match os::read_text(&self.path, FILE_LIMIT) {
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            read => {
+                Some(read.map_err(|error| anyhow!(os::describe(&error))).with_context(untouched)?)
+            }
+        };
+        let after = self.edited(before.as_deref(), goal).with_context(untouched)?;
+        Ok(Edit { before, after })
+    }
+
+    /// Returns the edit that was made, which may be none.
+    pub fn apply(&self, goal: Goal) -> Result<Edit> {
+        let path = self.path.display();
+        for _ in 0..ATTEMPTS {
+            let edit = self.plan(goal)?;
+            let save = || save::save(&self.path, edit.before.as_deref(), edit.after.as_deref());
+            if edit.changes_nothing()
+                || save()
+                    .map_err(|error| anyhow!("cannot write {path}: {}", os::describe(&error)))?
+                    == Saved::Yes
+            {
+                return Ok(edit);
+            }
+        }
+        bail!("{path} keeps changing, and is left as its other writer saved it; try again")
+    }
+
+    pub fn installed(&self, text: &str) -> Vec<Installed> {
+        json::installed(text, &self.command())
+    }
+
+    /// The setting that turns these hooks off, and its file, if there is one.
+    pub fn switched_off(&self, installed: &[Installed]) -> Option<(String, PathBuf)> {
+        self.setup.off.iter().find_map(|switch| switches::is_set(switch, &self.path, installed))
+    }
+
+    fn command(&self) -> HookCommand<'_> {
+        HookCommand { executable: &self.executable, harness: &self.definition.name, one_run: false }
+    }
+
+    fn edited(&self, before: Option<&str>, goal: Goal) -> Result<Option<String>> {
+        if let Some(script) =
+            self.definition.protocol.and_then(|protocol| protocol.script(&self.command()))
+        {
+            ensure!(
+                before.is_none_or(|text| without_bom(text).starts_with(SCRIPT_MARK)),
+                "ray-wrap did not write it"
+            );
+            return Ok(matches!(goal, Goal::Add(_)).then_some(script));
+        }
+        let hooks = |version: Option<Version>| {
+            JsonHooks::new(self.setup, self.command(), version.unwrap_or_default())
+        };
+        match goal {
+            Goal::Add(version) => json::add(before, &hooks(version)).map(Some),
+            Goal::Remove => before.map_or(Ok(None), |text| json::remove(text, &hooks(None))),
+        }
+    }
+}
+
+impl Edit {
     pub fn changes_nothing(&self) -> bool {
         self.before == self.after
     }
 
-    pub fn disables_hooks(&self) -> bool {
-        self.before.as_deref().is_some_and(|text| json::is_on(text, "disableAllHooks"))
-    }
-
-    pub fn diff(&self) -> String {
+    pub fn diff(&self, path: &Path) -> String {
         let [before, after] = [&self.before, &self.after].map(|text| text.as_deref().unwrap_or(""));
-        let name = self.path.display().to_string();
+        let name = path.display().to_string();
         similar::TextDiff::from_lines(before, after).unified_diff().header(&name, &name).to_string()
     }
-
-    /// Replaces the file whole, so that neither a crash nor a full disk can leave half of it.
-    pub fn apply(&self) -> std::io::Result<()> {
-        // Dotfile managers keep it as a link, possibly to a file that does not exist yet.
-        let follow = |path: &PathBuf| Some(path.parent()?.join(path.read_link().ok()?));
-        let links = std::iter::successors(Some(self.path.clone()), follow);
-        let target = links.take(LINK_LIMIT).last().unwrap_or_default();
-        let Some(text) = &self.after else { return std::fs::remove_file(target) };
-        let directory = target.parent().unwrap_or(Path::new("."));
-        std::fs::create_dir_all(directory)?;
-        let mut file = tempfile::NamedTempFile::new_in(directory)?;
-        file.write_all(text.as_bytes())?;
-        if let Ok(old) = target.metadata() {
-            file.as_file().set_permissions(old.permissions())?;
-        }
-        file.as_file().sync_all()?;
-        file.persist(target).map(drop).map_err(|failure| failure.error)
-    }
-}
-
-fn edited(
-    before: Option<&str>,
-    content: &HookContent,
-    command: &HookCommand,
-    remove: bool,
-) -> Result<Option<String>> {
-    match content {
-        HookContent::Script(script) => {
-            let is_ours =
-                before.is_none_or(|text| system::without_bom(text).starts_with(SCRIPT_MARK));
-            ensure!(is_ours, "ray-wrap did not write it");
-            Ok((!remove).then(|| script(command)))
-        }
-        HookContent::Json(hooks) if remove => {
-            before.map_or(Ok(None), |text| json::remove(text, hooks, command))
-        }
-        HookContent::Json(hooks) => json::add(before, hooks, command).map(Some),
-    }
-}
-
-/// The name on `PATH` outlives an upgrade, where a package manager's versioned path does not.
-fn lasting_executable() -> PathBuf {
-    let is_this =
-        |path: &PathBuf| path.is_absolute() && system::is_same_file(path, system::executable());
-    system::on_path(Path::new("ray-wrap"))
-        .find(is_this)
-        .unwrap_or_else(|| system::executable().into())
 }

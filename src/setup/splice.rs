@@ -13,6 +13,8 @@ use serde_json::ser::{PrettyFormatter, Serializer};
 /// Follows the bracket of an empty container that we fill, so that it is left when we go.
 const WAS_EMPTY: &str = " ";
 
+const LINE_ENDS: [char; 2] = ['\r', '\n'];
+
 pub struct Document<'a> {
     text: &'a str,
     tokens: Vec<TokenAndRange<'a>>,
@@ -60,14 +62,15 @@ impl<'a> Document<'a> {
     pub fn with(&self, container: &Container, key: Option<&str>, value: &Value) -> Result<String> {
         let (text, Range { start, end }) = (self.text, container.range);
         let at = text[..end - 1].trim_end().len();
-        let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        let newline =
+            ["\r\n", "\n", "\r"].into_iter().find(|&end| text.contains(end)).unwrap_or("\n");
         let first = self.root.properties.first().map(|first| self.indent_at(first.start()));
         let unit = first.filter(|unit| !unit.is_empty()).unwrap_or("  ");
         let outer = format!("{newline}{}", self.indent_at(start));
         let inner = format!("{outer}{unit}");
         let key = key.map(|key| format!("{}: ", Value::from(key))).unwrap_or_default();
 
-        let has_lines = text[start..end].contains('\n');
+        let has_lines = text[start..end].contains(LINE_ENDS);
         let mut item = format!(" {key}{value}");
         if has_lines || container.items.is_empty() {
             let mut pretty = Vec::new();
@@ -97,15 +100,15 @@ impl<'a> Document<'a> {
         let before = index.checked_sub(1).map(|before| &container.items[before]);
         let comma = self.comma_after(item).or_else(|| self.comma_after(before?));
         let mut cut = text[..item.start].trim_end().len()..item.end;
-        let rest_of_line = text[item.end..].split('\n').next().unwrap_or_default();
+        let rest_of_line = text[item.end..].split(LINE_ENDS).next().unwrap_or_default();
         if self.is_hollow_without(container, index) {
             cut.end = container.range.end - 1;
         } else if !rest_of_line.trim_matches([',', ' ', '\t', '\r']).is_empty()
-            && text[cut.clone()].starts_with(['\r', '\n'])
+            && text[cut.clone()].starts_with(LINE_ENDS)
         {
             // What shares its line must not move up, where there may be a `//` comment.
             cut.start = item.start;
-        } else if cut.start == container.range.start + 1 && text[cut.clone()].contains('\n') {
+        } else if cut.start == container.range.start + 1 && text[cut.clone()].contains(LINE_ENDS) {
             cut.start += usize::from(text[cut.clone()].starts_with(WAS_EMPTY));
         }
         let is_kept = |&(at, _): &(usize, char)| !cut.contains(&at) && Some(at) != comma;
@@ -135,7 +138,7 @@ impl<'a> Document<'a> {
     }
 
     fn indent_at(&self, offset: usize) -> &'a str {
-        let line = self.text[..offset].rsplit('\n').next().unwrap_or_default();
+        let line = self.text[..offset].rsplit(LINE_ENDS).next().unwrap_or_default();
         &line[..line.len() - line.trim_start().len()]
     }
 }

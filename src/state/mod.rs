@@ -1,20 +1,24 @@
-//! What state a terminal is in, given the evidence and the time.
+//! What state a terminal is in, given the evidence and the time. It knows no harness.
+//!
+//! `evidence` is the vocabulary, `turn` the state machine, and `tracker` what lies over it:
+//! records set by hand or with an id, the phase, and the expiry of `done`.
 
-mod dialogs;
+mod evidence;
 mod notifier;
 mod record;
-mod signal;
 mod summary;
 mod tracker;
 mod turn;
+#[cfg(test)]
+mod turn_properties;
 
 use serde::{Deserialize, Serialize};
 
+pub use evidence::{Activity, Cue, Evidence, Observation, Outcome, QuestionKind, Wait};
 pub use notifier::Notifier;
-pub use record::Lifetimes;
-pub use signal::{DialogKind, Glyph, Key, KeyHabits, Mark, Signal};
+pub use record::{Lifetimes, RECORD_LIMIT};
 pub use summary::Summary;
-pub use tracker::{Tracker, Verdict};
+pub use tracker::Tracker;
 
 /// A reading of a monotonic clock, or an offset into a recording.
 pub type Time = std::time::Duration;
@@ -48,13 +52,13 @@ impl State {
         Self::ALL.into_iter().find(|state| state.name() == name)
     }
 
-    fn is_mid_turn(self) -> bool {
+    pub fn is_mid_turn(self) -> bool {
         matches!(self, Self::Working | Self::Question)
     }
 }
 
-/// The kind of evidence behind a state.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// Where evidence comes from, the best first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Source {
     Report,
@@ -89,7 +93,7 @@ impl Source {
 /// Whether the user can see the terminal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Sight {
+pub enum Visibility {
     Hidden,
     /// Its tmux window is the current one, but the outer terminal may be in the background.
     Shown,
@@ -106,16 +110,4 @@ pub enum Sight {
 pub enum Exit {
     Code(i32),
     Signal(i32),
-}
-
-impl std::fmt::Display for Exit {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match *self {
-            Self::Code(code) => write!(f, "exit {code}"),
-            Self::Signal(signal) => match signal_hook::low_level::signal_name(signal) {
-                Some(name) => f.write_str(name),
-                None => write!(f, "signal {signal}"),
-            },
-        }
-    }
 }

@@ -4,9 +4,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Sight, Source, State, Time};
+use super::{Source, State, Time, Visibility};
 
-const RECORD_LIMIT: usize = 256;
+pub const RECORD_LIMIT: usize = 256;
+/// A shorter look, with no key, does not count as having seen a state.
+const GLANCE: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Lifetimes {
@@ -22,6 +24,8 @@ pub struct Record {
     pub source: Source,
     pub message: String,
     pub expired: bool,
+    /// A key has come since it was set.
+    pub touched: bool,
     since: Time,
     was_hidden: bool,
     shown_at: Option<Time>,
@@ -46,15 +50,24 @@ impl Record {
         if self.expired { State::Idle } else { self.state }
     }
 
-    pub fn show(&mut self, sight: Sight, now: Time) {
-        if matches!(sight, Sight::Shown | Sight::Watched) {
+    /// A count that has begun starts over if the terminal is hidden again within a glance.
+    pub fn show(&mut self, visibility: Visibility, now: Time) {
+        if visibility == Visibility::Hidden {
+            self.was_hidden = true;
+            self.shown_at.take_if(|shown| now < *shown + GLANCE && !self.touched);
+            self.watched_at.take_if(|watched| now < *watched + GLANCE && !self.touched);
+        }
+        if matches!(visibility, Visibility::Shown | Visibility::Watched) {
             self.shown_at.get_or_insert(now);
         }
-        self.was_hidden |= sight == Sight::Hidden;
         // Whoever switches to a window is looking at it.
-        if sight == Sight::Watched || sight == Sight::Shown && self.was_hidden {
+        if visibility == Visibility::Watched || visibility == Visibility::Shown && self.was_hidden {
             self.watched_at.get_or_insert(now);
         }
+    }
+
+    pub fn has_been_shown(&self) -> bool {
+        self.shown_at.is_some()
     }
 
     /// When a `done` turns idle. `unknown_since` is set while there is no way to know whether

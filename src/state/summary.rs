@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Sight, Source, State, Time};
+use super::{QuestionKind, Source, State, Time, Visibility};
 
 /// Every text is clean, and empty if unknown.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,7 +14,8 @@ pub struct Summary {
     pub since: Time,
     /// Seconds from the start of the work to the last change of state.
     pub elapsed: Option<u64>,
-    pub sight: Sight,
+    #[serde(rename = "sight")]
+    pub visibility: Visibility,
     /// The terminal has not been on the user's screen since the state began.
     pub unseen: bool,
     pub name: String,
@@ -26,9 +27,15 @@ pub struct Summary {
     pub effort: String,
     pub task: String,
     pub message: String,
-    /// These two are not shown: they tell a daemon's tool which wrapper is its own.
+    pub kind: Option<QuestionKind>,
+    /// The dialog with its choices, or the end of the reply. It may have several lines.
+    pub detail: String,
+    /// The harness's own id for the conversation.
     pub session: String,
+    /// Not shown: it tells a daemon's tool which wrapper is its own.
     pub in_turn: bool,
+    /// The wrapper, or the tmux, whose state this one only passes on.
+    pub relays: String,
 }
 
 impl Summary {

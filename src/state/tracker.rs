@@ -1,21 +1,30 @@
-//! Combines all evidence about one terminal into its state.
+//! A terminal's state: the highest among the turn's own record, those that status reports keep
+//! under an id, and those set by hand.
 //!
-//! Call `settle` after each piece of evidence: it notices the start of a turn and lets `done`
-//! expire, whichever source brought them about.
+//! Call `settle` after each change, and at the deadline.
 
 use serde::{Deserialize, Serialize};
 
 use super::record::{Lifetimes, Record, Records};
 use super::turn::Turn;
-use super::{Glyph, Key, KeyHabits, Mark, Sight, Signal, Source, State, Time};
+use super::{
+    Activity, Cue, Evidence, Observation, Outcome, QuestionKind, Source, State, Time, Visibility,
+};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Verdict<'a> {
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Verdict {
     pub state: State,
     pub source: Source,
-    pub message: &'a str,
-    /// A reply that ended in a question mark, as opposed to a dialog.
-    pub soft: bool,
+    pub cue: Cue,
+    /// The terminal has not been on the user's screen since the state began.
+    pub unseen: bool,
+}
+
+impl Verdict {
+    /// A reply that asks, as opposed to a dialog.
+    pub fn is_soft(&self) -> bool {
+        self.cue.kind == Some(QuestionKind::Reply)
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -24,48 +33,42 @@ struct Phase {
     wants_attention: bool,
 }
 
+/// What format 1 stored in place of the state machine.
+#[derive(Clone, Debug, Deserialize)]
+struct OldTurn {
+    record: Record,
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Tracker {
+    #[serde(rename = "machine")]
     turn: Turn,
-    /// Present once the program has sent a status report, after which `turn` is not asked.
-    reports: Option<Records>,
+    /// The turn's state, with its age.
+    root: Record,
+    /// Those with an id.
+    #[serde(rename = "records")]
+    reports: Records,
     /// Set by `signal`. Its root stands in for all of the program's records.
     manual: Records,
-    /// A dialog that a harness shows before it starts to report.
-    startup_dialog: Option<Record>,
-    /// The question that this turn's reply ended in.
-    asked: Option<String>,
-    replies_come_apart: bool,
-    turn_is_hooked: bool,
-    /// A hook's text for a dialog or an error, in case the report has none.
-    detail: Option<(State, String)>,
     phase: Option<Phase>,
-    sight: Sight,
-    sight_since: Time,
+    #[serde(rename = "sight")]
+    visibility: Visibility,
+    #[serde(rename = "sight_since")]
+    visibility_since: Time,
     /// The program's own state and the overall one, unexpired, at the last `settle`.
     settled: (State, State),
     pub work_began: Option<Time>,
+    #[serde(rename = "turn", skip_serializing)]
+    old_turn: Option<OldTurn>,
+    #[serde(rename = "asked", skip_serializing)]
+    old_question: Option<String>,
 }
 
 impl Tracker {
-    pub fn new(state: State, now: Time) -> Self {
-        Self {
-            turn: Turn::new(state, now),
-            settled: (state, state),
-            work_began: (state == State::Working).then_some(now),
-            ..Self::default()
-        }
-    }
-
-    pub fn verdict(&self) -> Verdict<'_> {
+    pub fn verdict(&self) -> Verdict {
         let verdicts = self.counted().map(|(is_root, record)| self.verdict_of(is_root, record));
-        verdicts.max_by_key(|verdict| (verdict.state, !verdict.soft)).unwrap_or(Verdict {
-            state: State::Idle,
-            source: Source::Report,
-            message: "",
-            soft: false,
-        })
+        verdicts.max_by_key(|verdict| (verdict.state, !verdict.is_soft())).unwrap_or_default()
     }
 
     pub fn phase(&self) -> &str {
@@ -73,105 +76,69 @@ impl Tracker {
     }
 
     pub fn is_mid_turn(&self) -> bool {
-        self.program_state().is_mid_turn()
+        self.turn.is_active()
     }
 
-    /// Whether a turn that hooks have told of is still going on. A report alone does not count:
-    /// it can come just ahead of the prompt hook of a new session.
-    pub fn hooked_mid_turn(&self) -> bool {
-        self.turn_is_hooked && self.is_mid_turn()
+    pub fn observe(&mut self, observation: Observation, now: Time) {
+        self.migrate(now);
+        match observation.evidence {
+            Evidence::Started => self.begin_turn(now),
+            // Each such shell has a record of its own too.
+            Evidence::Lingers => {
+                for (_, record) in &mut self.reports.0 {
+                    record.expired |= record.state == State::Working;
+                }
+            }
+            // Another dialog or error is a change, even if the overall state stays.
+            Evidence::Shows(Some(Activity::Blocked)) | Evidence::Ended(Outcome::Failed)
+                if observation.source == Source::Report
+                    && observation.cue.message != self.root.message =>
+            {
+                self.manual.clear_root()
+            }
+            _ => {}
+        }
+        self.turn.observe(observation, now);
     }
 
+    /// A status report with an id. `None` clears that record, or all of them if `id` is empty.
     pub fn report(&mut self, id: &str, state: Option<State>, message: &str, now: Time) {
-        // One dialog's report is cleared just as the next, which may have none, is drawn.
-        self.startup_dialog.take_if(|_| state.is_some());
-        let reports = self.reports.get_or_insert_default();
-        // Another dialog or error is a change, even if the overall state stays.
         let is_repeat = |old: &Record| Some(old.state) == state && old.message == message;
-        if state >= Some(State::Question) && !reports.get(id).is_some_and(is_repeat) {
+        if state >= Some(State::Question) && !self.reports.get(id).is_some_and(is_repeat) {
             self.manual.clear_root();
         }
         match state {
-            Some(state) => reports.set(id, state, Source::Report, message, now),
-            None => reports.clear(id),
+            Some(state) => self.reports.set(id, state, Source::Report, message, now),
+            None => self.reports.clear(id),
         }
     }
 
-    pub fn terminal_reset(&mut self) {
-        self.reports.iter_mut().for_each(|reports| reports.clear(""));
+    /// At a shell's prompt, nothing that reported is running any more.
+    pub fn end_running_reports(&mut self) {
+        self.reports.0.retain(|(_, record)| !record.state.is_mid_turn());
     }
 
-    pub fn shell_prompt(&mut self) {
-        if let Some(reports) = &mut self.reports {
-            reports.0.retain(|(_, record)| !record.state.is_mid_turn());
-        }
-    }
-
-    /// Starts over with what a program says of itself, as when another takes its place.
-    pub fn restart(&mut self, state: State, message: &str, now: Time) {
-        self.turn = Turn::new(state, now);
-        self.turn.record.message = message.to_owned();
-        (self.reports, self.startup_dialog, self.asked, self.detail) = (None, None, None, None);
+    /// Forgets what the program has said, as when another takes its place.
+    pub fn restart(&mut self) {
+        (self.turn, self.reports, self.old_turn) = Default::default();
     }
 
     /// Leaves only the exit state.
-    pub fn exit(&mut self, state: State, message: &str, now: Time) {
-        self.restart(state, message, now);
+    pub fn exit(&mut self, outcome: Outcome, message: String, now: Time) {
+        self.restart();
+        self.root = Record::default();
         self.manual.clear("");
-        self.phase.iter_mut().for_each(|phase| phase.wants_attention = false);
-    }
-
-    pub fn hear(&mut self, signal: &Signal, now: Time) {
-        self.turn.hear(signal, now);
-        self.turn_is_hooked |= matches!(signal, Signal::Prompt { .. } | Signal::Busy);
-        match signal {
-            Signal::Prompt { .. } => self.begin_turn(now),
-            Signal::Finished { question } if !self.replies_come_apart => {
-                self.asked.clone_from(question);
-            }
-            Signal::Replied { question } => {
-                self.replies_come_apart = true;
-                self.asked.clone_from(question);
-            }
-            Signal::AskedAfterAll { question } => self.asked = Some(question.clone()),
-            Signal::Dialog { message, .. } => {
-                self.detail = Some((State::Question, message.clone()));
-            }
-            Signal::Failed { message } => self.detail = Some((State::Error, message.clone())),
-            _ => {}
+        if let Some(phase) = &mut self.phase {
+            phase.wants_attention = false;
         }
+        let ended = Observation::new(Source::Process, Evidence::Ended(outcome), "exit");
+        self.turn.observe(ended.saying(message, String::new()), now);
     }
 
-    /// Returns whether the glyph is news.
-    pub fn see(&mut self, glyph: Glyph, source: Source, now: Time) -> bool {
-        self.reports.is_none() && self.turn.see(glyph, source, now)
-    }
-
-    /// Returns whether the mark is news.
-    pub fn read(&mut self, mark: Mark, now: Time) -> bool {
-        self.reports.is_none() && self.turn.read(mark, now)
-    }
-
-    pub fn start_afresh(&mut self, now: Time) {
-        self.turn.start_afresh(now);
-    }
-
-    pub fn see_startup_dialog(&mut self, message: &str, now: Time) {
-        let record = self.startup_dialog.get_or_insert_default();
-        record.set(State::Question, Source::Screen, message, now);
-    }
-
-    /// Returns whether the key bore on the state, or may yet.
-    pub fn press(&mut self, key: Key, habits: KeyHabits, now: Time) -> bool {
-        if self.startup_dialog.is_some() {
-            let answers = matches!(key, Key::Enter | Key::Digit | Key::Escape);
-            return self.startup_dialog.take_if(|_| answers).is_some();
-        }
-        let ends_soft_question = key != Key::Click && self.verdict().soft;
-        if ends_soft_question {
-            self.expire(|is_root, _| is_root);
-        }
-        (self.reports.is_none() && self.turn.press(key, habits, now)) || ends_soft_question
+    /// The user has clicked, or has pressed a key, which ends a soft question.
+    pub fn touch(&mut self, is_key: bool) {
+        self.root.expired |= is_key && self.verdict().is_soft();
+        self.records_mut().for_each(|record| record.touched = true);
     }
 
     /// `None` clears that record, or all manual ones if `id` is empty.
@@ -192,9 +159,9 @@ impl Tracker {
         self.phase = (!word.is_empty()).then(|| Phase { word: word.to_owned(), wants_attention });
     }
 
-    pub fn set_sight(&mut self, sight: Sight, now: Time) {
-        if self.sight != sight {
-            (self.sight, self.sight_since) = (sight, now);
+    pub fn set_visibility(&mut self, visibility: Visibility, now: Time) {
+        if self.visibility != visibility {
+            (self.visibility, self.visibility_since) = (visibility, now);
         }
     }
 
@@ -205,12 +172,29 @@ impl Tracker {
     }
 
     pub fn settle(&mut self, lifetimes: Lifetimes, now: Time) {
-        self.turn.tick(now);
-        let program = self.program_state();
-        if program != self.settled.0 {
+        self.migrate(now);
+        self.turn.advance(now);
+        let claim = self.turn.claim();
+        // While it is not known how a dialog ended, it is not known that work goes on.
+        if !(self.turn.is_ending() && self.root.state == State::Question) {
+            self.root.set(claim.state, claim.source, &claim.cue.message, now);
+        }
+        let reported = self
+            .reports
+            .0
+            .iter()
+            .map(|(_, record)| record)
+            .filter(|record| !(record.expired && record.state == State::Working))
+            .map(|record| record.state);
+        let program = reported.fold(self.root.state, State::max);
+        // The job that has sent a signal must not undo it by ending.
+        let is_guess = |record: &Record| {
+            !record.touched
+                && matches!(claim.source, Source::Process | Source::Screen)
+                && program <= State::Working
+        };
+        if program != self.settled.0 && !self.manual.get("").is_some_and(is_guess) {
             self.manual.clear_root();
-            self.detail.take_if(|(state, _)| *state == self.settled.0);
-            self.turn_is_hooked &= program.is_mid_turn() || !self.settled.0.is_mid_turn();
         }
         let overall = self.manual.get("").map_or(program, |record| record.state);
         if overall == State::Working && !self.settled.1.is_mid_turn() {
@@ -218,81 +202,100 @@ impl Tracker {
         }
         self.settled = (program, overall);
 
-        let sight = self.sight;
-        self.records_mut().for_each(|(_, record)| record.show(sight, now));
+        let visibility = self.visibility;
+        self.records_mut().for_each(|record| record.show(visibility, now));
         if self.deadline(lifetimes).is_some_and(|deadline| deadline <= now) {
-            let before = self.clone();
-            self.expire(|is_root, record| {
-                before.expiry(is_root, record, lifetimes).is_some_and(|expiry| expiry <= now)
-            });
+            let is_due = |(is_root, record): (bool, &Record)| {
+                self.expiry(is_root, record, lifetimes).is_some_and(|expiry| expiry <= now)
+            };
+            let due: Vec<bool> =
+                self.program_records().chain(self.manual_records()).map(is_due).collect();
+            self.records_mut().zip(due).for_each(|(record, due)| record.expired |= due);
         }
+    }
+
+    fn migrate(&mut self, now: Time) {
+        let Some(OldTurn { record }) = self.old_turn.take() else { return };
+        let evidence = match record.state {
+            State::Idle => Evidence::Ended(Outcome::Interrupted),
+            State::Done => Evidence::Ended(Outcome::Finished),
+            State::Error => Evidence::Ended(Outcome::Failed),
+            State::Working => Evidence::Started,
+            State::Question => {
+                Evidence::Opened(super::Wait::Dialog { id: String::new(), by_key: true })
+            }
+        };
+        let source = if record.source == Source::Process && !record.state.is_mid_turn() {
+            Source::Process
+        } else {
+            Source::Hook
+        };
+        let said = |evidence, text: &str| {
+            Observation::new(source, evidence, "").saying(text.into(), String::new())
+        };
+        self.turn.observe(said(evidence, &record.message), now);
+        if let Some(question) = self.old_question.take() {
+            self.turn.observe(said(Evidence::Replied { asks: true }, &question), now);
+        }
+        self.root = record;
     }
 
     fn begin_turn(&mut self, now: Time) {
         self.work_began = Some(now);
-        (self.startup_dialog, self.asked, self.detail) = (None, None, None);
         self.phase.take_if(|phase| phase.wants_attention || phase.word == "done");
-    }
-
-    fn program_state(&self) -> State {
-        self.program_records().map(|(_, record)| record.state).max().unwrap_or_default()
     }
 
     /// Each with whether it is a root: the record of the turn itself.
     fn program_records(&self) -> impl Iterator<Item = (bool, &Record)> {
-        let inferred = self.reports.is_none().then_some(&self.turn.record);
-        let reported = self.reports.iter().flat_map(|reports| &reports.0);
-        (inferred.into_iter().chain(&self.startup_dialog).map(|record| (true, record)))
-            .chain(reported.map(|(id, record)| (id.is_empty(), record)))
+        [(true, &self.root)]
+            .into_iter()
+            .chain(self.reports.0.iter().map(|(_, record)| (false, record)))
+    }
+
+    fn manual_records(&self) -> impl Iterator<Item = (bool, &Record)> {
+        self.manual.0.iter().map(|(id, record)| (id.is_empty(), record))
     }
 
     fn counted(&self) -> impl Iterator<Item = (bool, &Record)> {
         let replaced = self.manual.get("").is_some();
-        let manual = self.manual.0.iter().map(|(id, record)| (id.is_empty(), record));
-        self.program_records().filter(move |_| !replaced).chain(manual)
+        self.program_records().filter(move |_| !replaced).chain(self.manual_records())
     }
 
-    fn records_mut(&mut self) -> impl Iterator<Item = (bool, &mut Record)> {
-        let sets = self.reports.iter_mut().chain([&mut self.manual]);
-        let named = sets.flat_map(|set| &mut set.0).map(|(id, record)| (id.is_empty(), record));
-        named.chain([(true, &mut self.turn.record)])
+    /// In the order of `program_records`, then `manual_records`.
+    fn records_mut(&mut self) -> impl Iterator<Item = &mut Record> {
+        let named = self.reports.0.iter_mut().chain(&mut self.manual.0).map(|(_, record)| record);
+        [&mut self.root].into_iter().chain(named)
     }
 
-    fn expire(&mut self, is_due: impl Fn(bool, &Record) -> bool) {
-        for (is_root, record) in self.records_mut() {
-            record.expired |= record.state == State::Done && is_due(is_root, record);
-        }
-    }
-
-    fn verdict_of<'a>(&'a self, is_root: bool, record: &'a Record) -> Verdict<'a> {
+    fn verdict_of(&self, is_root: bool, record: &Record) -> Verdict {
         let (state, source) = (record.current(), record.source);
-        let plain = Verdict { state, source, message: &record.message, soft: false };
-        let asked = self.asked.as_deref().filter(|_| source != Source::Signal);
-        let question = Verdict { state: State::Question, message: asked.unwrap_or(""), ..plain };
-        match state {
-            State::Done if is_root && self.phase.as_ref().is_some_and(|p| p.wants_attention) => {
-                Verdict { source: Source::Phase, ..question }
+        let claim = (is_root && source != Source::Signal).then(|| self.turn.claim());
+        let (mut cue, asked) = claim.map(|claim| (claim.cue, claim.asked)).unwrap_or_default();
+        let keeps_message = state >= State::Question || source == Source::Signal && !record.expired;
+        cue.message = if keeps_message { record.message.clone() } else { String::new() };
+        let plain = Verdict { state, source, cue, unseen: !record.has_been_shown() };
+        let wants_attention = self.phase.as_ref().is_some_and(|phase| phase.wants_attention);
+        match (state, asked) {
+            (State::Done, asked) if is_root && wants_attention => {
+                let cue = asked.map(|(_, cue)| cue).unwrap_or_default();
+                Verdict { state: State::Question, source: Source::Phase, cue, ..plain }
             }
-            State::Done if is_root && asked.is_some() => {
-                Verdict { source: Source::Hook, soft: true, ..question }
+            (State::Done, Some((source, cue))) => {
+                let cue = Cue { kind: Some(QuestionKind::Reply), ..cue };
+                Verdict { state: State::Question, source, cue, ..plain }
             }
-            State::Question | State::Error => match &self.detail {
-                Some((of, message)) if *of == state && plain.message.is_empty() => {
-                    Verdict { message, ..plain }
-                }
-                _ => plain,
-            },
-            _ if source == Source::Signal && !record.expired => plain,
-            _ => Verdict { message: "", ..plain },
+            _ => plain,
         }
     }
 
     fn expiry(&self, is_root: bool, record: &Record, lifetimes: Lifetimes) -> Option<Time> {
-        match self.verdict_of(is_root, record) {
-            Verdict { soft: true, .. } => record.expiry_once_watched(lifetimes),
-            Verdict { state: State::Done, .. } => {
-                record.expiry(lifetimes, (self.sight == Sight::Unknown).then_some(self.sight_since))
-            }
+        let verdict =
+            (record.current() == State::Done).then(|| self.verdict_of(is_root, record))?;
+        let unknown_since =
+            (self.visibility == Visibility::Unknown).then_some(self.visibility_since);
+        match verdict.state {
+            _ if verdict.is_soft() => record.expiry_once_watched(lifetimes),
+            State::Done => record.expiry(lifetimes, unknown_since),
             _ => None,
         }
     }

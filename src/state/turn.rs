@@ -1,268 +1,459 @@
-//! Infers the state of a program that sends no status reports, from hooks, glyphs, marks and keys.
+//! The state machine: from each source's latest opinion to the state of the program's turn.
 //!
-//! The sources overlap and arrive in either order, so each rule says what it may not undo.
+//! ```text
+//! Idle ─▶ Active ─▶ Ending ─▶ Over
+//!           ▲─────────┴────────┘
+//! ```
+//!
+//! A turn is active while any source says so; a silent source has no opinion. Once all are at
+//! rest, it waits a moment for the best account of how it ended.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::dialogs::Dialogs;
-use super::record::Record;
-use super::{Glyph, Key, KeyHabits, Mark, Signal, Source, State, Time};
+use super::Activity::{Blocked, Resting, Working};
+use super::Outcome::{Failed, Finished, Interrupted};
+use super::Source::{Hook, Key, Process, Progress, Report, Screen, Title};
+use super::{Activity, Cue, Evidence, Observation, Outcome, Source, State, Time, Wait};
 
-/// How long a glyph that only says "not working" waits for the hook that says why.
-const HOOK_GRACE: Duration = Duration::from_millis(150);
-/// How long Esc or Ctrl-C explains the end of a turn, and counts towards a double press.
-const CANCEL_MEMORY: Duration = Duration::from_secs(2);
-/// Longer than the time between two frames of any title's spinner.
-const SPINNER_FRAME: Duration = Duration::from_millis(1500);
-/// How long a hook's "finished" waits for a title that has no spinner, and for the screen.
-const TITLE_GRACE: Duration = Duration::from_millis(300);
-const MARKED_FAILURE: &str = "The request failed";
+/// The sources that tell of the same moment do so within about this long.
+const GRACE: Duration = Duration::from_millis(150);
+/// The same where the screen alone is at rest, and a hook is still owed.
+const GRACE_FOR_HOOK: Duration = Duration::from_millis(1000);
+/// How long Esc explains the end of a turn, and how long after it the screen may still tell why.
+const AFTERMATH: Duration = Duration::from_secs(2);
+/// The least and the most that a title's claim of work outlasts the end of the turn.
+const STALE_AFTER: [Duration; 2] = [Duration::from_millis(300), Duration::from_millis(1500)];
+const BRIEFEST_TURN: Duration = Duration::from_secs(1);
+const WAIT_LIMIT: usize = 64;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+enum Stage {
+    #[default]
+    Idle,
+    Active(Activity, Source),
+    Ending {
+        since: Time,
+    },
+    Over {
+        outcome: Outcome,
+        source: Source,
+        since: Time,
+    },
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Opinion {
+    activity: Option<Activity>,
+    shown: Cue,
+    outcome: Option<(Outcome, Cue)>,
+    /// The reply's question; the inner `None` if it is known to ask nothing.
+    reply: Option<Option<Cue>>,
+    /// When it last spoke, and how long before that: a spinner speaks with each frame.
+    spoke: Time,
+    pace: Duration,
+}
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Turn {
-    pub record: Record,
-    glyph: Option<Glyph>,
-    /// The title has shown work, so it will show when work goes on.
-    title_tells_work: bool,
-    /// Until when the title's claim of work outweighs a hook's that the reply is over.
-    title_trusted_until: Time,
-    resting: Option<(Time, Source)>,
-    hooks_heard: bool,
-    dialogs: Dialogs,
-    /// A key has come, so there is a wrapper, which sees the screen too.
-    watched: bool,
-    subagents: usize,
-    in_chore: bool,
-    /// A hook has said that the reply is over, but something else still showed work.
-    finishing: bool,
-    stumble: Option<String>,
-    refused: bool,
-    cancels: Option<(Time, u8)>,
+    stage: Stage,
+    opinions: BTreeMap<Source, Opinion>,
+    waits: Vec<(Wait, Cue)>,
+    /// The best source that has seen this turn at work.
+    witness: Option<Source>,
+    began: Time,
+    last_active: Time,
+    /// When a hook or the screen said that it was over.
+    ended: Option<Time>,
+    /// See `Evidence::Lingers`.
+    lingers: bool,
+    /// Whether a key has come since the last dialog opened; `None` where no keys are seen.
+    touched: Option<bool>,
+}
+
+/// The turn's state, and the source that gives it.
+pub struct Claim {
+    pub state: State,
+    pub source: Source,
+    pub cue: Cue,
+    /// The question that a finished turn's reply ended in.
+    pub asked: Option<(Source, Cue)>,
 }
 
 impl Turn {
-    pub fn new(state: State, now: Time) -> Self {
-        Self { record: Record::new(state, Source::Process, now), ..Self::default() }
+    pub fn is_active(&self) -> bool {
+        matches!(self.stage, Stage::Active(..) | Stage::Ending { .. })
     }
 
-    pub fn hear(&mut self, signal: &Signal, now: Time) {
-        self.hooks_heard = true;
-        let (state, watched) = (self.record.state, self.watched);
-        // A queued prompt, or a hook of the user's, can carry a turn past the end of its reply.
-        let title_works = self.title_tells_work && self.glyph == Some(Glyph::Is(State::Working));
-        let still_at_work = state.is_mid_turn() && (title_works || self.subagents > 0);
-        let mut set = |state: State, message: &str| self.set(state, Source::Hook, message, now);
-        match signal {
-            Signal::Prompt { .. } => {
-                set(State::Working, "");
-                self.cancels = None;
-                // With no glyph to correct it, a missed end would hold up every later turn.
-                if self.glyph.is_none() {
-                    self.subagents = 0;
-                }
-            }
-            Signal::Finished { .. } if still_at_work => {
-                self.finishing = true;
-                self.title_trusted_until = self.title_trusted_until.max(now + TITLE_GRACE);
-            }
-            Signal::Finished { .. } => set(State::Done, ""),
-            Signal::Interrupted => set(State::Idle, ""),
-            Signal::SessionEnded if state != State::Done => set(State::Idle, ""),
-            Signal::Chore if watched && !state.is_mid_turn() => {
-                set(State::Working, "");
-                self.in_chore = true;
-            }
-            Signal::SubagentStarted => self.subagents += 1,
-            Signal::SubagentEnded => self.subagents = self.subagents.saturating_sub(1),
-            Signal::Busy | Signal::Advanced if self.dialog_outlasts_tool() => {}
-            Signal::Advanced if self.in_chore => {}
-            Signal::Busy => self.set(State::Working, Source::Hook, "", now),
-            Signal::Advanced if state.is_mid_turn() || self.record.source == Source::Key => {
-                self.set(State::Working, Source::Hook, "", now);
-            }
-            Signal::Dialog { kind, message } => {
-                self.set(State::Question, Source::Hook, message, now);
-                self.dialogs.open(kind, watched);
-            }
-            Signal::Answered { id, refused }
-                if state == State::Question || self.record.source == Source::Key =>
-            {
-                if self.dialogs.close(id) {
-                    self.set(State::Working, Source::Hook, "", now);
-                }
-                self.refused = *refused;
-            }
-            Signal::Settled if state.is_mid_turn() => {
-                let end = if self.refused { State::Idle } else { State::Done };
-                self.set(end, Source::Hook, "", now);
-            }
-            // The end of its progress report, or a mark, will tell that it has given up.
-            Signal::Stumbled { message }
-                if state.is_mid_turn() && (watched || self.glyph.is_some()) =>
-            {
-                self.stumble = Some(message.clone());
-            }
-            Signal::Failed { .. } | Signal::Stumbled { .. } if self.was_cancelled(now) => {
-                self.set(State::Idle, Source::Hook, "", now);
-            }
-            Signal::Failed { message } => self.set(State::Error, Source::Hook, message, now),
-            Signal::Stumbled { message } => {
-                // Nothing will show whether it is retried, except the turn moving on.
-                self.set(State::Error, Source::Hook, message, now);
-                self.stumble = Some(message.clone());
-            }
-            Signal::Advanced if self.stumble.is_some() => {
-                self.set(State::Working, Source::Hook, "", now);
-            }
-            _ => {}
-        }
+    pub fn is_ending(&self) -> bool {
+        matches!(self.stage, Stage::Ending { .. })
     }
 
-    /// Returns whether the glyph is news: a spinner's next frame must not close a dialog.
-    pub fn see(&mut self, glyph: Glyph, source: Source, now: Time) -> bool {
-        let state = self.record.state;
-        let title_works = source == Source::Title && glyph == Glyph::Is(State::Working);
-        self.title_tells_work |= title_works;
-        if title_works && self.glyph == Some(glyph) {
-            self.title_trusted_until = now + SPINNER_FRAME;
-        }
-        let wrongly_ended = self.record.source == Source::Key
-            && state == State::Idle
-            && glyph == Glyph::Is(State::Working)
-            && !self.was_cancelled(now);
-        if self.glyph.replace(glyph) == Some(glyph) && !wrongly_ended {
-            return false;
-        }
-        match glyph {
-            Glyph::Is(shown) if shown == state && self.record.source != Source::Process => {
-                self.resting = None;
+    pub fn observe(&mut self, Observation { source, evidence, cue }: Observation, now: Time) {
+        self.advance(now);
+        let concludes = match evidence {
+            Evidence::Ended(_) => true,
+            Evidence::Shows(Some(Resting)) => source == Hook && self.stage != Stage::Idle,
+            Evidence::Expects(_) => {
+                matches!(self.stage, Stage::Over { since, .. } if now < since + AFTERMATH && source != Key)
             }
-            Glyph::Is(shown) => self.set(shown, source, "", now),
-            _ if self.record.source == Source::Process => self.set(State::Idle, source, "", now),
-            Glyph::Paused if state == State::Question => {}
-            Glyph::Resting if self.finishing => self.rest(source, now),
-            _ if state.is_mid_turn() && self.hooks_heard => self.resting = Some((now, source)),
-            _ if state.is_mid_turn() => self.rest(source, now),
-            _ => {}
-        }
-        true
-    }
-
-    /// Returns whether the mark is news.
-    pub fn read(&mut self, mark: Mark, now: Time) -> bool {
-        let glyph_will_tell = self.glyph == Some(Glyph::Is(State::Working));
-        match (mark, self.stumble.clone()) {
-            // A hook calls a turn finished even if it failed half way, and this can come late.
-            (Mark::Failure, _) if self.record.state == State::Done && glyph_will_tell => {
-                self.set(State::Error, Source::Screen, MARKED_FAILURE, now);
-            }
-            _ if !self.record.state.is_mid_turn() => return false,
-            (Mark::NoDialog, _) if self.dialogs.may_be_answered() => {
-                self.set(State::Working, Source::Screen, "", now);
-            }
-            (Mark::NoDialog, _) => return false,
-            (Mark::Success, _) if self.in_chore => self.set(State::Done, Source::Screen, "", now),
-            _ if self.in_chore => self.set(State::Idle, Source::Screen, "", now),
-            (Mark::Failure, None) => self.stumble = Some(MARKED_FAILURE.to_owned()),
-            (Mark::Success, Some(_)) => self.stumble = None,
-            (Mark::GivingUp, Some(_)) if !glyph_will_tell => self.rest(Source::Screen, now),
-            _ => return false,
-        }
-        true
-    }
-
-    /// The harness shows no conversation any more, so how the last one ended is old news.
-    pub fn start_afresh(&mut self, now: Time) {
-        if !self.record.state.is_mid_turn() {
-            self.set(State::Idle, Source::Title, "", now);
-        }
-    }
-
-    /// Returns whether the key bore on the state, or may yet.
-    pub fn press(&mut self, key: Key, habits: KeyHabits, now: Time) -> bool {
-        let state = self.record.state;
-        let mut news = !std::mem::replace(&mut self.watched, true);
-        news |= state == State::Question && self.dialogs.touch(key);
-        let cancels = matches!(key, Key::Escape | Key::Interrupt) && state.is_mid_turn();
-        let mut presses = 0;
-        if cancels {
-            let earlier = self.cancels.filter(|_| self.was_cancelled(now));
-            presses = earlier.map_or(0, |(_, presses)| presses).saturating_add(1);
-            self.cancels = Some((now, presses));
-        }
-        // A glyph that shows this very state will also show its end.
-        let glyph_will_tell = self.glyph == Some(Glyph::Is(state));
-        let next = match state {
-            _ if glyph_will_tell => None,
-            State::Question if !habits.answer_dialogs => None,
-            State::Question if key == Key::Escape && self.dialogs.has_form() => None,
-            State::Question if cancels => Some(State::Idle),
-            State::Question if matches!(key, Key::Enter | Key::Digit) && !self.title_tells_work => {
-                news = true;
-                let is_certain = key == Key::Enter || !habits.digit_needs_mark;
-                (self.dialogs.answer() && is_certain).then_some(State::Working)
-            }
-            State::Working if cancels && self.in_chore => Some(State::Idle),
-            State::Working if cancels && habits.escapes_to_interrupt > 0 && self.hooks_heard => {
-                (key == Key::Interrupt || presses >= habits.escapes_to_interrupt)
-                    .then_some(State::Idle)
-            }
-            _ => None,
+            _ => false,
         };
-        if let Some(next) = next {
-            self.set(next, Source::Key, "", now);
+        match evidence {
+            // For a harness whose hooks tell only of the ends that are no success.
+            Evidence::Shows(Some(Resting)) if source == Hook && self.witness == Some(Hook) => {
+                let (outcome, cue) = self.opinion(Hook).outcome.take().unwrap_or((Finished, cue));
+                self.end(Hook, outcome, cue, now);
+            }
+            Evidence::Shows(activity) => self.show(source, activity, cue, now),
+            Evidence::Started => {
+                self.forget_ending();
+                self.show(source, Some(Working), cue, now);
+            }
+            Evidence::Continued
+                if matches!(self.stage, Stage::Active(..)) && !self.is_cancelled(now) =>
+            {
+                // An untouched dialog is still there: the tool that ended was another's.
+                if self.touched != Some(false) {
+                    self.close_dialogs();
+                }
+                self.opinion(source).outcome.take_if(|(outcome, _)| *outcome == Failed);
+                self.show(source, Some(Working), cue, now);
+            }
+            Evidence::Continued => {}
+            Evidence::Opened(wait) => self.open(wait, cue),
+            Evidence::Closed(wait) => self.close(|open| is_same(open, &wait)),
+            Evidence::Ended(outcome) => self.end(source, outcome, cue, now),
+            Evidence::Expects(outcome) => {
+                let opinion = self.opinion(source);
+                (opinion.outcome, opinion.spoke) = (outcome.map(|outcome| (outcome, cue)), now);
+            }
+            Evidence::Replied { asks } => self.opinion(source).reply = Some(asks.then_some(cue)),
+            Evidence::Lingers => self.lingers |= self.shows(Report) == Some(Working),
+            Evidence::Cleared if self.reported().is_some() => {}
+            Evidence::Cleared if self.is_active() && source != Hook => {}
+            Evidence::Cleared => {
+                self.opinions.remove(&Hook);
+                (self.stage, self.waits) = (Stage::Idle, Vec::new());
+            }
+            Evidence::Pressed { answers } => {
+                self.touched = Some(!answers || self.waits.len() < 2);
+                if answers && !self.any_shows(Blocked) {
+                    self.close(|open| matches!(open, Wait::Dialog { by_key: true, .. }));
+                }
+            }
         }
-        news || cancels || next.is_some()
+        if concludes && !self.is_active() && self.activity(now).is_none() {
+            self.conclude(now);
+        }
+        self.advance(now);
+    }
+
+    fn show(&mut self, source: Source, activity: Option<Activity>, cue: Cue, now: Time) {
+        let opinion = self.opinion(source);
+        let before = std::mem::replace(&mut opinion.activity, activity);
+        opinion.pace =
+            if before == activity { now.saturating_sub(opinion.spoke) } else { Duration::ZERO };
+        (opinion.spoke, opinion.shown) = (now, cue);
+        if source != Process && matches!(activity, Some(Working | Resting)) {
+            self.opinions.remove(&Process);
+        }
+        if source == Report && activity > Some(Resting) {
+            self.opinion(Report).outcome = None;
+        }
+        if source == Hook || before == activity {
+            return;
+        }
+        // Hooks miss approvals and interrupts, so what they said ends with what others showed.
+        let resumes = source == Title && (before, activity) == (Some(Resting), Some(Working));
+        if (before == Some(Blocked) || resumes) && !self.any_shows(Blocked) {
+            self.waits.retain(|(wait, _)| *wait == Wait::Subagent);
+        }
+        if before > Some(Resting)
+            && activity == Some(Resting)
+            && !self.any_shows(Working)
+            && !self.any_shows(Blocked)
+        {
+            self.opinion(Hook).activity = None;
+            self.waits.retain(|(wait, _)| *wait != Wait::Subagent);
+        }
+    }
+
+    fn end(&mut self, source: Source, outcome: Outcome, cue: Cue, now: Time) {
+        self.show(source, Some(Resting), Cue::default(), now);
+        self.opinion(source).outcome = Some((outcome, cue));
+        match source {
+            Report => (self.lingers, self.waits) = (false, Vec::new()),
+            Key if self.any_shows(Blocked) => return,
+            Key => {}
+            _ => self.ended = Some(now),
+        }
+        self.opinion(Hook).activity.take_if(|_| source != Hook);
+        self.waits.retain(|(wait, _)| *wait == Wait::Subagent && outcome == Finished);
+    }
+
+    fn open(&mut self, wait: Wait, cue: Cue) {
+        if wait != Wait::Subagent {
+            self.touched = self.touched.map(|_| false);
+            // A reminder of an open dialog is no second one.
+            if self.waits.iter().any(|(open, _)| is_same(open, &wait)) {
+                return;
+            }
+        }
+        if self.waits.len() < WAIT_LIMIT {
+            self.waits.push((wait, cue));
+        }
+    }
+
+    fn close(&mut self, is_it: impl Fn(&Wait) -> bool) {
+        if let Some(at) = self.waits.iter().position(|(open, _)| is_it(open)) {
+            self.waits.remove(at);
+        }
+    }
+
+    /// Those with an id of the harness's own have a hook for their answer.
+    fn close_dialogs(&mut self) {
+        self.waits.retain(
+            |(wait, _)| !matches!(wait, Wait::Dialog { id, by_key } if *by_key || id.is_empty()),
+        );
+    }
+
+    /// What keeps the turn active, and who says so.
+    fn activity(&self, now: Time) -> Option<(Activity, Source)> {
+        match self.reported() {
+            Some(Resting | Working) if self.shows(Screen) == Some(Blocked) => {
+                return Some((Blocked, Screen));
+            }
+            Some(activity) => return (activity != Resting).then_some((activity, Report)),
+            None => {}
+        }
+        let shown = self.opinions.iter().filter(|&(&source, _)| {
+            source != Report && self.stale_at(source).is_none_or(|due| now < due)
+        });
+        let shown = shown.filter_map(|(&source, opinion)| Some((opinion.activity?, source)));
+        let opened = self
+            .waits
+            .iter()
+            .map(|(wait, _)| (if *wait == Wait::Subagent { Working } else { Blocked }, Hook));
+        let best = shown
+            .chain(opened)
+            .max_by_key(|&(activity, source)| (activity, std::cmp::Reverse(source)));
+        best.filter(|&(activity, _)| activity != Resting)
+    }
+
+    /// How the turn ended, by the best source that knows. When none does, never `Finished`.
+    fn outcome(&self, now: Time) -> Option<(Outcome, Source)> {
+        let says = |source: Source| Some((self.opinions.get(&source)?.outcome.as_ref()?.0, source));
+        if self.reported().is_some() {
+            return says(Report);
+        }
+        let cancelled = says(Key).filter(|_| self.is_cancelled(now));
+        let is_witnessed = self.witness.is_some_and(|witness| witness != Process);
+        let on_screen = says(Screen).filter(|_| is_witnessed);
+        // Gemini CLI's hook calls a turn finished that failed half way.
+        let failed = on_screen.filter(|&(outcome, _)| {
+            outcome == Failed && says(Hook).is_none_or(|(told, _)| told == Finished)
+        });
+        // Codex's title spins for a moment after `/clear`, with nothing on its screen to show for it.
+        let is_credible =
+            self.shows(Screen).is_none() || self.began + BRIEFEST_TURN <= self.last_active;
+        let by_rest = self
+            .witness
+            .filter(|witness| matches!(witness, Title | Progress) && is_credible)
+            .map(|witness| (Finished, witness));
+        cancelled
+            .or(failed)
+            .or(says(Hook))
+            .or(says(Title))
+            .or(says(Progress))
+            .or(says(Process))
+            .or(on_screen)
+            .or(by_rest)
+    }
+
+    /// Call at the deadline.
+    pub fn advance(&mut self, now: Time) {
+        for source in [Title, Progress] {
+            if self.stale_at(source).is_some_and(|due| due <= now) {
+                self.opinion(source).activity = None;
+            }
+        }
+        match (self.activity(now), self.stage) {
+            (Some((activity, source)), _) => {
+                if !self.is_active() {
+                    self.forget_ending();
+                    (self.witness, self.began) = (None, now);
+                }
+                let at_work =
+                    self.opinions.iter().filter(|(_, opinion)| opinion.activity == Some(Working));
+                // A report that lingers has seen nothing.
+                let at_work = at_work.map(|(&source, _)| source).filter(|&source| source != Report);
+                self.witness = at_work.chain(self.witness).min();
+                (self.stage, self.last_active) = (Stage::Active(activity, source), now);
+            }
+            (None, Stage::Active(last, _)) => {
+                // A dialog that closes with no more work was refused, or came before any prompt.
+                if last == Blocked && self.shows(Hook) != Some(Resting) {
+                    self.witness = None;
+                }
+                self.stage = Stage::Ending { since: now };
+            }
+            (None, _) => {}
+        }
+        if self.ending_due().is_some_and(|due| due <= now) {
+            self.conclude(now);
+        }
+    }
+
+    fn conclude(&mut self, now: Time) {
+        let (outcome, source) =
+            self.outcome(now).unwrap_or((Interrupted, self.witness.unwrap_or(Process)));
+        let since = if let Stage::Over { since, .. } = self.stage { since } else { now };
+        if source == Key {
+            // So that the screen's last words, which are still to come, do not overrule it.
+            self.opinion(Key).spoke = since;
+        }
+        self.stage = Stage::Over { outcome, source, since };
     }
 
     pub fn deadline(&self) -> Option<Time> {
-        match self.resting {
-            Some((since, _)) => Some(since + HOOK_GRACE),
-            None => (self.finishing && self.subagents == 0 && self.title_tells_work)
-                .then_some(self.title_trusted_until),
+        [self.ending_due(), self.stale_at(Title), self.stale_at(Progress)]
+            .into_iter()
+            .flatten()
+            .min()
+    }
+
+    fn ending_due(&self) -> Option<Time> {
+        let Stage::Ending { since } = self.stage else { return None };
+        let knows_reply = self.shows(Screen).is_none()
+            || self.opinions.get(&Hook).is_some_and(|hook| hook.reply.is_some());
+        Some(
+            since
+                + match self.outcome(since) {
+                    Some((Finished, Report | Hook)) if knows_reply => Duration::ZERO,
+                    Some((Failed | Interrupted, Report | Hook | Key | Process)) => Duration::ZERO,
+                    Some((Finished, Screen)) | None
+                        if self.witness == Some(Hook)
+                            && self.shows(Title).or(self.shows(Progress)).is_none() =>
+                    {
+                        GRACE_FOR_HOOK
+                    }
+                    _ => GRACE,
+                },
+        )
+    }
+
+    /// A title or a progress bar can be left at "working" by a turn that has ended, as Grok's are.
+    fn stale_at(&self, source: Source) -> Option<Time> {
+        let opinion = self.opinions.get(&source).filter(|_| matches!(source, Title | Progress))?;
+        let ended = self.ended.filter(|_| opinion.activity == Some(Working))?;
+        let [least, most] = STALE_AFTER;
+        Some((ended + least).max(opinion.spoke + (2 * opinion.pace).clamp(least, most)))
+    }
+
+    /// The screen's opinion stays, since it is of whatever is there now.
+    fn forget_ending(&mut self) {
+        self.ended = None;
+        for (_, opinion) in
+            self.opinions.iter_mut().filter(|&(&source, _)| source != Screen && source != Report)
+        {
+            (opinion.outcome, opinion.reply) = (None, None);
         }
     }
 
-    pub fn tick(&mut self, now: Time) {
-        if self.deadline().is_some_and(|deadline| deadline <= now) {
-            self.rest(self.resting.map_or(Source::Hook, |(_, source)| source), now);
-        }
+    pub fn claim(&self) -> Claim {
+        let opinions = || self.opinions.iter();
+        let (state, source, cues): (_, _, Vec<(Source, &Cue)>) = match self.stage {
+            Stage::Idle => (State::Idle, Process, Vec::new()),
+            Stage::Active(activity, source) => {
+                let shown = opinions().filter(|(_, opinion)| opinion.activity == Some(activity));
+                let dialogs = self
+                    .waits
+                    .iter()
+                    .filter(|(wait, _)| activity == Blocked && *wait != Wait::Subagent);
+                let cues = shown
+                    .map(|(&source, opinion)| (source, &opinion.shown))
+                    .chain(dialogs.map(|(_, cue)| (Hook, cue)));
+                (
+                    if activity == Blocked { State::Question } else { State::Working },
+                    source,
+                    cues.collect(),
+                )
+            }
+            Stage::Ending { .. } => (State::Working, self.witness.unwrap_or(Process), Vec::new()),
+            Stage::Over { outcome, source, .. } => {
+                let told = opinions()
+                    .filter_map(|(&source, opinion)| Some((source, opinion.outcome.as_ref()?)));
+                let cues = told
+                    .filter(|(_, (told, _))| *told == outcome)
+                    .map(|(source, (_, cue))| (source, cue));
+                let state = match outcome {
+                    Finished => State::Done,
+                    Failed => State::Error,
+                    Interrupted => State::Idle,
+                };
+                (state, source, cues.collect())
+            }
+        };
+        let reply =
+            opinions().find_map(|(&source, opinion)| Some((source, opinion.reply.as_ref()?)));
+        let asked = reply
+            .filter(|_| state == State::Done)
+            .and_then(|(source, cue)| Some((source, cue.clone()?)));
+        Claim { state, source, cue: merge(source, cues), asked }
     }
 
-    fn rest(&mut self, source: Source, now: Time) {
-        let cancelled = self.was_cancelled(now) || self.record.state == State::Question;
-        match self.stumble.take() {
-            _ if cancelled => self.set(State::Idle, source, "", now),
-            Some(message) => self.set(State::Error, source, &message, now),
-            None if self.finishing => self.set(State::Done, Source::Hook, "", now),
-            // A turn that finishes has a hook to say so.
-            None if self.hooks_heard => self.set(State::Idle, source, "", now),
-            None => self.set(State::Done, source, "", now),
-        }
+    fn is_cancelled(&self, now: Time) -> bool {
+        self.opinions
+            .get(&Key)
+            .is_some_and(|key| key.outcome.is_some() && now < key.spoke + AFTERMATH)
     }
 
-    fn dialog_outlasts_tool(&mut self) -> bool {
-        self.record.state == State::Question
-            && (self.dialogs.outlast_tool() || self.glyph == Some(Glyph::Is(State::Question)))
+    /// What the status report shows, if it decides.
+    fn reported(&self) -> Option<Activity> {
+        self.shows(Report).filter(|&activity| !(self.lingers && activity == Working))
     }
 
-    fn was_cancelled(&self, now: Time) -> bool {
-        self.cancels.is_some_and(|(at, _)| now < at + CANCEL_MEMORY)
+    fn shows(&self, source: Source) -> Option<Activity> {
+        self.opinions.get(&source)?.activity
     }
 
-    fn set(&mut self, state: State, source: Source, message: &str, now: Time) {
-        self.record.set(state, source, message, now);
-        self.resting = None;
-        self.stumble = None;
-        (self.refused, self.finishing, self.in_chore) = (false, false, false);
-        if state != State::Question {
-            self.dialogs = Dialogs::default();
-        }
-        if !state.is_mid_turn() {
-            self.subagents = 0;
-        }
+    /// Of the sources that show a state for as long as it lasts.
+    fn any_shows(&self, activity: Activity) -> bool {
+        [Title, Progress, Screen].into_iter().any(|source| self.shows(source) == Some(activity))
+    }
+
+    fn opinion(&mut self, source: Source) -> &mut Opinion {
+        self.opinions.entry(source).or_default()
+    }
+}
+
+fn is_same(one: &Wait, other: &Wait) -> bool {
+    match (one, other) {
+        (Wait::Dialog { id, .. }, Wait::Dialog { id: other, .. }) => id == other,
+        _ => one == other,
+    }
+}
+
+/// The rule is the decider's. Each text comes from the best source that has it.
+fn merge(decider: Source, mut cues: Vec<(Source, &Cue)>) -> Cue {
+    cues.sort_by_key(|&(source, _)| source);
+    let first = |text: fn(&Cue) -> &String| {
+        cues.iter()
+            .map(|(_, cue)| text(cue))
+            .find(|text| !text.is_empty())
+            .cloned()
+            .unwrap_or_default()
+    };
+    let rule = cues.iter().find(|&&(source, _)| source == decider).map(|(_, cue)| cue.rule.clone());
+    Cue {
+        rule: rule.unwrap_or_default(),
+        message: first(|cue| &cue.message),
+        detail: first(|cue| &cue.detail),
+        kind: cues.iter().find_map(|(_, cue)| cue.kind),
     }
 }

@@ -13,7 +13,7 @@ pub const LIMIT: usize = 4096;
 const TMUX_PASSTHROUGH: &[u8] = b"tmux;";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sighting<'a> {
+pub enum Sequence<'a> {
     Title(&'a [u8]),
     Report(&'a Report),
     /// The program asks whether status reports are understood.
@@ -75,9 +75,9 @@ pub struct Filter {
 }
 
 impl Filter {
-    /// A filter that sights titles but leaves them in.
-    pub fn passing_titles() -> Self {
-        Self { pass_titles: true, ..Self::default() }
+    /// Titles are then still told of, but left in.
+    pub fn pass_titles(&mut self, pass: bool) {
+        self.pass_titles = pass;
     }
 
     pub fn gap(&self) -> Gap {
@@ -92,8 +92,13 @@ impl Filter {
         self.modes.undo()
     }
 
+    /// Whether the program has switched on anything that only one which reads keys would.
+    pub fn expects_keys(&self) -> bool {
+        self.modes.expects_keys()
+    }
+
     /// Appends to `out` what the terminal should get of `bytes`.
-    pub fn feed(&mut self, mut bytes: &[u8], out: &mut Vec<u8>, see: &mut impl FnMut(Sighting)) {
+    pub fn feed(&mut self, mut bytes: &[u8], out: &mut Vec<u8>, see: &mut impl FnMut(Sequence)) {
         self.measured = out.len();
         while let Some(&byte) = bytes.first() {
             let used = match self.state {
@@ -138,13 +143,13 @@ impl Filter {
         self.measured = out.len();
     }
 
-    fn text(&mut self, bytes: &[u8], out: &mut Vec<u8>, see: &mut impl FnMut(Sighting)) -> usize {
+    fn text(&mut self, bytes: &[u8], out: &mut Vec<u8>, see: &mut impl FnMut(Sequence)) -> usize {
         let mut found = scan::next_candidate(bytes);
         while let Some(at) = found
             && let Some((mode, on, length)) = scan::mode_switch(&bytes[at..])
         {
             self.modes.set(mode, on);
-            self.modes.sighting.take().into_iter().for_each(&mut *see);
+            self.modes.sequence.take().into_iter().for_each(&mut *see);
             found = scan::next_candidate(&bytes[at + length..]).map(|next| at + length + next);
         }
         self.pass_until_escape(bytes, found, State::Escape { ends_removed: false }, out)
@@ -185,7 +190,7 @@ impl Filter {
         byte: u8,
         ends_removed: bool,
         out: &mut Vec<u8>,
-        see: &mut impl FnMut(Sighting),
+        see: &mut impl FnMut(Sequence),
     ) -> usize {
         self.state = State::Text;
         match byte {
@@ -212,7 +217,7 @@ impl Filter {
             b'=' | b'>' => self.modes.application_keypad = byte == b'=',
             b'c' => {
                 self.modes = Modes::default();
-                see(Sighting::Reset);
+                see(Sequence::Reset);
             }
             _ => {}
         }
@@ -224,7 +229,7 @@ impl Filter {
         1
     }
 
-    fn csi(&mut self, bytes: &[u8], out: &mut Vec<u8>, see: &mut impl FnMut(Sighting)) -> usize {
+    fn csi(&mut self, bytes: &[u8], out: &mut Vec<u8>, see: &mut impl FnMut(Sequence)) -> usize {
         let end = bytes.iter().position(|byte| matches!(*byte, 0x40..=0x7e | ESC | CAN | SUB));
         let used = end.map_or(bytes.len(), |at| at + usize::from(bytes[at] != ESC));
         out.extend_from_slice(&bytes[..used]);
@@ -232,8 +237,8 @@ impl Filter {
         if end.is_some() {
             self.state = State::Text;
         }
-        if let Some(sighting) = self.modes.sighting.take() {
-            see(sighting);
+        if let Some(sequence) = self.modes.sequence.take() {
+            see(sequence);
         }
         used
     }
@@ -316,7 +321,7 @@ impl Filter {
         number: u32,
         mut fate: Fate,
         out: &mut Vec<u8>,
-        see: &mut impl FnMut(Sighting),
+        see: &mut impl FnMut(Sequence),
     ) -> usize {
         let end = bytes.iter().position(|byte| matches!(*byte, BEL | ESC | CAN | SUB));
         let text = &bytes[..end.unwrap_or(bytes.len())];
@@ -337,6 +342,11 @@ impl Filter {
         };
 
         let terminator = bytes[at];
+        // The limit is on the whole sequence, its terminator included.
+        if fate == Fate::Held && self.held.len() + 1 + usize::from(terminator == ESC) > LIMIT {
+            self.remove_held(out);
+            fate = Fate::Discarded;
+        }
         if fate == Fate::Held && Report::names_a_record(&self.body) {
             out.append(&mut self.held);
             fate = Fate::Passed;
@@ -344,7 +354,7 @@ impl Filter {
             self.remove_held(out);
         }
         if matches!(terminator, BEL | ESC) && fate != Fate::Discarded {
-            sight(number, &self.body, see);
+            recognise(number, &self.body, see);
         }
         self.state = State::Text;
         match terminator {
@@ -359,17 +369,17 @@ impl Filter {
     }
 }
 
-pub(super) fn sight(number: u32, body: &[u8], see: &mut impl FnMut(Sighting)) {
+pub(super) fn recognise(number: u32, body: &[u8], see: &mut impl FnMut(Sequence)) {
     match (number, body) {
-        (0 | 2, _) => see(Sighting::Title(body)),
+        (0 | 2, _) => see(Sequence::Title(body)),
         (9, [b'4', b';', state @ b'0'..=b'4'] | [b'4', b';', state @ b'0'..=b'4', b';', ..]) => {
-            see(Sighting::Progress(state - b'0'));
+            see(Sequence::Progress(state - b'0'));
         }
-        (133, [b'A'] | [b'A', b';', ..]) => see(Sighting::ShellPrompt),
-        (7501, _) if body.trim_ascii() == b"?" => see(Sighting::Query),
+        (133, [b'A'] | [b'A', b';', ..]) => see(Sequence::ShellPrompt),
+        (7501, _) if body.trim_ascii() == b"?" => see(Sequence::Query),
         (7501, _) => {
             if let Some(report) = Report::parse(body) {
-                see(Sighting::Report(&report));
+                see(Sequence::Report(&report));
             }
         }
         _ => {}

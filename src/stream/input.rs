@@ -3,8 +3,10 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use super::{BEL, ESC};
-use crate::state::{Key, Time};
+use crate::state::Time;
 
 /// After this long, an unfinished sequence was a key such as Esc or Alt-].
 const SEQUENCE_PATIENCE: Duration = Duration::from_millis(100);
@@ -13,8 +15,24 @@ const PASTE_END: &[u8] = b"\x1b[201~";
 const PARAMETER_LIMIT: usize = 32;
 const CTRL_C: u8 = 0x03;
 
+/// The keys that can bear on the state. Which other key it was is never kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Key {
+    Enter,
+    Escape,
+    /// Ctrl-C.
+    Interrupt,
+    Digit,
+    Click,
+    #[serde(other)]
+    Other,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Input {
+    /// The wheel or a drag, which move things on the screen.
+    Scroll,
     Key(Key),
     Focus(bool),
 }
@@ -127,6 +145,11 @@ impl InputWatcher {
                 return None;
             }
             (mouse, b'M') if mouse.starts_with("<0;") => Key::Click,
+            (mouse, b'M')
+                if ["<32;", "<64;", "<65;"].iter().any(|start| mouse.starts_with(start)) =>
+            {
+                return Some(Input::Scroll);
+            }
             (reply, _) if reply.starts_with(['<', '=', '>', '?']) => return None,
             // The kitty protocol reports a key's release too.
             _ if number(1, 1) == Some(3) => return None,

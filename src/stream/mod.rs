@@ -1,6 +1,6 @@
 //! The two byte streams between a program and its terminal.
 //!
-//! Output is split into bytes to pass on and sightings. Input is only watched. Nothing is
+//! Output is split into bytes to pass on and sequences. Input is only watched. Nothing is
 //! ever rebuilt from a parse: what passes is a slice of what came.
 
 mod boundary;
@@ -13,8 +13,8 @@ mod report;
 mod scan;
 
 pub use boundary::Gap;
-pub use filter::{Filter, Sighting};
-pub use input::{Input, InputWatcher};
+pub use filter::{Filter, Sequence};
+pub use input::{Input, InputWatcher, Key};
 pub use report::{QUERY, Report};
 
 const BEL: u8 = 0x07;

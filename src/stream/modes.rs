@@ -3,7 +3,7 @@
 
 use std::fmt::Write;
 
-use super::Sighting;
+use super::Sequence;
 
 const FOCUS: u16 = 1004;
 const ALTERNATE_SCREENS: [u16; 3] = [47, 1047, 1049];
@@ -23,7 +23,7 @@ pub struct Modes {
     modify_other_keys: bool,
     pub application_keypad: bool,
     /// What the sequence just read means to the supervisor.
-    pub sighting: Option<Sighting<'static>>,
+    pub sequence: Option<Sequence<'static>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -68,6 +68,14 @@ impl Modes {
         out
     }
 
+    pub fn expects_keys(&self) -> bool {
+        let has_keyboard_protocol =
+            self.keyboards.iter().any(|keyboard| *keyboard != Keyboard::default());
+        self.on_alternate_screen()
+            || has_keyboard_protocol
+            || [1, 1000, FOCUS, 2004].into_iter().any(|mode| self.is_changed(mode))
+    }
+
     fn is_changed(&self, mode: u16) -> bool {
         self.changed & bit(mode) != 0
     }
@@ -89,7 +97,7 @@ impl Modes {
             self.changed &= !bit(mode);
         }
         if mode == FOCUS && !on {
-            self.sighting = Some(Sighting::FocusReportsOff);
+            self.sequence = Some(Sequence::FocusReportsOff);
         }
     }
 }
@@ -114,8 +122,8 @@ impl vte::Perform for Modes {
             (b">", 'm') if first == 4 => self.modify_other_keys = values.next().unwrap_or(0) != 0,
             // A second parameter of 1 means the icon's name alone.
             (b"", 't') if values.next() == Some(1) => {}
-            (b"", 't') if first == 22 => self.sighting = Some(Sighting::TitlePushed),
-            (b"", 't') if first == 23 => self.sighting = Some(Sighting::TitlePopped),
+            (b"", 't') if first == 22 => self.sequence = Some(Sequence::TitlePushed),
+            (b"", 't') if first == 23 => self.sequence = Some(Sequence::TitlePopped),
             _ => {}
         }
     }

@@ -1,16 +1,16 @@
 //! The filter as plainly as it can be written, with every byte going through vte, and the check
 //! that the fast one agrees with it. Property tests and the fuzzer both use it.
 
-use super::filter::{LIMIT, sight};
+use super::filter::{LIMIT, recognise};
 use super::modes::Modes;
-use super::{BEL, CAN, ESC, Filter, Gap, Report, ST, Sighting};
+use super::{BEL, CAN, ESC, Filter, Gap, Report, ST, Sequence};
 
 type Parser = vte::Parser<LIMIT>;
 
 #[derive(Debug, Default, PartialEq)]
 struct Outcome {
     output: Vec<u8>,
-    sightings: Vec<String>,
+    sequences: Vec<String>,
     undo_modes: String,
 }
 
@@ -51,7 +51,7 @@ impl vte::Perform for Actions {
             ([], b'=' | b'>') => self.modes.application_keypad = byte == b'=',
             ([], b'c') => {
                 self.modes = Modes::default();
-                self.modes.sighting = Some(Sighting::Reset);
+                self.modes.sequence = Some(Sequence::Reset);
             }
             _ => {}
         }
@@ -62,18 +62,18 @@ impl vte::Perform for Actions {
 fn plain(input: &[u8]) -> Outcome {
     let (mut parser, mut actions) = (Parser::new_with_size(), Actions::default());
     let mut outcome = Outcome::default();
-    let Outcome { output, sightings, .. } = &mut outcome;
-    let mut see = |sighting: Sighting| sightings.push(format!("{sighting:?}"));
+    let Outcome { output, sequences, .. } = &mut outcome;
+    let mut see = |sequence: Sequence| sequences.push(format!("{sequence:?}"));
     let mut last_escape = 0;
     for &byte in input {
         parser.advance(&mut actions, &[byte]);
-        actions.modes.sighting.take().into_iter().for_each(&mut see);
+        actions.modes.sequence.take().into_iter().for_each(&mut see);
         let digits = actions.osc.take().filter(|field| field.iter().all(u8::is_ascii_digit));
         if let Some(number) = digits.and_then(|field| String::from_utf8(field).ok()?.parse().ok()) {
             let sequence = output[last_escape..].to_vec();
             let body = sequence.splitn(2, |&byte| byte == b';').nth(1).unwrap_or_default();
             if matches!(byte, BEL | ESC) {
-                sight(number, body, &mut see);
+                recognise(number, body, &mut see);
             }
             if number <= 2 || number == 7501 && !Report::names_a_record(body) {
                 output.truncate(last_escape);
@@ -96,10 +96,10 @@ fn plain(input: &[u8]) -> Outcome {
 
 fn fast(input: &[u8], chunk: usize) -> Outcome {
     let (mut filter, mut outcome) = (Filter::default(), Outcome::default());
-    let Outcome { output, sightings, .. } = &mut outcome;
+    let Outcome { output, sequences, .. } = &mut outcome;
     let mut gaps = Vec::new();
     for bytes in input.chunks(chunk) {
-        filter.feed(bytes, output, &mut |sighting| sightings.push(format!("{sighting:?}")));
+        filter.feed(bytes, output, &mut |sequence| sequences.push(format!("{sequence:?}")));
         gaps.extend((filter.gap() != Gap::None).then_some(output.len()));
     }
     if let Some(&gap) = gaps.get(gaps.len() / 2) {
@@ -181,7 +181,7 @@ mod tests {
     fn a_title_inside_tmux_passthrough_stays() {
         let passthrough = b"\x1bPtmux;\x1b\x1b]0;inner\x07\x1b\\";
         let outcome = fast(&[passthrough, &b"\x1b]0;outer\x07"[..]].concat(), 1);
-        assert_eq!((outcome.output.as_slice(), outcome.sightings.len()), (&passthrough[..], 1));
+        assert_eq!((outcome.output.as_slice(), outcome.sequences.len()), (&passthrough[..], 1));
     }
 
     #[test]
@@ -198,8 +198,8 @@ mod tests {
         let outcome = fast(input.as_bytes(), 1000);
         assert_eq!(outcome.output, b"abc");
         assert_eq!(
-            outcome.sightings,
-            [format!("{:?}", Sighting::Title(&long.as_bytes()[..LIMIT]))]
+            outcome.sequences,
+            [format!("{:?}", Sequence::Title(&long.as_bytes()[..LIMIT]))]
         );
     }
 }

@@ -5,7 +5,8 @@ use std::fmt::Write;
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
-use crate::state::State;
+use crate::state::{QuestionKind, State};
+use crate::text::truncate_bytes;
 
 /// The query, which is also its own answer.
 pub const QUERY: &[u8] = b"\x1b]7501;?\x1b\\";
@@ -16,7 +17,13 @@ const TITLE_LIMIT: usize = 192;
 const ID_LIMIT: usize = 128;
 const ID_DEPTH: usize = 8;
 const SEGMENT_LIMIT: usize = 32;
-const KINDS: [&str; 3] = ["permission", "question", "auth"];
+/// Their lengths in base64, padding included.
+const ENCODED_LIMITS: [(&str, usize); 3] = [("msg", 2732), ("title", 256), ("app", SEGMENT_LIMIT)];
+const KINDS: [(&str, QuestionKind); 3] = [
+    ("permission", QuestionKind::Permission),
+    ("question", QuestionKind::Question),
+    ("auth", QuestionKind::Auth),
+];
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -29,40 +36,58 @@ pub struct Report {
     pub state: Option<State>,
     /// Empty for the root record.
     pub id: String,
-    pub kind: Option<&'static str>,
+    pub kind: Option<QuestionKind>,
     pub progress: Option<u8>,
     pub app: String,
     pub message: String,
+    pub title: String,
+    /// A key of our own: the wrapper that sent it, so that one around it is not listed too.
+    pub wrapper: String,
 }
 
 impl Report {
     /// Reads what follows `7501;`. `None` if the protocol says to discard it.
     pub fn parse(body: &[u8]) -> Option<Self> {
-        if pairs(body).any(|(key, _)| key.len() > KEY_LIMIT) {
+        // Even a pair that is skipped or replaced has to keep the limits. A bad id must not make
+        // a report the root's.
+        let breaks_limit = |(key, value): (&[u8], &[u8])| {
+            key.len() > KEY_LIMIT
+                || key == b"id" && !str::from_utf8(value).is_ok_and(is_id)
+                || ENCODED_LIMITS
+                    .iter()
+                    .any(|&(name, limit)| key == name.as_bytes() && value.len() > limit)
+        };
+        if pairs(body).any(breaks_limit) {
             return None;
         }
-        let value = |name: &str| {
-            pairs(body).rev().find(|(key, _)| *key == name.as_bytes()).map(|(_, value)| value)
+        let is_value = |value: &[u8]| {
+            value.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_.+-,/=".contains(byte))
         };
-        let word = |name: &str| value(name).and_then(|value| str::from_utf8(value).ok());
+        let word = |name: &str| {
+            let (_, value) =
+                pairs(body).rfind(|&(key, value)| key == name.as_bytes() && is_value(value))?;
+            str::from_utf8(value).ok()
+        };
         let state = match word("state")? {
             "clear" => None,
             "blocked" => Some(State::Question),
             "question" => return None,
             other => Some(State::from_name(other)?),
         };
-        let id = match value("id") {
-            Some(id) => str::from_utf8(id).ok().filter(|id| is_id(id))?,
-            None => "",
-        };
-        decode(value("title").unwrap_or_default(), TITLE_LIMIT)?;
+        let kind =
+            KINDS.into_iter().find(|&(name, _)| word("kind") == Some(name)).map(|(_, kind)| kind);
+        let progress = word("progress")
+            .filter(|text| !text.starts_with('+'))
+            .and_then(|text| text.parse().ok());
         Some(Self {
             state,
-            id: id.to_owned(),
-            kind: KINDS.into_iter().find(|&kind| word("kind") == Some(kind)),
-            progress: word("progress").and_then(|text| text.parse().ok()).filter(|&n| n <= 100),
+            id: word("id").unwrap_or_default().to_owned(),
+            kind: kind.filter(|_| takes_kind(state)),
+            progress: progress.filter(|&percent| percent <= 100 && takes_progress(state)),
             app: word("app").filter(|app| is_segment(app)).unwrap_or_default().to_owned(),
-            message: decode(value("msg").unwrap_or_default(), MESSAGE_LIMIT)?,
+            message: decode(word("msg").unwrap_or_default(), MESSAGE_LIMIT)?,
+            title: decode(word("title").unwrap_or_default(), TITLE_LIMIT)?,
+            wrapper: word("wrapper").unwrap_or_default().to_owned(),
         })
     }
 
@@ -71,7 +96,7 @@ impl Report {
         pairs(body).any(|(key, _)| key == b"id")
     }
 
-    /// The whole sequence, for the root record.
+    /// The whole sequence.
     pub fn encode(&self) -> String {
         let state = match self.state {
             None => "clear",
@@ -79,20 +104,42 @@ impl Report {
             Some(state) => state.name(),
         };
         let mut out = format!("\x1b]7501;state={state}");
+        if !self.id.is_empty() {
+            let _ = write!(out, ":id={}", self.id);
+        }
         if is_segment(&self.app) {
             let _ = write!(out, ":app={}", self.app);
         }
-        if let Some(kind) = self.kind {
-            let _ = write!(out, ":kind={kind}");
+        if let Some(kind) = self.kind.filter(|_| takes_kind(self.state)) {
+            let name = KINDS
+                .into_iter()
+                .find(|&(_, known)| known == kind)
+                .map_or("question", |(name, _)| name);
+            let _ = write!(out, ":kind={name}");
         }
-        if let Some(progress) = self.progress {
+        if let Some(progress) = self.progress.filter(|_| takes_progress(self.state)) {
             let _ = write!(out, ":progress={progress}");
         }
         if !self.message.is_empty() {
             let _ = write!(out, ":msg={}", BASE64.encode(&self.message));
         }
+        if !self.title.is_empty() {
+            let _ =
+                write!(out, ":title={}", BASE64.encode(truncate_bytes(&self.title, TITLE_LIMIT)));
+        }
+        if !self.wrapper.is_empty() {
+            let _ = write!(out, ":wrapper={}", self.wrapper);
+        }
         out + "\x1b\\"
     }
+}
+
+fn takes_kind(state: Option<State>) -> bool {
+    state == Some(State::Question)
+}
+
+fn takes_progress(state: Option<State>) -> bool {
+    matches!(state, Some(State::Working | State::Question))
 }
 
 fn pairs(body: &[u8]) -> impl DoubleEndedIterator<Item = (&[u8], &[u8])> {
@@ -111,7 +158,7 @@ fn is_segment(segment: &str) -> bool {
         && segment.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.+-".contains(&byte))
 }
 
-fn decode(value: &[u8], limit: usize) -> Option<String> {
+fn decode(value: &str, limit: usize) -> Option<String> {
     let text = String::from_utf8(BASE64.decode(value).ok()?).ok()?;
     (text.len() <= limit && !text.contains(char::is_control)).then_some(text)
 }
@@ -128,7 +175,13 @@ mod tests {
     fn odd_pairs_are_skipped_and_the_last_of_a_key_counts() {
         let report = parse("state=idle:junk:x=1: state = blocked :kind=auth:msg=aGk").unwrap();
         assert_eq!(report.state, Some(State::Question));
-        assert_eq!((report.kind, report.message.as_str()), (Some("auth"), "hi"));
+        assert_eq!((report.kind, report.message.as_str()), (Some(QuestionKind::Auth), "hi"));
+        let report =
+            parse("state=done:msg=aGk:msg=not base64:state=no such:kind=auth:progress=5").unwrap();
+        assert_eq!(
+            report,
+            Report { state: Some(State::Done), message: "hi".into(), ..Report::default() }
+        );
     }
 
     #[test]
@@ -137,6 +190,7 @@ mod tests {
         let segments = |length: usize, n: usize| vec!["a".repeat(length); n].join("/");
         for (within, past) in [
             (encoded("msg", 2048), encoded("msg", 2049)),
+            (format!("app={}", "a".repeat(32)), format!("app={}:app=a", "a".repeat(33))),
             (encoded("title", 192), encoded("title", 193)),
             (format!("id={}", segments(32, 1)), format!("id={}", segments(33, 1))),
             (format!("id={}", segments(1, 8)), format!("id={}", segments(1, 9))),
@@ -151,7 +205,7 @@ mod tests {
     #[test]
     fn a_bad_state_id_or_text_voids_the_report() {
         for body in
-            ["", "state=question", "state=done:id=", "state=done:msg=!", "state=done:msg=Gw=="]
+            ["", "state=question", "state=done:id=", "state=done:msg=a", "state=done:msg=Gw=="]
         {
             assert_eq!(parse(body), None, "{body}");
         }

@@ -2,51 +2,22 @@
 //!
 //! A wrapper keeps it in memory. For a tmux pane with no wrapper it is stored between calls.
 
-use std::time::Duration;
-
 use serde::{Deserialize, Serialize};
 
-use super::evidence::{Evidence, Log};
+use super::log::{Grounds, Log, LogEntry};
 use super::ownership::Ownership;
-use super::{Command, Hook, Manual, Message};
-use crate::harness::{self, Harness, Launch, Mode};
-use crate::settings::{Settings, TitleRules};
+use super::{Command, Hook, Identity, Manual, Message};
+use crate::harness::{self, Catalog, Definition, HookReading, Meaning, read_hook};
+use crate::settings::Settings;
 use crate::state::{
-    Exit, Glyph, Key, Mark, Sight, Signal, Source, State, Summary, Time, Tracker, Verdict,
+    Activity, Evidence, Observation, Outcome, Source, State, Summary, Time, Tracker, Visibility,
 };
-use crate::stream::{Input, Report, Sighting};
-use crate::title::{clean, topic};
-
-/// An end this soon after Ctrl-C is the user's doing, whatever the exit code.
-const INTERRUPT_MEMORY: Duration = Duration::from_secs(2);
-
-/// What a command line says about the program.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Identity {
-    /// A harness's name, or the command's.
-    pub program: String,
-    pub name: String,
-    /// A known harness that starts by waiting for the user.
-    pub interactive: bool,
-}
-
-impl Identity {
-    pub fn of(command: &[String], harness: Option<&str>, name: Option<&str>, typed: bool) -> Self {
-        let launch = Launch::of(command, harness);
-        let command_name = harness::command_name(command.first().map_or("", String::as_str));
-        Self {
-            program: clean(launch.map(|l| l.harness.name).or(harness).unwrap_or(command_name)),
-            name: clean(name.or(launch.and_then(|launch| launch.session_name())).unwrap_or("")),
-            interactive: typed && launch.is_some_and(|launch| launch.mode() == Mode::Interactive),
-        }
-    }
-}
+use crate::text::clean;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Agent {
-    /// The harness whose titles and hooks are read, or else the command's name.
+    /// The harness whose rules are used, or else the command's name.
     program: String,
     /// A shell or script can run one harness after another; a harness stays what it is.
     launched_as_harness: bool,
@@ -56,48 +27,58 @@ pub struct Agent {
     model_is_manual: bool,
     tracker: Tracker,
     ownership: Ownership,
-    focused: Option<bool>,
-    in_tmux: Option<Sight>,
-    interrupted_at: Option<Time>,
-    past_startup: bool,
+    /// The program was at work when a hook of its own told of a prompt.
+    is_turn_hooked: bool,
+    pub(super) focused: Option<bool>,
+    in_tmux: Option<Visibility>,
     log: Log,
+    grounds: Grounds,
 }
 
 impl Agent {
-    pub fn new(who: &Identity, now: Time) -> Self {
-        let state = if who.interactive { State::Idle } else { State::Working };
-        let (name, harness) = (who.name.clone(), who.program.clone());
-        let mut agent = Self {
-            program: who.program.clone(),
-            launched_as_harness: harness::by_name(&who.program).is_some(),
-            summary: Summary { state, since: now, name, harness, ..Summary::default() },
-            tracker: Tracker::new(state, now),
-            ..Self::default()
-        };
-        agent.summary.elapsed = (state == State::Working).then_some(0);
+    pub fn new(who: &Identity, is_harness: bool, now: Time) -> Self {
+        let summary = Summary { since: now, name: who.name.clone(), ..Summary::default() };
+        let mut agent = Self { launched_as_harness: is_harness, summary, ..Self::default() };
+        agent.become_program(&who.program);
         agent.log.add(Source::Process, "started", now);
-        agent.log.credit(state, Source::Process, now);
+        if who.interactive {
+            agent.log.credit(State::Idle, Source::Process, now);
+        } else {
+            agent.start_job(now);
+        }
         agent
     }
 
-    pub fn harness(&self) -> Option<&'static Harness> {
-        harness::by_name(&self.program)
+    pub fn program(&self) -> &str {
+        &self.program
     }
 
-    pub fn verdict(&self) -> Verdict<'_> {
-        self.tracker.verdict()
+    pub fn summary(&self) -> &Summary {
+        &self.summary
     }
 
-    pub fn summary(&self) -> Summary {
-        self.summary.clone()
-    }
-
-    pub fn evidence(&self) -> Vec<Evidence> {
+    pub fn log(&self) -> Vec<LogEntry> {
         self.log.0.iter().cloned().collect()
     }
 
-    pub fn is_past_startup(&self) -> bool {
-        self.past_startup
+    pub(super) fn newest_evidence(&self) -> Option<&LogEntry> {
+        self.log.0.back()
+    }
+
+    pub fn grounds(&self) -> &Grounds {
+        &self.grounds
+    }
+
+    pub(super) fn labels(&mut self) -> &mut Summary {
+        &mut self.summary
+    }
+
+    pub(super) fn tracker(&mut self) -> &mut Tracker {
+        &mut self.tracker
+    }
+
+    pub fn has_heard(&self, source: Source) -> bool {
+        self.grounds.heard.contains(&source)
     }
 
     /// Whether nothing is left to show of an agent that only commands told of.
@@ -115,150 +96,121 @@ impl Agent {
 
     /// Call after each change, and at the deadline.
     pub fn settle(&mut self, settings: &Settings, now: Time) {
-        let sight = self.in_tmux.unwrap_or(match self.focused {
-            Some(true) => Sight::Watched,
-            Some(false) => Sight::Hidden,
-            None => Sight::Unknown,
+        let visibility = self.in_tmux.unwrap_or(match self.focused {
+            Some(true) => Visibility::Watched,
+            Some(false) => Visibility::Hidden,
+            None => Visibility::Unknown,
         });
-        self.tracker.set_sight(sight, now);
+        self.tracker.set_visibility(visibility, now);
         self.tracker.settle(settings.title.lifetimes(), now);
         let (verdict, summary) = (self.tracker.verdict(), &mut self.summary);
         if verdict.state != summary.state {
-            let began = self.tracker.work_began;
-            summary.elapsed = began.map(|began| now.saturating_sub(began).as_secs());
-            (summary.since, summary.unseen) = (now, true);
+            summary.elapsed =
+                self.tracker.work_began.map(|began| now.saturating_sub(began).as_secs());
+            summary.since = now;
+            self.grounds.has_had_turn |= verdict.state == State::Done;
             self.log.credit(verdict.state, verdict.source, now);
         }
+        let is_question = verdict.state == State::Question;
         (summary.state, summary.source, summary.soft) =
-            (verdict.state, verdict.source, verdict.soft);
-        summary.sight = sight;
+            (verdict.state, verdict.source, verdict.is_soft());
+        (summary.visibility, summary.unseen) = (visibility, verdict.unseen);
+        summary.kind = verdict.cue.kind.filter(|_| is_question);
+        summary.detail = if verdict.state >= State::Question {
+            verdict.cue.detail.clone()
+        } else {
+            String::new()
+        };
+        summary.message = verdict.cue.message;
         summary.in_turn = self.tracker.is_mid_turn();
         summary.session = clean(self.ownership.session());
-        summary.unseen &= matches!(sight, Sight::Hidden | Sight::Unknown);
-        verdict.message.clone_into(&mut summary.message);
         self.tracker.phase().clone_into(&mut summary.phase);
-        self.past_startup |= verdict.state == State::Working;
+        (self.grounds.rule, self.grounds.rows) = (verdict.cue.rule, verdict.cue.detail);
+        self.is_turn_hooked &= summary.in_turn;
     }
 
-    /// This and the methods below return whether anything may have changed.
-    pub fn see(&mut self, sighting: Sighting, settings: &Settings, now: Time) -> bool {
-        match sighting {
-            Sighting::Title(title) => return self.see_title(title, settings, now),
-            Sighting::Progress(progress) if self.harness().is_some_and(|h| h.means_progress) => {
-                let glyph = match progress {
-                    0 => Glyph::Resting,
-                    2 => Glyph::Is(State::Error),
-                    _ => Glyph::Is(State::Working),
-                };
-                return self.see_glyph(glyph, Source::Progress, &format!("9;4;{progress}"), now);
-            }
-            Sighting::Report(report) => self.see_report(report, now),
-            Sighting::ShellPrompt => self.tracker.shell_prompt(),
-            Sighting::Reset => {
-                self.tracker.terminal_reset();
-                self.focused = None;
-            }
-            Sighting::FocusReportsOff => self.focused = None,
-            _ => return false,
+    /// `text` is for the log, and empty for what would only crowd it.
+    pub(super) fn observe(
+        &mut self,
+        observation: Observation,
+        text: &str,
+        settings: &Settings,
+        now: Time,
+    ) {
+        let has_opinion = !matches!(
+            observation.evidence,
+            Evidence::Shows(None) | Evidence::Expects(None) | Evidence::Replied { .. }
+        );
+        if has_opinion {
+            self.hear(observation.source);
         }
-        true
-    }
-
-    fn see_title(&mut self, title: &[u8], settings: &Settings, now: Time) -> bool {
-        let title = clean(&String::from_utf8_lossy(title));
-        let harness = self.harness();
-        let (glyph, text) = (settings.harness.get(&self.program))
-            .and_then(|rules| read_by_rules(&title, rules, harness.is_some()))
-            .or_else(|| harness.map(|harness| (harness.read_title)(&title)))
-            .unwrap_or((None, &title));
-        let text = topic(text, &settings.title.states);
-        let own_name = |name: &str| text.eq_ignore_ascii_case(name);
-        let is_own_name = own_name(&self.program) || harness.is_some_and(|h| own_name(h.own_title));
-        let text = if is_own_name { "" } else { text };
-        let renamed = self.summary.title != text;
-        text.clone_into(&mut self.summary.title);
-        if renamed && is_own_name && harness.is_some() {
-            self.tracker.start_afresh(now);
-            self.log.add(Source::Title, &title, now);
+        self.note(observation.source, text, now);
+        if settings.title.question_mark || !matches!(observation.evidence, Evidence::Replied { .. })
+        {
+            self.tracker.observe(observation, now);
         }
-        glyph.is_some_and(|glyph| self.see_glyph(glyph, Source::Title, &title, now)) || renamed
     }
 
-    fn see_glyph(&mut self, glyph: Glyph, source: Source, text: &str, now: Time) -> bool {
-        let news = self.tracker.see(glyph, source, now);
-        if news {
+    pub(super) fn note(&mut self, source: Source, text: &str, now: Time) {
+        if !text.is_empty() {
             self.log.add(source, text, now);
         }
-        news
     }
 
-    fn see_report(&mut self, report: &Report, now: Time) {
-        if let Some(harness) = harness::by_app(&report.app).filter(|_| !self.launched_as_harness) {
-            self.adopt(harness);
+    pub(super) fn hear(&mut self, source: Source) {
+        if !self.has_heard(source) {
+            self.grounds.heard.push(source);
         }
-        let message = clean(&report.message);
-        self.tracker.report(&report.id, report.state, &message, now);
-        self.past_startup |= report.state.is_some_and(|state| state != State::Question);
-        let state = report.state.map_or("clear", State::name);
-        self.log.add(Source::Report, &words([state, &report.id, &message]), now);
     }
 
-    fn adopt(&mut self, harness: &Harness) {
-        harness.name.clone_into(&mut self.program);
-        harness.name.clone_into(&mut self.summary.harness);
+    pub(super) fn become_program(&mut self, name: &str) {
+        name.clone_into(&mut self.program);
+        name.clone_into(&mut self.summary.harness);
     }
 
-    pub fn see_startup_dialog(&mut self, message: &str, now: Time) -> bool {
-        self.tracker.see_startup_dialog(message, now);
-        self.log.add(Source::Screen, message, now);
-        true
+    /// It is at work until a better source speaks.
+    pub(super) fn start_job(&mut self, now: Time) {
+        let working = Evidence::Shows(Some(Activity::Working));
+        self.tracker.observe(Observation::new(Source::Process, working, "process"), now);
     }
 
-    pub fn see_mark(&mut self, mark: Mark, text: &str, now: Time) -> bool {
-        let news = self.tracker.read(mark, now);
-        if news {
-            self.log.add(Source::Screen, text, now);
-        }
-        news
+    /// The program that has told of this agent has gone. What `signal` said stays.
+    pub(super) fn end_job(&mut self) {
+        self.tracker.restart();
+        (self.ownership, self.grounds) = Default::default();
     }
 
-    pub fn hear_input(&mut self, input: Input, now: Time) -> bool {
-        let key = match input {
-            Input::Focus(focused) => return self.focused.replace(focused) != Some(focused),
-            Input::Key(key) => key,
-        };
-        let refocused = self.focused.take_if(|focused| !*focused).is_some();
-        if refocused {
-            self.focused = Some(true);
-        }
-        let was_interrupted = self.interrupted_at.is_some();
-        self.interrupted_at = (key == Key::Interrupt).then_some(now);
-        let habits = self.harness().map(|harness| harness.keys).unwrap_or_default();
-        let bears = self.tracker.press(key, habits, now);
-        if bears {
-            self.log.add(Source::Key, &format!("{key:?}").to_lowercase(), now);
-        }
-        bears || refocused || was_interrupted || key == Key::Interrupt
-    }
-
-    pub fn receive(&mut self, message: &Message, settings: &Settings, now: Time) -> bool {
+    /// Returns whether the message was about this agent.
+    pub fn receive(
+        &mut self,
+        message: &Message,
+        settings: &Settings,
+        catalog: &Catalog,
+        now: Time,
+    ) -> bool {
         match &message.command {
             Command::Hook(hook) => {
-                return self.hear_hook(hook, message.shared.as_deref(), settings, now);
+                return self.receive_hook(hook, message.shared.as_deref(), settings, catalog, now);
             }
-            Command::Signal(manual) => self.hear_manual(manual, now),
+            Command::Signal(manual) => self.receive_manual(manual, now),
             Command::Phase { word, name } => {
                 self.tracker.set_phase(&clean(word), settings.phases.attention.contains(word));
                 set_label(&mut self.summary.name, name.as_deref());
                 self.log.add(Source::Phase, &clean(word), now);
             }
+            Command::Rename { name } => self.summary.name = clean(name),
             Command::Step { stem } => self.summary.step = clean(stem),
-            Command::Sight { sight } => self.in_tmux = Some(*sight),
+            Command::Visibility { visibility } => self.set_visibility(*visibility),
+            Command::Publish | Command::Reload => {}
         }
         true
     }
 
-    fn hear_manual(&mut self, manual: &Manual, now: Time) {
+    pub fn set_visibility(&mut self, in_tmux: Visibility) {
+        self.in_tmux = Some(in_tmux);
+    }
+
+    fn receive_manual(&mut self, manual: &Manual, now: Time) {
         let (id, message) = (clean(&manual.id), clean(manual.message.as_deref().unwrap_or("")));
         self.tracker.signal(&id, manual.state, &message, now);
         set_label(&mut self.summary.harness, manual.harness.as_deref());
@@ -266,36 +218,37 @@ impl Agent {
         set_label(&mut self.summary.effort, manual.effort.as_deref());
         set_label(&mut self.summary.task, manual.task.as_deref());
         self.model_is_manual |= manual.agent.is_some();
-        let state = manual.state.map_or("clear", State::name);
-        self.log.add(Source::Signal, &words([state, &id, &message]), now);
+        self.log.add(
+            Source::Signal,
+            &words([manual.state.map_or("clear", State::name), &id, &message]),
+            now,
+        );
     }
 
-    fn hear_hook(
+    fn receive_hook(
         &mut self,
         hook: &Hook,
         shared: Option<&str>,
         settings: &Settings,
+        catalog: &Catalog,
         now: Time,
     ) -> bool {
-        let Some(harness) = harness::by_name(&hook.harness) else { return false };
-        let mut signal = hook.signal();
-        let (session, mid_turn) = (hook.payload.session(), self.tracker.is_mid_turn());
-        if harness.name != self.program {
-            let busy_with_another = self.harness().is_some() && mid_turn;
-            if self.launched_as_harness || busy_with_another || shared.is_some() {
-                return false;
-            }
-            self.adopt(harness);
-            self.ownership = Ownership::default();
-            self.tracker.restart(State::Idle, "", now);
+        let Some(definition) = catalog.named(&hook.harness) else { return false };
+        if !self.adopt(hook, definition, shared.is_some(), catalog, now) {
+            return false;
         }
+        let is_watched = self.has_heard(Source::Screen) || self.has_heard(Source::Progress);
+        let HookReading { meaning, mut observations, task } =
+            read_hook(definition, &hook.event, &hook.payload, is_watched);
+        let (payload, fields) = (&hook.payload, &definition.payload);
+        let session = payload.any(&fields.session);
         let is_ours = match shared {
             Some(_) => {
-                let began = self.tracker.work_began.filter(|_| mid_turn);
-                self.ownership.admits_shared(session, signal.as_ref(), began, now)
+                let began = self.tracker.work_began.filter(|_| self.tracker.is_mid_turn());
+                self.ownership.admits_shared(session, meaning, began, now)
             }
             None if self.ownership.is_duplicate(hook.one_run) => return false,
-            None => self.ownership.admits(session, signal.as_ref(), self.tracker.hooked_mid_turn()),
+            None => self.ownership.admits(session, meaning, self.is_turn_hooked),
         };
         if !is_ours {
             // Two prompts came at once, and the first may not have been ours either.
@@ -305,63 +258,73 @@ impl Agent {
             }
             return disowned;
         }
-        if !self.model_is_manual && !hook.payload.is_of_subagent() {
+        if !self.model_is_manual && payload.any(&fields.subagent).is_empty() {
             let known = |text| Some(text).filter(|text: &&str| !text.is_empty());
-            set_label(&mut self.summary.model, known(hook.payload.model()));
-            set_label(&mut self.summary.effort, known(hook.payload.effort()));
+            set_label(&mut self.summary.model, known(payload.any(&fields.model)));
+            set_label(&mut self.summary.effort, known(payload.any(&fields.effort)));
         }
-        match &mut signal {
-            None => return true,
-            Some(Signal::Prompt { task }) => set_label(&mut self.summary.task, Some(task)),
-            Some(Signal::Finished { question } | Signal::Replied { question }) => {
-                question.take_if(|_| !settings.title.question_mark);
-            }
-            Some(Signal::AskedAfterAll { .. }) if !settings.title.question_mark => return false,
-            Some(_) => {}
-        }
+        set_label(&mut self.summary.task, task.as_deref());
+        self.is_turn_hooked |= matches!(meaning, Meaning::Prompt | Meaning::Working);
         // A daemon's prompt is known to be ours only because the turn has begun already.
-        let known = shared.is_some() && matches!(signal, Some(Signal::Prompt { .. }));
-        signal.iter().filter(|_| !known).for_each(|signal| self.tracker.hear(signal, now));
-        self.log.add(Source::Hook, &clean(&hook.event), now);
-        true
-    }
-
-    pub fn exit(&mut self, exit: Exit, now: Time) -> bool {
-        let interrupted = self.interrupted_at.is_some_and(|at| match exit {
-            Exit::Signal(signal) => signal == libc::SIGINT,
-            Exit::Code(code) => code == 128 + libc::SIGINT || now < at + INTERRUPT_MEMORY,
-        });
-        let text = exit.to_string();
-        match exit {
-            _ if interrupted => self.tracker.exit(State::Idle, "", now),
-            Exit::Code(0) => self.tracker.exit(State::Done, "", now),
-            _ => self.tracker.exit(State::Error, &text, now),
+        if shared.is_some() && meaning == Meaning::Prompt {
+            observations.clear();
         }
-        self.log.add(Source::Process, &text, now);
+        self.hear(Source::Hook);
+        if meaning != Meaning::Nothing {
+            self.note(Source::Hook, &clean(&hook.event), now);
+        }
+        for observation in observations {
+            self.observe(observation, "", settings, now);
+        }
         true
     }
 
-    /// The harness whose hooks told of this agent has gone. What `signal` said stays.
-    pub fn forget_harness(&mut self, now: Time) {
-        self.tracker.restart(State::Idle, "", now);
+    /// Returns whether this harness's hooks count here. An agent that only borrows them, as
+    /// several do Claude Code's, keeps its own name.
+    fn adopt(
+        &mut self,
+        hook: &Hook,
+        definition: &Definition,
+        is_shared: bool,
+        catalog: &Catalog,
+        now: Time,
+    ) -> bool {
+        let caller = hook.caller.as_deref().unwrap_or(&definition.name);
+        if caller == self.program {
+            return true;
+        }
+        let is_harness = catalog.named(&self.program).is_some_and(Definition::is_agent);
+        if self.launched_as_harness || is_harness && self.tracker.is_mid_turn() || is_shared {
+            return false;
+        }
+        if hook.caller.is_some()
+            || is_harness
+            || self.program.is_empty()
+            || harness::is_shell(&self.program)
+        {
+            if is_harness {
+                self.end_job();
+            }
+            self.become_program(&clean(caller));
+        }
+        if self.program == caller {
+            self.tracker.observe(Observation::new(Source::Process, Evidence::Shows(None), ""), now);
+        }
+        true
+    }
+
+    pub(super) fn exit(&mut self, outcome: Outcome, text: &str, now: Time) {
+        let message = if outcome == Outcome::Failed { text } else { "" };
+        self.tracker.exit(outcome, message.to_owned(), now);
+        self.log.add(Source::Process, text, now);
+    }
+
+    /// The harness whose hooks told of a pane with no wrapper has gone.
+    pub fn forget_harness(&mut self) {
+        self.end_job();
         self.tracker.set_phase("", false);
-        self.ownership = Ownership::default();
         self.program.clear();
         self.summary = Summary { state: self.summary.state, ..Summary::default() };
-    }
-}
-
-/// `None` leaves a title that no rule matches to the harness's adapter, if `has_adapter`.
-fn read_by_rules<'a>(
-    title: &'a str,
-    rules: &TitleRules,
-    has_adapter: bool,
-) -> Option<(Option<Glyph>, &'a str)> {
-    let prefixes = rules.iter().flat_map(|(&state, all)| all.iter().map(move |one| (state, one)));
-    let matches = prefixes.filter_map(|(state, prefix)| Some((state, title.strip_prefix(prefix)?)));
-    match matches.min_by_key(|(_, rest)| rest.len()) {
-        Some((state, rest)) => Some((Some(Glyph::Is(state)), rest.trim_start())),
-        None => (!has_adapter).then_some((Some(Glyph::Resting), title)),
     }
 }
 
@@ -371,6 +334,6 @@ fn set_label(label: &mut String, text: Option<&str>) {
     }
 }
 
-fn words(parts: [&str; 3]) -> String {
+pub(super) fn words(parts: [&str; 3]) -> String {
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
 }

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::harness::{self, Payload};
-use crate::state::{Sight, Signal, State};
+use crate::harness::Payload;
+use crate::state::{State, Visibility};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Message {
@@ -29,9 +29,18 @@ pub enum Command {
     },
     Hook(Hook),
     /// From tmux.
-    Sight {
-        sight: Sight,
+    #[serde(rename = "sight")]
+    Visibility {
+        #[serde(rename = "sight")]
+        visibility: Visibility,
     },
+    /// Asks a wrapper to write its entry again.
+    Publish,
+    Rename {
+        name: String,
+    },
+    /// Asks a wrapper to read its config files again.
+    Reload,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -55,22 +64,13 @@ pub struct Hook {
     /// From a hook that the wrapper added, as opposed to one from `setup`.
     #[serde(default)]
     pub one_run: bool,
+    /// The harness that made the call, if it is a known one: some run another's hooks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub caller: Option<String>,
 }
 
 impl From<Command> for Message {
     fn from(command: Command) -> Self {
         Self { command, shared: None }
-    }
-}
-
-impl Hook {
-    pub fn signal(&self) -> Option<Signal> {
-        (harness::by_name(&self.harness)?.read_hook)(&self.event, &self.payload)
-    }
-
-    /// A session also ends when the user starts or resumes another in the same harness.
-    pub fn ends_harness(&self) -> bool {
-        self.signal() == Some(Signal::SessionEnded)
-            && !matches!(self.payload.text("/reason"), "clear" | "resume")
     }
 }

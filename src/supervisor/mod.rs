@@ -1,123 +1,136 @@
-//! Joins the stream, the harness, the state and the title: bytes, messages and a time go in;
-//! bytes and the next deadline come out.
+//! Joins the stream, the screen, the harness, the state and the title: bytes, events and a time
+//! go in; bytes and the next deadline come out.
 //!
 //! It does no I/O and reads no clock, so that a live run, `replay` and the tests drive the same
 //! code. A panic in anything but the filter only stops the title: the relay goes on.
 
 mod agent;
-mod evidence;
+mod announcer;
+mod event;
+mod far;
+mod inference;
+mod interpreter;
+mod log;
 mod message;
-mod mind;
 mod notice;
 mod ownership;
 mod writer;
 
 use std::time::Duration;
 
-pub use agent::{Agent, Identity};
-pub use evidence::Evidence;
+pub use agent::Agent;
+pub use event::{Event, Foreground, Identity};
+pub use log::{Grounds, LogEntry};
 pub use message::{Command, Hook, Manual, Message};
 pub use notice::{Notice, protocol_of};
+use serde::{Deserialize, Serialize};
 pub use writer::{Charset, Outlet};
 
-use crate::harness::{MarkReader, StartupScreen};
+use crate::harness::Catalog;
 use crate::settings::{OnExit, Settings};
-use crate::state::{Exit, Key, Sight, State, Summary, Time};
-use crate::stream::{Filter, Gap, Input, InputWatcher, QUERY, Report, Sighting};
+use crate::state::{Exit, Summary, Time, Visibility};
+use crate::stream::{Filter, Gap, Input, InputWatcher, QUERY, Sequence};
 use crate::title::Place;
-use mind::Mind;
+use inference::Inference;
 
 /// A key this shortly before the end means that the user saw it.
 const WITNESS: Duration = Duration::from_secs(2);
 /// No program asks this often; it bounds what a flood of queries can queue.
 const QUERY_LIMIT: usize = 64;
 
+/// What a run starts with. A recording keeps it, so that a replay gives the same titles.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Circumstances {
+    pub identity: Identity,
+    pub settings: Settings,
+    pub place: Place,
+    /// Columns and rows.
+    #[serde(skip)]
+    pub size: (u16, u16),
+}
+
 pub struct Supervisor {
     filter: Filter,
     input: InputWatcher,
-    startup: Option<StartupScreen>,
-    marks: MarkReader,
     unanswered_queries: usize,
     last_key: Option<Time>,
     congested: bool,
-    mind: Mind,
+    inference: Inference,
 }
 
 impl Supervisor {
-    pub fn new(who: &Identity, settings: Settings, place: Place, to: Outlet, now: Time) -> Self {
-        let agent = Agent::new(who, now);
-        let startup = agent.harness().filter(|_| who.interactive).and_then(StartupScreen::of);
-        let filter =
-            if settings.title.enabled { Filter::default() } else { Filter::passing_titles() };
-        let mind = Mind::new(agent, settings, place, to, now);
-        let input = InputWatcher::default();
+    pub fn new(
+        circumstances: Circumstances,
+        catalog: &'static Catalog,
+        to: Outlet,
+        now: Time,
+    ) -> Self {
+        let mut filter = Filter::default();
+        filter.pass_titles(!circumstances.settings.title.enabled);
+        let inference = Inference::new(circumstances, catalog, to, now);
         Self {
             filter,
-            input,
-            startup,
-            marks: MarkReader::default(),
+            input: InputWatcher::default(),
             unanswered_queries: 0,
             last_key: None,
             congested: false,
-            mind,
+            inference,
         }
     }
 
     pub fn summary(&self) -> &Summary {
-        &self.mind.summary
+        self.agent().summary()
     }
 
     /// The title as it would be outside tmux.
     pub fn title(&self) -> &str {
-        &self.mind.title
+        &self.inference.announcer.title
     }
 
     pub fn agent(&self) -> &Agent {
-        &self.mind.agent
+        &self.inference.interpreter.agent
     }
 
     pub fn settings(&self) -> &Settings {
-        &self.mind.settings
+        &self.inference.interpreter.settings
     }
 
     pub fn place(&self) -> &Place {
-        &self.mind.place
+        &self.inference.interpreter.place
     }
 
-    /// Grows whenever the summary, the place or the evidence changes.
+    /// Grows whenever the summary, the place, the settings or the evidence change.
     pub fn revision(&self) -> u64 {
-        self.mind.revision
+        self.inference.revision
     }
 
     pub fn is_broken(&self) -> bool {
-        self.mind.broken
+        self.inference.broken
     }
 
     /// A notification whose command is due.
     pub fn take_notice(&mut self) -> Option<Notice> {
-        self.mind.notice.take()
+        self.inference.announcer.notice.take()
+    }
+
+    pub fn handle(&mut self, event: Event, now: Time) {
+        match &event {
+            Event::Input(Input::Key(_)) => self.last_key = Some(now),
+            Event::Config(settings, _) => self.filter.pass_titles(!settings.title.enabled),
+            _ => {}
+        }
+        self.inference.handle(event, now);
     }
 
     /// Takes the program's output, and appends to `out` what the terminal should get.
     pub fn output(&mut self, mut bytes: &[u8], now: Time, out: &mut Vec<u8>) {
-        if let Some(screen) = &mut self.startup {
-            self.mind.guard(|mind| {
-                if let Some(message) = screen.feed(bytes) {
-                    mind.think(now, |agent, _| agent.see_startup_dialog(message, now));
-                }
-            });
-        }
-        self.mind.guard(|mind| {
-            let marks = mind.agent.harness().map_or(&[][..], |harness| harness.marks);
-            self.marks.feed(marks, bytes, |text, mark| {
-                mind.think(now, |agent, _| agent.see_mark(mark, text, now));
-            });
-        });
+        self.inference.draw(bytes, now);
         // A program that never pauses may never end a read at a safe place, so look for one.
-        while self.mind.writer.is_due(now) && !bytes.is_empty() {
+        while self.writer().is_due(now) && !bytes.is_empty() {
             let gap = self.filter.gap();
-            if self.mind.writer.fits_before(gap, bytes[0], now) {
-                self.mind.writer.write(now, out);
+            if self.writer().fits_before(gap, bytes[0], now) {
+                self.writer().write(now, out);
             } else {
                 let (first, rest) = bytes.split_at(1);
                 self.pass(first, now, out);
@@ -125,24 +138,23 @@ impl Supervisor {
             }
         }
         self.pass(bytes, now, out);
-        self.startup.take_if(|screen| screen.is_over() || self.mind.agent.is_past_startup());
     }
 
     fn pass(&mut self, bytes: &[u8], now: Time, out: &mut Vec<u8>) {
         let before = out.len();
-        self.filter.feed(bytes, out, &mut |sighting| match sighting {
-            Sighting::Query => {
-                self.unanswered_queries = QUERY_LIMIT.min(self.unanswered_queries + 1);
+        self.filter.feed(bytes, out, &mut |sequence| match sequence {
+            Sequence::Query => {
+                self.unanswered_queries = QUERY_LIMIT.min(self.unanswered_queries + 1)
             }
-            _ => self.mind.guard(|mind| mind.see(sighting, now)),
+            _ => self.inference.handle(Event::Sequence(sequence), now),
         });
         if out.len() > before {
-            self.mind.writer.note_output(now);
+            self.writer().note_output(now);
         }
     }
 
     /// Takes what the terminal sent, and appends to `to_program` what the program should get.
-    /// `heard` is told of each key and focus report that bore on the state.
+    /// `heard` is told of each key and focus report.
     pub fn input(
         &mut self,
         bytes: &[u8],
@@ -150,13 +162,15 @@ impl Supervisor {
         to_program: &mut Vec<u8>,
         heard: &mut impl FnMut(Input),
     ) {
-        let mut input = std::mem::take(&mut self.input);
-        let gap = input.feed(bytes, now, &mut |event| {
-            if self.hear(event, now) {
-                heard(event);
+        let (mut watcher, mut last) = (std::mem::take(&mut self.input), None);
+        let gap = watcher.feed(bytes, now, &mut |input| {
+            // Text that is pasted without brackets is one event, however long.
+            if last.replace(input) != Some(input) {
+                self.handle(Event::Input(input), now);
+                heard(input);
             }
         });
-        self.input = input;
+        self.input = watcher;
         let (before, after) = bytes.split_at(gap.unwrap_or(bytes.len()));
         to_program.extend_from_slice(before);
         if gap.is_some() {
@@ -165,22 +179,8 @@ impl Supervisor {
         to_program.extend_from_slice(after);
     }
 
-    /// Returns whether the event bore on the state.
-    pub fn hear(&mut self, event: Input, now: Time) -> bool {
-        if let Input::Key(key) = event {
-            self.last_key = Some(now);
-            // The user's own words, echoed, are no dialog.
-            self.startup.take_if(|_| key == Key::Other && self.mind.summary.state == State::Idle);
-        }
-        let mut mattered = false;
-        self.mind.guard(|mind| {
-            mind.writer.note_user(now);
-            mind.think(now, |agent, _| {
-                mattered = agent.hear_input(event, now);
-                mattered
-            });
-        });
-        mattered
+    pub fn resize(&mut self, size: (u16, u16), now: Time) {
+        self.inference.resize(size, now);
     }
 
     pub fn has_unanswered_query(&self) -> bool {
@@ -203,44 +203,39 @@ impl Supervisor {
         }
     }
 
-    pub fn message(&mut self, message: &Message, now: Time) {
-        self.mind.guard(|mind| {
-            mind.think(now, |agent, settings| agent.receive(message, settings, now));
-        });
-    }
-
-    pub fn set_place(&mut self, place: Place) {
-        self.mind.stale |= self.mind.place != place;
-        self.mind.place = place;
+    /// Reads the screen if a frame has ended. Call it once the output has been passed on.
+    pub fn look(&mut self, now: Time) {
+        self.inference.look(self.filter.expects_keys(), now);
     }
 
     /// Acts on the time and on all that came since the last call, and writes what is due.
     /// `out` is `None` while the terminal takes nothing, so that titles do not pile up.
     pub fn settle(&mut self, now: Time, out: Option<&mut Vec<u8>>) {
-        self.mind.guard(|mind| mind.conclude(now));
+        self.inference.settle(self.filter.expects_keys(), now);
         self.congested = out.is_none();
-        if let Some(out) = out.filter(|_| self.mind.writer.fits_at_end(self.filter.gap(), now)) {
-            self.mind.writer.write(now, out);
+        let gap = self.filter.gap();
+        if let Some(out) = out.filter(|_| self.writer().fits_at_end(gap, now)) {
+            self.writer().write(now, out);
         }
     }
 
-    /// When to call `settle` if nothing else happens.
+    /// When to call `look` and `settle` if nothing else happens.
     pub fn deadline(&self) -> Option<Time> {
         let answer = self.has_unanswered_query().then(|| self.input.free_from());
-        let write = self.mind.writer.deadline(self.filter.gap()).filter(|_| !self.congested);
-        let rethink = (self.mind.stale && !self.mind.broken).then_some(Time::ZERO);
-        [answer, write, rethink, self.mind.deadline].into_iter().flatten().min()
+        let write =
+            self.inference.announcer.writer.deadline(self.filter.gap()).filter(|_| !self.congested);
+        [answer, write, self.inference.deadline()].into_iter().flatten().min()
     }
 
     /// The terminal is ours: at the start, and after `fg`.
     pub fn take_terminal(&mut self, now: Time) {
-        self.mind.writer.take(now);
+        self.writer().take(now);
     }
 
     /// Output was thrown away, possibly in the middle of a sequence, and ours with it.
     pub fn output_discarded(&mut self, now: Time, out: &mut Vec<u8>) {
         out.extend_from_slice(crate::stream::ST);
-        self.mind.writer.lose(now);
+        self.writer().lose(now);
     }
 
     /// Gives the title back for as long as the program is stopped.
@@ -248,36 +243,39 @@ impl Supervisor {
         self.release(self.keeps(now), now, out);
     }
 
-    /// Returns whether the exit state is to stay on show.
-    pub fn finish(&mut self, exit: Exit, now: Time, out: &mut Vec<u8>) -> bool {
+    /// `text` is the exit in words. Returns whether the exit state is to stay on show.
+    pub fn finish(&mut self, exit: Exit, text: &str, now: Time, out: &mut Vec<u8>) -> bool {
         self.filter.finish(out);
-        self.mind.guard(|mind| {
-            mind.root = Report::default();
-            mind.notifier.allow_from(now);
-            mind.think(now, |agent, _| agent.exit(exit, now));
-            mind.conclude(now);
-        });
-        if matches!(exit, Exit::Signal(_)) && self.mind.writer.may_write() {
+        self.inference.announcer.notifier.allow_from(now);
+        self.inference.handle(Event::Exit(exit, text), now);
+        self.inference.settle(false, now);
+        if matches!(exit, Exit::Signal(_)) && self.writer().may_write() {
             let undo = self.filter.undo_modes();
             if !undo.is_empty() {
                 self.filter.close_sequence(out);
                 out.extend_from_slice(undo.as_bytes());
             }
         }
-        let keep = self.keeps(now) && !self.mind.broken;
-        self.mind.writer.pop_programs_titles();
+        let keep = self.keeps(now) && !self.is_broken();
+        self.writer().pop_programs_titles();
         self.release(keep, now, out);
         keep
     }
 
+    /// Gives the title back with no exit state, for a program that will be started again.
+    pub fn stand_down(&mut self, now: Time, out: &mut Vec<u8>) {
+        self.filter.finish(out);
+        self.release(false, now, out);
+    }
+
     /// For the copy that outlives a killed wrapper, which knows nothing of the run.
     pub fn abandon(&self, out: &mut Vec<u8>) {
-        self.mind.writer.abandon(out);
+        self.inference.announcer.writer.abandon(out);
     }
 
     fn release(&mut self, keep: bool, now: Time, out: &mut Vec<u8>) {
         let mut farewell = Vec::new();
-        self.mind.writer.release(keep, now, &mut farewell);
+        self.writer().release(keep, now, &mut farewell);
         if !farewell.is_empty() && self.filter.gap() == Gap::None {
             self.filter.close_sequence(out);
         }
@@ -285,10 +283,14 @@ impl Supervisor {
     }
 
     fn keeps(&self, now: Time) -> bool {
-        match self.mind.settings.title.on_exit {
-            OnExit::Auto if self.mind.summary.sight == Sight::Hidden => true,
+        match self.settings().title.on_exit {
+            OnExit::Auto if self.summary().visibility == Visibility::Hidden => true,
             OnExit::Auto => self.last_key.is_none_or(|key| key + WITNESS < now),
             choice => choice == OnExit::Keep,
         }
+    }
+
+    fn writer(&mut self) -> &mut writer::Writer {
+        &mut self.inference.announcer.writer
     }
 }

@@ -24,7 +24,7 @@ impl Notice {
     pub fn sequence(&self, protocol: Protocol, terminals: Protocol) -> String {
         let dash = if self.message.is_empty() { "" } else { " — " };
         let text = format!("{}: {}{dash}{}", self.name, self.state.name(), self.message);
-        let text = title::truncate_bytes(&text, TEXT_LIMIT);
+        let text = crate::text::truncate_bytes(&text, TEXT_LIMIT);
         match if protocol == Protocol::Auto { terminals } else { protocol } {
             Protocol::Osc9 => {
                 // Digits and a `;` at the start would be read as another command.

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::state::{Signal, Time};
+use crate::harness::Meaning;
+use crate::state::Time;
 
 /// How soon after a terminal's turn starts its own prompt hook arrives.
 const CLAIM_WINDOW: Duration = Duration::from_secs(1);
@@ -34,20 +35,21 @@ impl Ownership {
 
     /// During a turn, another session is a subagent or an agent run as a tool. Only its dialogs
     /// concern the user, and the end of the tools that they were about.
-    pub fn admits(&mut self, session: &str, signal: Option<&Signal>, mid_turn: bool) -> bool {
+    pub fn admits(&mut self, session: &str, meaning: Meaning, mid_turn: bool) -> bool {
         let foreign = !session.is_empty() && !self.session.is_empty() && self.session != session;
-        match signal {
-            Some(Signal::Dialog { .. } | Signal::Answered { .. }) => true,
-            Some(Signal::Advanced) if mid_turn => true,
-            Some(Signal::Prompt { .. } | Signal::Busy) if !(foreign && mid_turn) => {
+        match meaning {
+            Meaning::Question | Meaning::Answered | Meaning::Refused => true,
+            Meaning::Continued if mid_turn => true,
+            Meaning::Prompt | Meaning::Working if !(foreign && mid_turn) => {
                 session.clone_into(&mut self.session);
                 true
             }
-            Some(Signal::SessionStarted) if !mid_turn => {
+            Meaning::SessionStart if !mid_turn => {
                 self.session.clear();
                 true
             }
-            Some(Signal::SessionEnded) if !foreign => {
+            // After the session's end its id stays, to resume it by.
+            Meaning::Cleared if !foreign => {
                 self.session.clear();
                 true
             }
@@ -60,12 +62,12 @@ impl Ownership {
     pub fn admits_shared(
         &mut self,
         session: &str,
-        signal: Option<&Signal>,
+        meaning: Meaning,
         work_began: Option<Time>,
         now: Time,
     ) -> bool {
         let just_began = work_began.filter(|&began| now <= began + CLAIM_WINDOW);
-        if matches!(signal, Some(Signal::Prompt { .. })) && just_began.is_some() {
+        if meaning == Meaning::Prompt && just_began.is_some() {
             if self.claimed_turn != just_began {
                 self.claimed_turn = just_began;
                 self.earlier = std::mem::replace(&mut self.session, session.to_owned());

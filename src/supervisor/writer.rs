@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use crate::settings::{Protocol, TitleSettings};
-use crate::state::Time;
-use crate::stream::{Gap, Report, Sighting};
+use crate::state::{RECORD_LIMIT, State, Time};
+use crate::stream::{Gap, Report, Sequence};
 use crate::title;
 
 const PUSH_TITLE: &[u8] = b"\x1b[22;0t";
@@ -21,8 +21,12 @@ const REASSERT_INTERVAL: Duration = Duration::from_secs(1);
 const STACK_LIMIT: usize = 16;
 
 /// What kind of terminal is written to.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Outlet {
+    /// Who we are, for a wrapper around us.
+    pub wrapper: String,
+    /// The terminal is another wrapper, which sends the notifications.
+    pub is_nested: bool,
     pub charset: Charset,
     /// Then tmux sends the notifications, and shows the exit state for as long as it is true.
     pub in_tmux: bool,
@@ -57,6 +61,8 @@ pub struct Writer {
     /// Whether records with an id have gone through, and whether they are now to be cleared.
     records_passed: bool,
     clear_records: bool,
+    /// Those of them that are `done` or `error`, and so outlive the program.
+    lasting_records: Vec<Report>,
     due: Option<Time>,
     last_output: Time,
     last_title: Time,
@@ -84,18 +90,20 @@ impl Shown {
 
 impl Writer {
     pub fn new(outlet: Outlet, settings: &TitleSettings) -> Self {
-        let period = settings.reassert_seconds.0;
-        Self {
-            outlet,
-            titles: settings.enabled,
-            reports: settings.status_reports,
-            period: (!period.is_zero()).then_some(period.max(AFTER_OUTPUT)),
-            ..Self::default()
-        }
+        let mut writer = Self { outlet, ..Self::default() };
+        writer.configure(settings);
+        writer
     }
 
-    pub fn outlet(&self) -> Outlet {
-        self.outlet
+    pub fn configure(&mut self, settings: &TitleSettings) {
+        let period = settings.reassert_seconds.0;
+        (self.titles, self.reports) = (settings.enabled, settings.status_reports);
+        self.period = (!period.is_zero()).then_some(period.max(AFTER_OUTPUT));
+        (self.title, self.report) = Default::default();
+    }
+
+    pub fn outlet(&self) -> &Outlet {
+        &self.outlet
     }
 
     pub fn may_write(&self) -> bool {
@@ -115,7 +123,7 @@ impl Writer {
     pub fn show(&mut self, title: &str, report: &Report, now: Time) {
         if self.titles {
             self.title.set(match self.outlet.charset {
-                Charset::Ascii => title::sequence(&title::to_ascii(title)),
+                Charset::Ascii => title::sequence(&crate::text::to_ascii(title)),
                 _ => title::sequence(title),
             });
         }
@@ -130,7 +138,7 @@ impl Writer {
     pub fn notify(&mut self, sequence: String, now: Time) {
         if self.may_write() {
             self.notification = match self.outlet.charset {
-                Charset::Ascii => title::to_ascii(&sequence),
+                Charset::Ascii => crate::text::to_ascii(&sequence),
                 _ => sequence,
             };
             self.schedule(now);
@@ -149,11 +157,14 @@ impl Writer {
         }
     }
 
-    pub fn note_sighting(&mut self, sighting: Sighting, now: Time) {
-        match sighting {
-            Sighting::Reset => self.lose(now),
-            Sighting::TitlePushed => self.programs_pushes += 1,
-            Sighting::TitlePopped => {
+    pub fn note_sequence(&mut self, sequence: Sequence, now: Time) {
+        match sequence {
+            Sequence::Reset => {
+                self.lasting_records.clear();
+                self.lose(now);
+            }
+            Sequence::TitlePushed => self.programs_pushes += 1,
+            Sequence::TitlePopped => {
                 // One pop too many takes the user's title off the stack and shows it.
                 self.pushed &= self.programs_pushes > 0;
                 self.programs_pushes = self.programs_pushes.saturating_sub(1);
@@ -161,13 +172,29 @@ impl Writer {
                 self.schedule(now);
             }
             // A terminal ends `working` and `blocked` at a prompt, ours among them.
-            Sighting::ShellPrompt => self.lose(now),
-            Sighting::Report(report) if !report.id.is_empty() => self.records_passed = true,
-            Sighting::Report(Report { state: None, .. }) if self.records_passed => {
+            Sequence::ShellPrompt => self.lose(now),
+            Sequence::Report(report) if !report.id.is_empty() => self.note_record(report),
+            Sequence::Report(Report { state: None, .. }) if self.records_passed => {
                 (self.clear_records, self.records_passed) = (true, false);
+                self.lasting_records.clear();
                 self.lose(now);
             }
             _ => {}
+        }
+    }
+
+    fn note_record(&mut self, report: &Report) {
+        self.records_passed = true;
+        let is_below = |id: &str| {
+            report.state.is_none()
+                && id.strip_prefix(&report.id).is_some_and(|rest| rest.starts_with('/'))
+        };
+        self.lasting_records.retain(|old| old.id != report.id && !is_below(&old.id));
+        if matches!(report.state, Some(State::Done | State::Error)) {
+            if self.lasting_records.len() == RECORD_LIMIT {
+                self.lasting_records.remove(0);
+            }
+            self.lasting_records.push(report.clone());
         }
     }
 
@@ -270,7 +297,9 @@ impl Writer {
         }
         let clear = Report::default().encode();
         if std::mem::take(&mut self.records_passed) || self.clear_records || self.reports && !keep {
+            // The root cannot be cleared alone.
             out.extend_from_slice(clear.as_bytes());
+            out.extend(self.lasting_records.iter().flat_map(|record| record.encode().into_bytes()));
         }
         if keep {
             self.lose(now);

@@ -1,12 +1,8 @@
 //! Turns what is known of an agent into the text of a title.
 
-mod format;
-mod text;
 mod topic;
 mod values;
 
-pub use format::{Format, Placeholder};
-pub use text::{clean, clean_literal, shorten, to_ascii, truncate_bytes};
 pub use topic::topic;
 pub use values::{Place, Surroundings, TmuxValues, compose, duration, name};
 

@@ -25,7 +25,7 @@ fn is_status_glyph(c: char) -> bool {
         | '\u{2580}'..='\u{25ff}' // blocks and geometric shapes
         | '\u{2700}'..='\u{27bf}' // dingbats
         | '\u{2800}'..='\u{28ff}' // braille
-        | '⌛' | '\u{fe0f}'
+        | '⌛' | '\u{fe0e}' | '\u{fe0f}'
         | '\u{1f311}'..='\u{1f318}' // moons
         | '\u{1f550}'..='\u{1f567}' // clock faces
     )

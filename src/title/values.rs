@@ -4,9 +4,9 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Placeholder, clean, shorten};
 use crate::settings::{DirectoryStyle, Style, TitleSettings};
 use crate::state::Summary;
+use crate::text::{Placeholder, clean, shorten};
 
 /// Where an agent works. The texts are as found, not yet clean.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -79,6 +79,9 @@ fn value(
         Placeholder::DirectoryPath => clean(&place.directory),
         Placeholder::Repository => match settings.repository_style {
             Style::Full if !place.remote.is_empty() => clean(&place.remote),
+            _ if settings.repository_is_remote && !place.remote.is_empty() => {
+                clean(place.remote.rsplit('/').next().unwrap_or_default())
+            }
             _ => clean(&place.repository),
         },
         Placeholder::Branch => clean(&place.branch),

@@ -7,8 +7,9 @@ use std::path::Path;
 use super::session::Title;
 use super::snapshot::{PaneRow, SessionRow, Snapshot};
 use crate::channel::Entry;
+use crate::os;
+use crate::os::place;
 use crate::title::{self, Place, Surroundings, TmuxValues};
-use crate::{place, system};
 
 pub struct Aggregate<'a> {
     snapshot: &'a Snapshot,
@@ -94,7 +95,7 @@ impl<'a> Aggregate<'a> {
         let path = Path::new(&pane.path);
         let own = self.by_pane.get(pane.id.as_str()).and_then(|entries| entries.first());
         let typed = Path::new(&own.unwrap_or(&leader).place.directory);
-        let is_typed = pane.path.is_empty() || system::is_same_file(typed, path);
+        let is_typed = pane.path.is_empty() || os::is_same_file(typed, path);
         place::of(if is_typed { typed } else { path }, None)
     }
 }

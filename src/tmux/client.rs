@@ -1,15 +1,13 @@
 //! Runs tmux commands, with each argument arriving as it is.
 
-use std::io::Read;
-use std::os::fd::AsFd;
-use std::process::{ChildStdout, Command, Stdio};
+use std::io::ErrorKind;
+use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, anyhow};
 
 use crate::channel::Server;
-use crate::clock;
-use crate::pty::{self, Interest};
+use crate::os;
 
 /// tmux refuses a call of more than 16 KiB.
 const CALL_BYTES: usize = 12 * 1024;
@@ -71,33 +69,10 @@ impl<'a> Client<'a> {
                 |word: &String| word.strip_suffix(';').map_or(word.clone(), |w| format!("{w}\\;"));
             tmux.args(command.iter().map(escape)).arg(";");
         }
-        tmux.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut child = tmux.spawn().context("cannot run tmux")?;
-        let output = child.stdout.take().and_then(|stdout| self.read(stdout));
-        if output.is_none() {
-            child.kill()?;
-        }
-        let status = child.wait()?;
-        let output = output.context("the tmux server does not answer")?;
-        ensure!(status.success(), "tmux refused, or its server has gone");
-        Ok(String::from_utf8_lossy(&output).into_owned())
-    }
-
-    fn read(&self, mut stdout: ChildStdout) -> Option<Vec<u8>> {
-        let (mut output, mut buffer) = (Vec::new(), [0; 16 * 1024]);
-        let deadline = self.patience.map(|patience| clock::now() + patience);
-        loop {
-            if let Some(deadline) = deadline {
-                let left = deadline.checked_sub(clock::now())?;
-                let [ready] = pty::wait([Interest::read(stdout.as_fd())], Some(left));
-                if !(ready.read || ready.hung_up) {
-                    continue;
-                }
-            }
-            match stdout.read(&mut buffer).ok()? {
-                0 => return Some(output),
-                length => output.extend_from_slice(&buffer[..length]),
-            }
-        }
+        os::output_of(&mut tmux, self.patience).map_err(|error| match error.kind() {
+            ErrorKind::TimedOut => anyhow!("the tmux server does not answer"),
+            ErrorKind::Other => anyhow!("tmux refused, or its server has gone"),
+            _ => anyhow!("cannot run tmux: {}", os::describe(&error)),
+        })
     }
 }

@@ -7,7 +7,8 @@
 mod aggregate;
 mod client;
 mod hooks;
-mod memo;
+mod launcher;
+mod ledger;
 mod navigate;
 mod notifications;
 mod refresh;
@@ -16,5 +17,6 @@ mod snapshot;
 mod stored;
 
 pub use client::Client;
+pub use launcher::request_refresh;
 pub use navigate::{go_to, locations, next};
-pub use refresh::{refresh, request_refresh};
+pub use refresh::refresh;

@@ -21,7 +21,7 @@ pub fn locations(entries: &[Entry]) -> HashMap<Pane, String> {
         let listing = Client::impatient(server).run(&[words(["list-panes", "-a", "-F", format])]);
         for (id, location) in listing.unwrap_or_default().lines().flat_map(|l| l.split_once(' ')) {
             let pane = Pane { server: server.clone(), id: id.to_owned() };
-            locations.insert(pane, crate::title::clean(location));
+            locations.insert(pane, crate::text::clean(location));
         }
     }
     locations
@@ -52,7 +52,7 @@ pub fn next(runtime: &Runtime) -> Result<bool> {
     let Some(first) = round.first() else { return Ok(false) };
 
     let current = Client::impatient(&server).show("#{pane_id}")?;
-    let path = runtime.server_file(&server, "next");
+    let path = runtime.file(server.id(), "next");
     let last =
         std::fs::read(&path).ok().and_then(|json| serde_json::from_slice::<Stop>(&json).ok());
     let last = last.filter(|(_, id)| *id == current);

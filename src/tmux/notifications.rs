@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 
 use super::aggregate::Aggregate;
 use super::snapshot::{ClientRow, Snapshot};
-use crate::state::{Notifier, Sight, Time};
+use crate::os::notify;
+use crate::pty;
+use crate::state::{Notifier, Time, Visibility};
 use crate::supervisor::{Notice, protocol_of};
-use crate::{notify, pty};
 
 pub fn send_due(
     notifiers: &mut BTreeMap<String, Notifier>,
@@ -19,7 +20,8 @@ pub fn send_due(
     notifiers.retain(|window, _| aggregate.leaders.contains_key(window.as_str()));
     for (&window, &(pane, entry)) in &aggregate.leaders {
         let (state, settings) = (entry.summary.state, &entry.settings.notifications);
-        let wanted = settings.wanted_for(state) && snapshot.sight(&pane.id) != Sight::Watched;
+        let wanted =
+            settings.wanted_for(state) && snapshot.visibility(&pane.id) != Visibility::Watched;
         // Windows share the rate limit, and wait their turn.
         let notifier = notifiers.entry(window.to_owned()).or_default();
         notifier.allow_from(allowed_from);
@@ -34,7 +36,7 @@ pub fn send_due(
                 let _ = rustix::io::write(terminal, sequence.as_bytes());
             }
         }
-        notify::run_command(&notice, settings);
+        notify::run_command(&notice, &pane.id, settings);
     }
 }
 

@@ -1,54 +1,50 @@
 //! Makes a server show what the runtime directory says.
 
 use std::collections::BTreeSet;
-use std::process::{Child, Command};
+
 use std::time::Duration;
 
 use anyhow::Result;
 
 use super::aggregate::Aggregate;
 use super::client::{Client, Words, literal, words};
-use super::memo::{Memo, Turn};
+use super::ledger::{Lease, Ledger};
 use super::session::Title;
-use super::snapshot::Snapshot;
-use super::{hooks, notifications, stored};
+use super::snapshot::{SessionRow, Snapshot};
+use super::{hooks, launcher, notifications, stored};
 use crate::channel::{Entry, Runtime, Server};
+use crate::os::clock;
 use crate::state::{Notifier, Time};
-use crate::{clock, system};
 
 /// Long enough for tmux to draw a title.
 const REDRAW: Duration = Duration::from_millis(50);
 /// A call fails if a session or window closes under it.
 const ATTEMPTS: usize = 3;
+const SYMBOL: &str = "@ray-wrap-symbol";
 
-/// Starts a refresh and returns at once.
-pub fn request_refresh(runtime: &Runtime, server: &Server) -> Option<Child> {
-    let [program, arguments @ ..] = command_line(runtime, server);
-    system::spawn_detached(Command::new(program).args(arguments)).ok()
-}
-
-fn command_line(runtime: &Runtime, server: &Server) -> [String; 5] {
-    [
-        system::executable().display().to_string(),
-        "tmux-refresh".to_owned(),
-        server.socket.clone(),
-        server.pid.to_string(),
-        runtime.path().display().to_string(),
-    ]
-}
+/// Events that change nothing, as when a hundred windows close, are answered ever more slowly.
+const BACKOFF_STEP: Duration = Duration::from_millis(40);
+const BACKOFF_LIMIT: Duration = Duration::from_millis(200);
+const FREE_REFRESHES: u32 = 2;
 
 pub fn refresh(runtime: &Runtime, server: &Server) -> Result<()> {
-    let Some((turn, memo)) = Turn::wait(runtime, server)? else { return Ok(()) };
-    let line = shlex::try_join(command_line(runtime, server).iter().map(String::as_str))?;
-    // tmux would cover a pane with any output or failure.
-    let shell_command = format!("{line} >/dev/null 2>&1 || true");
-    let client = Client::patient(server);
-    let mut refresh = Refresh { runtime, server, client, shell_command, memo };
+    let Some((lease, mut ledger)) = Lease::wait(runtime, server)? else { return Ok(()) };
+    let since_last = clock::now().saturating_sub(ledger.last);
+    if since_last > BACKOFF_LIMIT {
+        ledger.fruitless = 0;
+    }
+    let backoff = BACKOFF_STEP * ledger.fruitless.saturating_sub(FREE_REFRESHES);
+    std::thread::sleep(backoff.min(BACKOFF_LIMIT).saturating_sub(since_last));
+    ledger.last = clock::now();
+
+    let (client, shell_command) =
+        (Client::patient(server), launcher::shell_command(runtime, server)?);
+    let mut refresh = Refresh { runtime, server, client, shell_command, ledger };
     let has_agents = (0..ATTEMPTS).find_map(|_| refresh.attempt().ok()).unwrap_or(false);
     if !has_agents {
-        let _ = std::fs::remove_file(runtime.server_file(server, "next"));
+        launcher::keep_undo(runtime, server, &[]);
     }
-    Ok(turn.leave(has_agents.then_some(&refresh.memo))?)
+    Ok(lease.leave(has_agents.then_some(&refresh.ledger))?)
 }
 
 struct Refresh<'a> {
@@ -56,7 +52,7 @@ struct Refresh<'a> {
     server: &'a Server,
     client: Client<'a>,
     shell_command: String,
-    memo: Memo,
+    ledger: Ledger,
 }
 
 impl Refresh<'_> {
@@ -66,12 +62,16 @@ impl Refresh<'_> {
         let mut entries = self.runtime.entries_as_stored();
         entries.retain(|entry| entry.pane.as_ref().is_some_and(|pane| pane.server == *self.server));
         let mut snapshot = Snapshot::take(&self.client)?;
+        // Another server has taken the socket, and what it shows is none of our business.
+        if snapshot.sessions.iter().any(|session| session.server != self.server.pid.to_string()) {
+            return Ok(false);
+        }
         let now = clock::now();
         let advance = |entry| stored::advance(self.runtime, entry, &snapshot, now);
         let entries: Vec<Entry> = entries.into_iter().filter_map(advance).collect();
 
         let aggregate = Aggregate::of(&snapshot, &entries);
-        notifications::send_due(&mut self.memo.notifiers, &aggregate, &snapshot, now);
+        notifications::send_due(&mut self.ledger.notifiers, &aggregate, &snapshot, now);
         let titles = snapshot.sessions.iter().map(|session| aggregate.title(session)).collect();
         let mut commands = symbols(&aggregate, &snapshot);
         let afterwards = self.show_titles(&mut snapshot, titles, &mut commands)?;
@@ -80,25 +80,55 @@ impl Refresh<'_> {
             let seconds = format!("{:.3}", due.saturating_sub(now).as_secs_f64() + 0.002);
             words(["run-shell", "-b", "-d", &seconds, &literal(&self.shell_command)])
         }));
-        let hooks = snapshot.sessions.first().map_or("", |session| &session.hooks);
+        let watched = self.watch_wrappers(&entries, &mut commands);
+        let mut hooks =
+            snapshot.sessions.first().map(|session| session.hooks.clone()).unwrap_or_default();
         let new_hooks = !entries.is_empty() && !hooks.contains('1');
-        if entries.is_empty() {
-            commands.extend(hooks::remove(hooks));
-        } else if new_hooks || !commands.is_empty() {
-            commands.extend(hooks::add_missing(hooks, &self.shell_command));
+        let has_moved = !entries.is_empty() && self.ledger.shell_command != self.shell_command;
+        let taken = || snapshot.sessions.iter().filter(|session| session.is_taken());
+        if has_moved {
+            hooks = hooks.replace('1', "0");
+            commands.splice(..0, taken().map(|session| session.set_refresh(&self.shell_command)));
+        }
+        if entries.is_empty() && hooks.contains('1') {
+            commands.extend(hooks::remove());
+        } else if !entries.is_empty() && (new_hooks || has_moved || !commands.is_empty()) {
+            commands.extend(hooks::add_missing(&hooks, &self.shell_command));
+            let symbols =
+                entries.iter().filter_map(|entry| snapshot.pane(&entry.pane.as_ref()?.id));
+            let undo = taken()
+                .flat_map(SessionRow::give_back)
+                .chain(symbols.map(|pane| unset_symbol(&pane.window)));
+            launcher::keep_undo(
+                self.runtime,
+                self.server,
+                &undo.chain(hooks::remove()).collect::<Vec<_>>(),
+            );
         }
 
         self.client.run(&commands)?;
-        self.memo.timer = timer.or(self.memo.timer);
+        self.ledger.fruitless =
+            if commands.is_empty() { self.ledger.fruitless.saturating_add(1).min(100) } else { 0 };
+        (self.ledger.watched, self.ledger.shell_command) = (watched, self.shell_command.clone());
+        self.ledger.timer = timer.or(self.ledger.timer);
         if !afterwards.is_empty() {
             std::thread::sleep(REDRAW);
             self.client.run(&afterwards)?;
         }
         if new_hooks {
             // Nothing has told us of what happened between the snapshot and now.
-            request_refresh(self.runtime, self.server);
+            launcher::request_refresh(self.runtime, self.server);
         }
         Ok(!entries.is_empty())
+    }
+
+    /// Returns all that are then watched. Format 1 has no lifeline.
+    fn watch_wrappers(&self, entries: &[Entry], commands: &mut Vec<Words>) -> Vec<String> {
+        let wrappers = || entries.iter().filter_map(|entry| entry.process);
+        let new = wrappers().filter(|wrapper| !self.ledger.watched.contains(&wrapper.to_string()));
+        commands
+            .extend(new.map(|wrapper| launcher::watch(self.runtime, wrapper, &self.shell_command)));
+        wrappers().map(|wrapper| wrapper.to_string()).collect()
     }
 
     /// Returns the commands that have to wait for a redraw: turning titles off leaves the last
@@ -113,7 +143,7 @@ impl Refresh<'_> {
         for (session, title) in snapshot.sessions.iter_mut().zip(titles) {
             let clients = snapshot.clients.iter().filter(|client| client.session == session.id);
             let ttys: Vec<String> = clients.map(|client| client.tty.clone()).collect();
-            let brought_ours = ttys.iter().any(|tty| self.memo.titled_clients.contains(tty));
+            let brought_ours = ttys.iter().any(|tty| self.ledger.titled_clients.contains(tty));
             if !session.is_taken() && (title.is_some() || brought_ours && !session.sets_titles) {
                 commands.extend(session.take(&self.client, &self.shell_command)?);
             }
@@ -123,7 +153,7 @@ impl Refresh<'_> {
                     titled_clients.extend(ttys);
                 }
                 None if !session.is_taken() => {}
-                None if session.user_sets_titles || ttys.is_empty() => {
+                None if session.user_had_titles || session.user_set_titles || ttys.is_empty() => {
                     commands.extend(session.give_back());
                 }
                 None => {
@@ -133,28 +163,29 @@ impl Refresh<'_> {
                 }
             }
         }
-        self.memo.titled_clients = titled_clients;
+        self.ledger.titled_clients = titled_clients;
         Ok(afterwards)
     }
 
     /// When a new timer has to fire, if the one that is running will not do.
     fn timer(&self, entries: &[Entry], now: Time) -> Option<Time> {
-        let notifications = self.memo.notifiers.values().filter_map(Notifier::deadline);
+        let notifications = self.ledger.notifiers.values().filter_map(Notifier::deadline);
         let due = entries.iter().filter_map(stored::deadline).chain(notifications).min()?;
-        self.memo.timer.is_none_or(|running| running <= now || due < running).then_some(due)
+        self.ledger.timer.is_none_or(|running| running <= now || due < running).then_some(due)
     }
 }
 
 fn symbols(aggregate: &Aggregate, snapshot: &Snapshot) -> Vec<Words> {
-    const OPTION: &str = "@ray-wrap-symbol";
     let mut done = BTreeSet::new();
     let windows = snapshot.panes.iter().filter(|pane| done.insert(&pane.window));
     let changes = windows.filter_map(|pane| match literal(aggregate.symbol(&pane.window)) {
         symbol if symbol == pane.symbol => None,
-        symbol if symbol.is_empty() => {
-            Some(words(["set-option", "-wqu", "-t", &pane.window, OPTION]))
-        }
-        symbol => Some(words(["set-option", "-wq", "-t", &pane.window, OPTION, &symbol])),
+        symbol if symbol.is_empty() => Some(unset_symbol(&pane.window)),
+        symbol => Some(words(["set-option", "-wq", "-t", &pane.window, SYMBOL, &symbol])),
     });
     changes.collect()
+}
+
+fn unset_symbol(window: &str) -> Words {
+    words(["set-option", "-wqu", "-t", window, SYMBOL])
 }

@@ -7,13 +7,17 @@
 use anyhow::Result;
 
 use super::client::{Client, Words, words};
+use super::hooks::USER_SET_TITLES;
 use super::snapshot::SessionRow;
 
-/// What a title depends on. No hook tells of a `cd`, or of a harness that has been killed.
+/// What a title depends on. No hook tells of a `cd`, of windows that are swapped or renumbered,
+/// or of a harness that has been killed.
 pub const SIGNATURE: &str = "#{window_id} #{window_index} #{window_panes} #{pane_id} #{pane_pid} \
-    #{session_windows} #{window_name} #{session_name} #{pane_current_command} #{pane_current_path}";
+    #{session_windows} #{window_name} #{session_name} #{pane_current_command} #{pane_current_path} \
+    #{W:#{?@ray-wrap-symbol,#{window_id}:#{window_index} ,}}";
 const USERS_TITLE: &str = "#{?@ray-wrap-users-titles,#{T:@ray-wrap-users-string},#{window_name}}";
-const OUR_OPTIONS: [&str; 7] = [
+const OUR_OPTIONS: [&str; 8] = [
+    USER_SET_TITLES,
     "@ray-wrap-title",
     "@ray-wrap-plain",
     "@ray-wrap-signature",
@@ -50,13 +54,17 @@ impl SessionRow {
         let is_own = |name: &&str| own.lines().any(|line| line.split(' ').next() == Some(name));
         let names: Vec<&str> = [TITLES.name, STRING.name].into_iter().filter(is_own).collect();
         self.users_options = format!("[ {} ]", names.join(" "));
-        (self.user_sets_titles, self.has_our_string) = (self.sets_titles, true);
+        (self.user_had_titles, self.has_our_string) = (self.sets_titles, true);
         let mut commands = vec![
             self.set("@ray-wrap-users-options", &self.users_options),
-            self.set("@ray-wrap-refresh", &format!("({shell_command}) >/dev/null 2>&1 &")),
+            self.set_refresh(shell_command),
         ];
         commands.extend(self.replace_users_options());
         Ok(commands)
+    }
+
+    pub fn set_refresh(&self, shell_command: &str) -> Words {
+        self.set("@ray-wrap-refresh", &format!("({shell_command}) >/dev/null 2>&1 &"))
     }
 
     pub fn show(&self, title: &Title) -> Vec<Words> {
@@ -67,7 +75,7 @@ impl SessionRow {
         if title.before_users != self.shows_users_string {
             commands.push(self.set("@ray-wrap-plain", if title.before_users { "1" } else { "0" }));
             // The user may have changed their global options since we copied them.
-            if title.before_users && self.has_our_string {
+            if title.before_users && self.has_our_string && !self.user_set_titles {
                 commands.extend([self.restore(&TITLES), self.restore(&STRING)]);
                 commands.extend(self.replace_users_options());
             }
@@ -82,7 +90,8 @@ impl SessionRow {
         // A string that is not ours is one that the user has set since.
         let string = self.has_our_string.then(|| self.restore(&STRING));
         let unset = OUR_OPTIONS.map(|option| words(["set-option", "-qu", "-t", &self.id, option]));
-        string.into_iter().chain([self.restore(&TITLES)]).chain(unset).collect()
+        let titles = (!self.user_set_titles).then(|| self.restore(&TITLES));
+        string.into_iter().chain(titles).chain(unset).collect()
     }
 
     fn replace_users_options(&self) -> [Words; 4] {
@@ -95,14 +104,14 @@ impl SessionRow {
             self.copy(TITLES.name, TITLES.copy),
             self.copy(STRING.name, STRING.copy),
             self.set(STRING.name, &string),
-            self.set(TITLES.name, "on"),
+            words(["set-option", "-qF", "-t", &self.id, TITLES.name, "on"]),
         ]
     }
 
     fn restore(&self, option: &Replaced) -> Words {
         match self.users_options.split(' ').any(|own| own == option.name) {
             true => self.copy(option.copy, option.name),
-            false => words(["set-option", "-qu", "-t", &self.id, option.name]),
+            false => words(["set-option", "-quF", "-t", &self.id, option.name]),
         }
     }
 

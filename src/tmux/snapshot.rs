@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::client::{Client, words};
 use super::{hooks, session};
-use crate::state::Sight;
+use crate::state::Visibility;
 
 /// Declares a row of a listing, with the format that gives each field.
 macro_rules! row {
@@ -45,14 +45,16 @@ impl Field for bool {
 row! {
     SessionRow {
         id: String = "#{session_id}",
-        name: String = "#{session_name}",
+server: String = "#{pid}",
+name: String = "#{session_name}",
         focus_events: bool = "#{focus-events}",
         sets_titles: bool = "#{set-titles}",
         /// A digit for each of our hooks: whether it is in place.
         hooks: String = hooks::presence_format(),
         /// Empty unless we have taken its title over.
         users_options: String = "#{@ray-wrap-users-options}",
-        user_sets_titles: bool = "#{@ray-wrap-users-titles}",
+        user_had_titles: bool = "#{@ray-wrap-users-titles}",
+user_set_titles: bool = format!("#{{{}}}", hooks::USER_SET_TITLES),
         has_our_string: bool = "#{m:*@ray-wrap-title*,#{set-titles-string}}",
         title: String = "#{@ray-wrap-title}",
         shows_users_string: bool = "#{@ray-wrap-plain}",
@@ -100,9 +102,10 @@ pub struct Snapshot {
 impl Snapshot {
     pub fn take(client: &Client) -> Result<Self> {
         // Names and paths may hold any character, and tmux versions differ over unprintable ones.
-        let nonce = crate::clock::nonce();
+        let nonce = crate::os::clock::nonce();
         let (separator, end) = (format!("<{nonce}>"), format!("<{nonce}.>"));
         let output = client.run(&[
+            hooks::rearm(),
             words(["list-sessions", "-F", &(SessionRow::format(&separator) + &end)]),
             words(["list-panes", "-a", "-F", &(PaneRow::format(&separator) + &end)]),
             words(["list-clients", "-F", &(ClientRow::format(&separator) + &end)]),
@@ -128,13 +131,13 @@ impl Snapshot {
         (!self.clients.is_empty()).then(|| self.showings(id).any(|(pane, _)| pane.active))
     }
 
-    pub fn sight(&self, id: &str) -> Sight {
+    pub fn visibility(&self, id: &str) -> Visibility {
         let knows_focus = self.sessions.iter().any(|session| session.focus_events);
         let seen = self.showings(id).filter(|(_, client)| client.focused || !knows_focus);
         match seen.map(|(pane, _)| pane.active && knows_focus).max() {
-            Some(true) => Sight::Watched,
-            Some(false) => Sight::Shown,
-            None => Sight::Hidden,
+            Some(true) => Visibility::Watched,
+            Some(false) => Visibility::Shown,
+            None => Visibility::Hidden,
         }
     }
 

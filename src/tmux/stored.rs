@@ -9,17 +9,17 @@ use crate::supervisor::{Command, Message};
 /// Returns `None` for an agent that is gone.
 pub fn advance(runtime: &Runtime, entry: Entry, snapshot: &Snapshot, now: Time) -> Option<Entry> {
     let pane = entry.pane.as_ref()?.id.clone();
-    let sight = snapshot.sight(&pane);
-    let message = Message::from(Command::Sight { sight });
-    if let Some(pid) = entry.pid {
-        if entry.summary.sight != sight {
-            let _ = channel::send(&runtime.fifo(pid), &message);
+    let visibility = snapshot.visibility(&pane);
+    let message = Message::from(Command::Visibility { visibility });
+    if let Some(wrapper) = entry.wrapper() {
+        if entry.summary.visibility != visibility {
+            let _ = channel::send(&runtime.fifo(wrapper), &message);
         }
         return snapshot.pane(&pane).map(|_| entry);
     }
 
     // A command may have changed it since it was listed.
-    let _lock = runtime.lock().ok()?;
+    let _lock = runtime.lock();
     let mut entry = runtime.entry(&entry.key())?;
     let before = serde_json::to_vec(&entry).ok();
     let stored = entry.stored.as_mut()?;
@@ -33,10 +33,10 @@ pub fn advance(runtime: &Runtime, entry: Entry, snapshot: &Snapshot, now: Time) 
         *process == row.process && (stored.exited || !row.dead)
     });
     let fleeting = stored.fleeting;
-    stored.agent.receive(&message, &entry.settings, now);
+    stored.agent.set_visibility(visibility);
     let is_left = entry.advance(now) && has_its_pane && !seen_error;
     if !is_left || fleeting {
-        runtime.withdraw(&entry, None);
+        runtime.withdraw(&entry);
         return is_left.then_some(entry);
     }
     if before != serde_json::to_vec(&entry).ok() {

@@ -1,55 +1,132 @@
-//! Which harnesses are installed, and whether their hooks will reach us. None of them is run.
+//! Which harnesses are installed, and whether their hooks are harmless and reach us.
 
 use std::path::Path;
 
-use super::Finding;
-use crate::harness::{self, Harness};
-use crate::setup::Edit;
-use crate::system;
+use anyhow::Result;
 
-pub fn check() -> Vec<Finding> {
-    let mut findings: Vec<Finding> = harness::ALL.into_iter().filter_map(check_one).collect();
+use super::Finding;
+use crate::channel::{Entry, Runtime};
+use crate::harness::{Catalog, Definition, Setup};
+use crate::os;
+use crate::setup::{Goal, HookFile, Installed};
+use crate::state::Source;
+
+pub fn check(catalog: &Catalog) -> Vec<Finding> {
+    let entries = Runtime::existing().map(|runtime| runtime.entries()).unwrap_or_default();
+    let mut findings: Vec<Finding> =
+        catalog.agents().filter_map(|definition| check_one(definition, &entries)).collect();
     if findings.is_empty() {
         findings.push(Finding::Fine("no known harness is on PATH".into()));
     }
-    if system::on_path(Path::new("ray-wrap")).next().is_none() {
-        let directory = system::executable().parent().unwrap_or(Path::new("")).display();
-        let text = "ray-wrap is not on PATH, so an agent cannot call `ray-wrap phase`";
+    if os::on_path(Path::new("ray-wrap")).next().is_none() {
+        let executable = os::executable();
+        let directory = executable.parent().unwrap_or(Path::new("")).display();
+        let text = "ray-wrap is not on PATH, so an agent cannot call `ray-wrap phase`, and hooks stop if it moves";
         findings.push(Finding::Advice(text.into(), format!("add {directory} to PATH")));
     }
     findings
 }
 
-fn check_one(harness: &Harness) -> Option<Finding> {
-    let name = harness.name;
-    let on_path = |command: &&str| system::on_path(Path::new(command)).next().is_some();
-    let is_installed = harness.commands.iter().any(on_path);
-    let setup = format!("run `ray-wrap setup {name}`");
-    let (add, remove) =
-        match Edit::plan(harness, false).and_then(|add| Ok((add, Edit::plan(harness, true)?))) {
-            Ok(edits) => edits,
-            Err(error) => {
-                let fix = format!("repair the file, then {setup} if you want permanent hooks");
-                return is_installed.then(|| Finding::Problem(format!("{name}: {error:#}"), fix));
-            }
-        };
-    let path = add.path.display();
-    Some(match (add.changes_nothing(), !remove.changes_nothing()) {
-        (_, false) if !is_installed => return None,
-        _ if add.disables_hooks() => Finding::Advice(
-            format!("{name}: {path} turns all hooks off"),
-            "remove `disableAllHooks` to have tasks and question marks seen".into(),
-        ),
-        (true, _) => Finding::Fine(format!("{name}: hooks are in {path}")),
-        (false, true) => {
-            Finding::Problem(format!("{name}: the hooks in {path} are out of date"), setup)
-        }
-        _ if harness.one_run.is_some() => {
-            Finding::Fine(format!("{name}: hooks are added for each run"))
-        }
-        _ => Finding::Advice(
-            format!("{name}: no hooks, so not every end of a turn is told apart"),
-            setup,
-        ),
+pub fn is_installed(definition: &Definition) -> bool {
+    definition.commands.iter().any(|command| os::on_path(Path::new(command)).next().is_some())
+}
+
+fn check_one(definition: &Definition, entries: &[Entry]) -> Option<Finding> {
+    let name = &definition.name;
+    let Some(setup) = &definition.setup else {
+        return is_installed(definition)
+            .then(|| Finding::Fine(format!("{name}: it needs no hooks")));
+    };
+    check_hooks(definition, setup, entries).unwrap_or_else(|error| {
+        let fix = format!(
+            "repair the file, then run `ray-wrap setup {name}` if you want permanent hooks"
+        );
+        is_installed(definition).then(|| Finding::Problem(format!("{name}: {error:#}"), fix))
     })
+}
+
+fn check_hooks(
+    definition: &Definition,
+    setup: &Setup,
+    entries: &[Entry],
+) -> Result<Option<Finding>> {
+    let (name, file) = (&definition.name, HookFile::of(definition, setup)?);
+    let (removal, path) = (file.plan(Goal::Remove)?, file.path.display());
+    let (has_hooks, rerun) = (!removal.changes_nothing(), format!("run `ray-wrap setup {name}`"));
+    if !has_hooks && !is_installed(definition) {
+        return Ok(None);
+    }
+    let installed = file.installed(removal.before.as_deref().unwrap_or_default());
+    let version = has_hooks.then(|| file.version()).flatten();
+    let unknown = version.and_then(|version| {
+        Some((installed.iter().find(|hook| !setup.takes(&hook.event, version))?, version))
+    });
+    let is_lost = |hook: &&Installed| {
+        !Path::new(&hook.executable).exists()
+            && (hook.needs_executable || os::on_path(Path::new("ray-wrap")).next().is_none())
+    };
+    let noisy = installed.iter().find(|hook| {
+        definition
+            .one_run
+            .as_ref()
+            .is_some_and(|one_run| one_run.phase_event.as_ref() == Some(&hook.event))
+    });
+    let is_unheard = |entry: &&Entry| {
+        entry.summary.harness == *name
+            && entry.grounds.has_had_turn
+            && !entry.grounds.heard.contains(&Source::Hook)
+    };
+    let expects_hooks = has_hooks || definition.one_run.is_some();
+    let loss = if setup.without.is_empty() {
+        "`status` cannot show its task, model or session id"
+    } else {
+        &setup.without
+    };
+
+    Ok(Some(if let Some((hook, version)) = unknown {
+        Finding::Problem(
+            format!(
+                "{name}: version {version} does not know the hook {} in {path}, and may ignore all your settings there",
+                hook.event
+            ),
+            rerun,
+        )
+    } else if let Some(hook) = installed.iter().find(is_lost) {
+        Finding::Problem(
+            format!(
+                "{name}: the hooks in {path} are out of date: they call {}, which is gone",
+                hook.executable
+            ),
+            rerun,
+        )
+    } else if let Some(hook) = noisy {
+        Finding::Problem(
+            format!("{name}: the hook {} in {path} adds lines to its JSON output", hook.event),
+            rerun,
+        )
+    } else if let Some((key, path)) = file.switched_off(&installed).filter(|_| expects_hooks) {
+        Finding::Advice(
+            format!("{name}: hooks are switched off, so {loss}"),
+            format!("change `{key}` in {}", path.display()),
+        )
+    } else if let Some(entry) = entries.iter().find(is_unheard).filter(|_| expects_hooks) {
+        let text = format!(
+            "{name}: `{}` has been through a turn, but its hooks were never heard, so {loss}",
+            entry.name()
+        );
+        Finding::Advice(
+            text,
+            format!(
+                "start it again; if that does not help, {rerun}, and see whether it waits for you to approve the hooks"
+            ),
+        )
+    } else if has_hooks && !file.plan(Goal::Add(version))?.changes_nothing() {
+        Finding::Advice(format!("{name}: the hooks in {path} work, but are out of date"), rerun)
+    } else if has_hooks {
+        Finding::Fine(format!("{name}: hooks are in {path}"))
+    } else if expects_hooks {
+        Finding::Fine(format!("{name}: hooks are added for each run"))
+    } else {
+        Finding::Advice(format!("{name}: it has no hooks, so {loss}"), rerun)
+    }))
 }

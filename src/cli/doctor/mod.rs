@@ -1,6 +1,7 @@
 //! `doctor`.
 
 mod harnesses;
+mod sandbox;
 mod terminal;
 
 use std::path::Path;
@@ -11,7 +12,7 @@ use anyhow::Result;
 use super::say;
 use crate::channel::{Runtime, Server};
 use crate::config::Config;
-use crate::title::clean;
+use crate::text::clean;
 use crate::tmux::Client;
 
 const OLDEST_TMUX: (u32, u32) = (3, 2);
@@ -25,12 +26,14 @@ enum Finding {
 }
 
 pub fn run(config_file: Option<&Path>) -> Result<ExitCode> {
+    let mut settings = super::load_config(config_file);
+    let catalog = settings.load_definitions(None);
     let areas = [
         ("terminal", terminal::check()),
         ("tmux", tmux()),
-        ("config", config(&super::load_config(config_file))),
-        ("runtime", vec![runtime()]),
-        ("harness", harnesses::check()),
+        ("config", config(&settings)),
+        ("runtime", [runtime()].into_iter().chain(sandbox::check(catalog)).collect()),
+        ("harness", harnesses::check(catalog)),
     ];
     let mut code = ExitCode::SUCCESS;
     for (area, findings) in areas {
@@ -111,7 +114,7 @@ fn runtime() -> Finding {
         Err(error) => Finding::Problem(
             format!(
                 "{}; hooks, `signal`, `status` and tmux cannot work",
-                crate::system::describe(&error)
+                crate::os::describe(&error)
             ),
             "set XDG_RUNTIME_DIR to a directory of yours that has room".into(),
         ),

@@ -2,8 +2,8 @@
 
 use super::Finding;
 use crate::live;
+use crate::os::variable;
 use crate::supervisor::Charset;
-use crate::system::variable;
 
 pub fn check() -> Vec<Finding> {
     let [term, program, emulator] = ["TERM", "TERM_PROGRAM", "TERMINAL_EMULATOR"]

@@ -10,10 +10,12 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::say;
+use super::say_styled;
 use crate::channel::{Entry, Runtime, Watcher};
-use crate::pty::{self, Interest};
-use crate::{clock, system};
+use crate::os;
+use crate::os::Interest;
+use crate::os::clock;
+use crate::pty::{self};
 use table::Table;
 
 #[derive(clap::Args)]
@@ -28,11 +30,13 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let render = |entries: &[Entry]| match arguments.json {
-        true => entries.iter().map(object).collect::<Value>().to_string(),
+        true => crate::text::escape(&entries.iter().map(object).collect::<Value>().to_string()),
         false => Table::of(entries).lines(width(), has_colour()).join("\n"),
     };
     if !arguments.watch {
-        say(render(&Runtime::existing().map(|runtime| runtime.entries()).unwrap_or_default()))?;
+        say_styled(&render(
+            &Runtime::existing().map(|runtime| runtime.entries()).unwrap_or_default(),
+        ))?;
         return Ok(ExitCode::SUCCESS);
     }
     let runtime = Runtime::create().context("no runtime directory")?;
@@ -46,12 +50,12 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         let entries = runtime.entries();
         let objects = Some(entries.iter().map(object).collect::<Value>());
         if objects != shown {
-            say(render(&entries))?;
+            say_styled(&render(&entries))?;
             shown = objects;
         }
         let reader = Interest { fd: Some(stdout.as_fd()), read: false, write: false };
         let [_, reader] =
-            pty::wait([Interest::read(watcher.as_fd()), reader], Watcher::patience(&entries));
+            crate::os::wait([Interest::read(watcher.as_fd()), reader], Watcher::patience(&entries));
         if reader.hung_up {
             return Ok(ExitCode::SUCCESS);
         }
@@ -85,11 +89,11 @@ fn object(entry: &Entry) -> Value {
 /// A pipe gets whole lines, unless `COLUMNS` asks otherwise.
 fn width() -> usize {
     let columns = pty::window_size().map(|(columns, _)| columns.into());
-    columns.or_else(|| system::variable("COLUMNS")?.parse().ok()).unwrap_or(usize::MAX)
+    columns.or_else(|| os::variable("COLUMNS")?.parse().ok()).unwrap_or(usize::MAX)
 }
 
 fn has_colour() -> bool {
     io::stdout().is_terminal()
-        && system::variable("NO_COLOR").is_none()
-        && system::variable("TERM").as_deref() != Some("dumb")
+        && os::variable("NO_COLOR").is_none()
+        && os::variable("TERM").as_deref() != Some("dumb")
 }

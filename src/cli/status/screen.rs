@@ -3,7 +3,7 @@
 
 use std::io::{self, Write};
 use std::os::fd::AsFd;
-use std::os::unix::net::UnixStream;
+
 use std::time::Duration;
 
 use anyhow::Result;
@@ -12,7 +12,9 @@ use crossterm::{cursor, execute, queue};
 
 use super::table::{Table, cut};
 use crate::channel::{Entry, Runtime, Watcher};
-use crate::pty::{self, Interest, SignalPipe};
+use crate::os::Interest;
+use crate::os::signals::SignalPipe;
+use crate::pty;
 
 const KEYS: &str = "↑ ↓ choose · Enter go to its pane · q quit";
 const ENDING_SIGNALS: [i32; 3] = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP];
@@ -25,14 +27,15 @@ struct Screen {
 }
 
 pub fn run(runtime: &Runtime, watcher: &mut Watcher) -> Result<()> {
-    let mut signals = SignalPipe::new(UnixStream::pair()?, &[libc::SIGWINCH], &ENDING_SIGNALS)?;
+    let signals = SignalPipe::new()?;
+    signals.catch(ENDING_SIGNALS.into_iter().chain([libc::SIGWINCH]));
     let (mut screen, stdin) = (Screen::enter()?, io::stdin());
     loop {
         let entries = runtime.entries();
         screen.draw(&entries)?;
         let interests = [stdin.as_fd(), watcher.as_fd(), signals.as_fd()].map(Interest::read);
         let [keyboard, ..] =
-            pty::wait(interests, Watcher::patience(&entries).or(next_tick(&entries)));
+            crate::os::wait(interests, Watcher::patience(&entries).or(next_tick(&entries)));
         watcher.changes();
         let ended = signals.pending().iter().any(|received| received.signal != libc::SIGWINCH);
         if ended || keyboard.hung_up {
@@ -50,7 +53,7 @@ pub fn run(runtime: &Runtime, watcher: &mut Watcher) -> Result<()> {
 
 fn next_tick(entries: &[Entry]) -> Option<Duration> {
     let until_tick = |entry: &Entry| {
-        let age = crate::clock::now().saturating_sub(entry.summary.since);
+        let age = crate::os::clock::now().saturating_sub(entry.summary.since);
         let unit = if age.as_secs() < 60 { 1 } else { 60 };
         Duration::from_secs((age.as_secs() / unit + 1) * unit) - age
     };

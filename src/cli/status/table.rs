@@ -19,7 +19,7 @@ pub struct Table(Vec<(State, Cells)>);
 
 impl Table {
     pub fn of(entries: &[Entry]) -> Self {
-        let (locations, now) = (crate::tmux::locations(entries), crate::clock::now());
+        let (locations, now) = (crate::tmux::locations(entries), crate::os::clock::now());
         let row = |entry: &Entry| {
             let summary = &entry.summary;
             let pane =

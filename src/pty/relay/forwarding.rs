@@ -1,8 +1,8 @@
 //! Signals to the wrapper, most of which are meant for the program.
 
 use super::Relay;
+use crate::os::signals::{self, Received, Sender};
 use crate::pty::Host;
-use crate::pty::signals::{self, Received, Sender};
 
 /// The ways to tell a run to end.
 pub const ENDING_SIGNALS: [i32; 5] =
@@ -16,9 +16,12 @@ impl<H: Host> Relay<'_, H> {
             if ENDING_SIGNALS.contains(&signal) {
                 self.told_to_end = Some(signal);
             }
-            match (signal, sender) {
-                (libc::SIGINT, Sender::Terminal) => self.host.interrupted(),
-                (libc::SIGTSTP, Sender::Terminal) => self.host.typed_suspend(),
+            // On macOS, take it for a key whenever the terminal still makes signals of keys.
+            let is_key =
+                sender == Sender::Terminal || crate::os::is_like_macos() && self.shares_keyboard();
+            match signal {
+                libc::SIGINT if is_key => self.host.interrupted(),
+                libc::SIGTSTP if is_key => self.host.typed_suspend(),
                 _ => {}
             }
             match signal {
@@ -31,7 +34,12 @@ impl<H: Host> Relay<'_, H> {
                     self.after_outside_stop();
                 }
                 // These are what a terminal or a shell sends to a whole job.
-                libc::SIGHUP | libc::SIGINT | libc::SIGQUIT | libc::SIGTSTP => {
+                libc::SIGHUP
+                | libc::SIGINT
+                | libc::SIGQUIT
+                | libc::SIGTSTP
+                | libc::SIGTTIN
+                | libc::SIGTTOU => {
                     signals::send(-self.program, signal);
                 }
                 _ => signals::send(self.program, signal),

@@ -6,9 +6,10 @@
 use rustix::termios::{self, LocalModes, OptionalActions, Termios};
 
 use super::Relay;
+use crate::os::signals;
+use crate::pty::Host;
 use crate::pty::leader::Order;
-use crate::pty::terminal::{Standing, same_modes};
-use crate::pty::{Host, signals};
+use crate::pty::terminal::{self, Standing, same_modes};
 
 impl<H: Host> Relay<'_, H> {
     /// The program has been stopped by `signal`. Returns once both run again.
@@ -72,7 +73,9 @@ impl<H: Host> Relay<'_, H> {
 
     /// Takes the terminal if the shell has given it to us.
     pub(super) fn check_standing(&mut self) {
-        let Some(master) = &self.master else { return };
+        if self.master.is_none() {
+            return;
+        }
         self.standing = self.terminal.standing();
         if self.standing != Standing::Foreground {
             return;
@@ -81,8 +84,10 @@ impl<H: Host> Relay<'_, H> {
         if std::mem::take(&mut self.modes_are_provisional)
             && self.program_modes().is_some_and(|modes| same_modes(&modes, &self.given_modes))
             && let Ok(real) = self.terminal.modes()
+// Through the master, macOS would discard the output that waits.
+&& let Ok(slave) = terminal::open(&self.slave_path)
         {
-            let _ = termios::tcsetattr(master, OptionalActions::Now, &real);
+            let _ = termios::tcsetattr(slave, OptionalActions::Now, &real);
             self.given_modes = real;
         }
         let typed = self.terminal.enter_raw_mode();

@@ -8,7 +8,7 @@ mod job;
 mod sharing;
 
 use std::os::fd::{AsFd, OwnedFd};
-use std::os::unix::net::UnixStream;
+
 use std::time::Duration;
 
 use rustix::io::Errno;
@@ -16,9 +16,10 @@ use rustix::termios::{self, LocalModes, QueueSelector, SpecialCodeIndex, Termios
 
 use super::leader::Leader;
 use super::program::{self, Change};
-use super::signals::{self, Delivery, FORWARDED};
-use super::terminal::{Keyboard, Pty, Standing, Terminal};
-use super::{Ending, Failure, Host, Interest, Layout, Program, wait};
+use super::terminal::{Keyboard, Pty, Standing, Terminal, front};
+use super::{Ending, Failure, Host, Layout, Program, inherited};
+use crate::os::signals::{self, SignalPipe};
+use crate::os::{Interest, wait};
 use crate::state::{Exit, Time};
 use forwarding::ENDING_SIGNALS;
 
@@ -42,10 +43,11 @@ struct Relay<'a, H> {
     terminal: Terminal,
     /// `None` once the terminal has hung up.
     master: Option<OwnedFd>,
+    slave_path: std::path::PathBuf,
     leader: Leader,
     /// The program's pid, and its group.
     program: i32,
-    signals: Delivery,
+    signals: SignalPipe,
     standing: Standing,
     /// The modes that we gave the PTY, to tell whether the program has chosen its own.
     given_modes: Termios,
@@ -67,17 +69,16 @@ struct Relay<'a, H> {
 pub fn run(program: &Program, layout: Layout, host: &mut impl Host) -> Result<Ending, Failure> {
     let mut terminal = Terminal::open(layout).map_err(Failure::Wrapper)?;
     let pty = Pty::like(&terminal).map_err(Failure::Wrapper)?;
-    let signal_pipe = UnixStream::pair().map_err(Failure::Wrapper)?;
+    let signals = SignalPipe::new().map_err(Failure::Wrapper)?;
     let standing = terminal.standing();
     let foreground = standing == Standing::Foreground;
     let typed = if foreground { terminal.enter_raw_mode() } else { Vec::new() };
     let to_program = pty.type_silently(&typed).to_vec();
-    let given_modes = pty.modes.clone();
+    let (given_modes, slave_path) = (pty.modes.clone(), pty.path.clone());
 
     let (mut leader, master) = Leader::start(program, layout, foreground, pty, &terminal, host)
         .map_err(Failure::Wrapper)?;
-    let own = [libc::SIGWINCH, libc::SIGCONT, libc::SIGCHLD];
-    let signals = Delivery::new(signal_pipe, &own, &FORWARDED).map_err(Failure::Program)?;
+    signals.catch(inherited::signals_to_catch());
     let program = leader.program()?;
     signals::unblock_rest();
     program::release_redirections();
@@ -88,6 +89,7 @@ pub fn run(program: &Program, layout: Layout, host: &mut impl Host) -> Result<En
         host,
         terminal,
         master: Some(master),
+        slave_path,
         leader,
         program,
         signals,
@@ -95,7 +97,7 @@ pub fn run(program: &Program, layout: Layout, host: &mut impl Host) -> Result<En
         given_modes,
         modes_are_provisional: !foreground,
         line_waits_since: None,
-        watchful_until: crate::clock::now() + sharing::WATCHFULNESS,
+        watchful_until: crate::os::clock::now() + sharing::WATCHFULNESS,
         to_terminal: Vec::new(),
         to_program,
         buffer: vec![0; READ_SIZE],
@@ -144,14 +146,17 @@ impl<H: Host> Relay<'_, H> {
         self.host.settle(has_room.then_some(&mut self.to_terminal));
         self.write_terminal();
 
-        let mut timeout = self.host.idle();
+        let mut timeout = {
+            let master = self.master.as_ref().filter(|_| self.standing == Standing::Foreground);
+            self.host.idle(|| front(master?, &self.slave_path))
+        };
         let connected = self.master.is_some();
         let watchful = self.is_watchful();
         if connected && (self.standing == Standing::Background || watchful) {
             timeout = Some(timeout.map_or(CHECK_INTERVAL, |host| host.min(CHECK_INTERVAL)));
         }
-        let [first, second] = self.host.descriptors();
-        let [terminal, master, signals, leader, first, second] = wait(
+        let [first, second, third] = self.host.descriptors();
+        let [terminal, master, signals, leader, hosts @ ..] = wait(
             [
                 Interest {
                     fd: connected.then(|| self.terminal.device.as_fd()),
@@ -170,11 +175,13 @@ impl<H: Host> Relay<'_, H> {
                 Interest::read(self.leader.reports.as_fd()),
                 Interest::read(first),
                 Interest::read(second),
+                Interest::read(third),
             ],
             timeout,
         );
 
         if signals.read {
+            self.host.woken();
             self.handle_signals();
         }
         if terminal.hung_up {
@@ -189,7 +196,7 @@ impl<H: Host> Relay<'_, H> {
         if master.read {
             self.read_program(GATHER, FULL_READ);
         }
-        if first.read || second.read {
+        if hosts.iter().any(|ready| ready.read) {
             self.host.readable();
         }
         if leader.read || leader.hung_up {
@@ -279,14 +286,14 @@ impl<H: Host> Relay<'_, H> {
     /// Waits for as long as the terminal takes. Returns false if the run has been told to end
     /// and the terminal takes nothing.
     fn flush_terminal(&mut self) -> bool {
-        let mut last_progress = crate::clock::now();
+        let mut last_progress = crate::os::clock::now();
         loop {
             let before = self.to_terminal.len();
             self.write_terminal();
             if self.to_terminal.is_empty() {
                 return true;
             }
-            let now = crate::clock::now();
+            let now = crate::os::clock::now();
             if self.to_terminal.len() < before {
                 last_progress = now;
             }

@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use super::Relay;
-use crate::clock::now;
+use crate::os::clock::now;
 use crate::pty::Host;
 use crate::pty::terminal::{Keyboard, Standing, same_modes};
 

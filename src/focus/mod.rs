@@ -1,0 +1,3 @@
+pub fn variables() -> std::collections::BTreeMap<String, String> {
+    Default::default()
+}

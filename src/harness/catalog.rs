@@ -1,0 +1,250 @@
+//! All definitions, built in or the user's. One is parsed only once its text is seen to hold the
+//! word that is looked for, so their number costs a start next to nothing.
+
+use std::sync::{LazyLock, OnceLock};
+
+use toml::de::{DeTable, DeValue};
+
+use super::definition::{Definition, Meaning};
+use super::pattern;
+use crate::text::without_bom;
+
+macro_rules! built_in {
+    ($($name:literal)*) => { &[$(($name, include_str!(concat!("builtin/", $name, ".toml")))),*] };
+}
+
+const BUILT_IN: &[(&str, &str)] = built_in! {
+    "claude" "codex" "gemini" "copilot" "opencode" "cursor" "qwen" "grok" "kimi"
+    "cline" "kilo" "crush" "aider" "hermes" "pi" "vibe" "amp" "droid"
+    "auggie" "goose" "letta" "omp" "qoder" "mastracode" "devin" "kiro" "antigravity"
+    "maki" "openhands" "continue" "shell" "viewer" "follower" "remote"
+    "any"
+};
+/// The rules for a program with no definition, which every other inherits.
+const ANY: &str = "any";
+
+pub struct UserFile {
+    pub name: String,
+    pub path: String,
+    pub text: String,
+}
+
+/// Why a user's file does not count.
+#[derive(Clone, Debug)]
+pub struct Flaw {
+    pub line: usize,
+    pub cause: String,
+}
+
+pub struct Listing {
+    pub name: String,
+    pub built_in: Option<&'static str>,
+    pub file: Option<UserFile>,
+    parsed: OnceLock<(Option<Definition>, Option<Flaw>)>,
+}
+
+pub struct Catalog(Vec<Listing>);
+
+impl Catalog {
+    pub fn new(mut files: Vec<UserFile>) -> Self {
+        let listing = |name: String, built_in, file| Listing {
+            name,
+            built_in,
+            file,
+            parsed: OnceLock::new(),
+        };
+        let mut built_in = Vec::new();
+        for &(name, text) in BUILT_IN {
+            let file = files.iter().position(|file| file.name == name).map(|at| files.remove(at));
+            built_in.push(listing(name.to_owned(), Some(text), file));
+        }
+        // The user's own come first, so that one can claim a command from a built-in one.
+        Self(
+            files
+                .into_iter()
+                .map(|file| listing(file.name.clone(), None, Some(file)))
+                .chain(built_in)
+                .collect(),
+        )
+    }
+
+    pub fn built_in() -> &'static Self {
+        static CATALOG: LazyLock<Catalog> = LazyLock::new(|| Catalog::new(Vec::new()));
+        &CATALOG
+    }
+
+    pub fn listings(&self) -> &[Listing] {
+        &self.0
+    }
+
+    /// It parses them all.
+    pub fn agents(&self) -> impl Iterator<Item = &Definition> {
+        let definitions =
+            self.0.iter().filter(|listing| listing.name != ANY).filter_map(Listing::definition);
+        definitions.filter(|definition| definition.is_agent())
+    }
+
+    pub fn any(&self) -> Option<&Definition> {
+        self.0.iter().find(|listing| listing.name == ANY)?.definition()
+    }
+
+    /// An agent by its name, or any program by one of its commands.
+    pub fn named(&self, name: &str) -> Option<&Definition> {
+        let is_agent = |definition: &Definition| definition.is_agent() && definition.name == name;
+        self.find(name, |definition| is_agent(definition) || definition.has_command(name))
+    }
+
+    /// The first that `is_it`, among those that are called `word` or have it as a string.
+    pub fn find(&self, word: &str, is_it: impl Fn(&Definition) -> bool) -> Option<&Definition> {
+        let quoted = format!("\"{word}\"");
+        let finder = memchr::memmem::Finder::new(&quoted);
+        let may_be = |listing: &&Listing| {
+            listing.name == word
+                || listing.built_in.is_some_and(|text| finder.find(text.as_bytes()).is_some())
+                || listing.file.as_ref().is_some_and(|file| file.text.contains(word))
+        };
+        let listings = self.0.iter().filter(|listing| !word.is_empty() && listing.name != ANY);
+        listings.filter(may_be).filter_map(Listing::definition).find(|definition| is_it(definition))
+    }
+}
+
+impl Listing {
+    /// Without the user's file, if that is flawed.
+    pub fn definition(&self) -> Option<&Definition> {
+        self.parsed().0.as_ref()
+    }
+
+    pub fn flaw(&self) -> Option<&Flaw> {
+        self.file.as_ref().and_then(|_| self.parsed().1.as_ref())
+    }
+
+    /// The built-in text with the user's changes, as one document.
+    pub fn text(&self) -> String {
+        match (&self.file, self.built_in) {
+            (Some(file), Some(text)) if self.flaw().is_none() => {
+                let parse = |text: &str| text.parse::<toml::Table>().unwrap_or_default();
+                merge(parse(text), parse(without_bom(&file.text)), 0).to_string()
+            }
+            (Some(file), None) => without_bom(&file.text).to_owned(),
+            (_, text) => text.unwrap_or_default().to_owned(),
+        }
+    }
+
+    fn parsed(&self) -> &(Option<Definition>, Option<Flaw>) {
+        self.parsed.get_or_init(|| {
+            let users =
+                self.file.as_ref().map(|file| with_changes(self.built_in, without_bom(&file.text)));
+            let (definition, flaw) = match users {
+                Some(Ok(definition)) => (Some(definition), None),
+                other => (
+                    self.built_in.and_then(|text| toml::from_str(text).ok()),
+                    other.and_then(Result::err),
+                ),
+            };
+            let complete = |mut definition: Definition| {
+                if definition.commands.is_empty() {
+                    definition.commands.push(self.name.clone());
+                }
+                Definition { name: self.name.clone(), ..definition }
+            };
+            (definition.map(complete), flaw)
+        })
+    }
+}
+
+fn with_changes(built_in: Option<&str>, text: &str) -> Result<Definition, Flaw> {
+    let flaw = |offset: usize, cause: &str| Flaw {
+        line: 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count(),
+        cause: cause.to_owned(),
+    };
+    let of_toml =
+        |error: toml::de::Error| flaw(error.span().map_or(0, |span| span.start), error.message());
+    // Alone first, so that an error has its line.
+    let spanned = DeTable::parse(text).map_err(of_toml)?;
+    toml::from_str::<Definition>(text).map_err(of_toml)?;
+    check_patterns(spanned.get_ref(), false).map_err(|(offset, cause)| flaw(offset, &cause))?;
+
+    let base = built_in.unwrap_or_default().parse().map_err(of_toml)?;
+    let definition: Definition =
+        merge(base, text.parse().map_err(of_toml)?, 0).try_into().map_err(of_toml)?;
+    let Some((table, name, cause)) = incomplete_rule(&definition) else { return Ok(definition) };
+    let rule = spanned.get_ref().get(table).and_then(|rules| rules.get_ref().get(name));
+    Err(flaw(rule.map_or(0, |rule| rule.span().start), &format!("`{table}.{name}` {cause}")))
+}
+
+fn check_patterns(table: &DeTable, all_are_patterns: bool) -> Result<(), (usize, String)> {
+    table.iter().try_for_each(|(key, value)| match (key.get_ref().as_ref(), value.get_ref()) {
+        ("entry" | "files", _) => Ok(()),
+        (key, DeValue::Table(inner)) => check_patterns(inner, key == "when"),
+        (key, DeValue::String(source))
+            if all_are_patterns || ["match", "unless", "input"].contains(&key) =>
+        {
+            pattern::compile(source)
+                .map(drop)
+                .map_err(|error| (value.span().start, format!("`{key}`: {error}")))
+        }
+        _ => Ok(()),
+    })
+}
+
+fn incomplete_rule(definition: &Definition) -> Option<(&'static str, &str, &'static str)> {
+    let check = |has_pattern: bool, means: Meaning| match means {
+        Meaning::Nothing => None,
+        _ if !has_pattern => Some("needs `match`"),
+        _ => means.is_only_for_hooks().then_some("has a `means` that only a hook can have"),
+    };
+    let titles = definition.title.iter().filter_map(|(name, rule)| {
+        Some(("title", name, check(rule.r#match.is_some(), rule.means)?))
+    });
+    let screens = definition.screen.iter().filter_map(|(name, rule)| {
+        Some(("screen", name, check(rule.r#match.is_some(), rule.means)?))
+    });
+    let hooks = definition
+        .hook
+        .iter()
+        .filter(|(_, rule)| rule.on.is_empty())
+        .map(|(name, _)| ("hook", name, "needs `on`"));
+    titles.chain(screens).chain(hooks).next()
+}
+
+/// Key by key, down to those of one rule. New rules come first, so that they win.
+fn merge(mut base: toml::Table, changes: toml::Table, depth: usize) -> toml::Table {
+    let mut merged = toml::Table::new();
+    for (key, value) in changes {
+        match (base.get_mut(&key), value) {
+            (Some(toml::Value::Table(old)), toml::Value::Table(new)) if depth < 2 => {
+                *old = merge(std::mem::take(old), new, depth + 1)
+            }
+            (Some(old), new) => *old = new,
+            (None, new) => drop(merged.insert(key, new)),
+        }
+    }
+    merged.extend(base);
+    merged
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_built_in_definition_would_pass_as_a_users() {
+        for &(name, text) in BUILT_IN {
+            if let Err(Flaw { line, cause }) = with_changes(None, text) {
+                panic!("{name}.toml:{line}: {cause}");
+            }
+        }
+    }
+
+    #[test]
+    fn every_command_leads_to_its_own_definition() {
+        let catalog = Catalog::built_in();
+        for definition in
+            catalog.0.iter().filter(|listing| listing.name != ANY).filter_map(Listing::definition)
+        {
+            for command in &definition.commands {
+                assert_eq!(catalog.named(command).map(|found| &found.name), Some(&definition.name));
+            }
+        }
+    }
+}

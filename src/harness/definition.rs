@@ -1,0 +1,318 @@
+//! A definition, as its TOML file has it.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+
+use super::Version;
+use super::pattern::Pattern;
+use super::protocol::Protocol;
+use crate::state::QuestionKind;
+
+/// Of each sort, which bounds the time that a look at the screen can take.
+const RULE_LIMIT: usize = 32;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Definition {
+    /// Its file's.
+    #[serde(skip)]
+    pub name: String,
+    pub description: String,
+    pub kind: Kind,
+    /// Only its name is known, so it may be any kind of run.
+    pub read_as_stranger: bool,
+    /// Its executables, the usual one first.
+    pub commands: Vec<String>,
+    pub packages: Vec<String>,
+    /// The `app` of its status reports.
+    pub app: Option<String>,
+    /// Whether its OSC 9;4 means that a turn is under way.
+    pub progress: bool,
+    /// How many presses of Esc interrupt a turn, if no hook tells of that.
+    pub escapes: u8,
+    /// The first row of its input, where the shape is not enough.
+    pub input: Option<Pattern>,
+    pub protocol: Option<Protocol>,
+    pub arguments: Arguments,
+    pub daemon: Daemon,
+    pub payload: Fields,
+    pub title: Rules<TitleRule>,
+    pub screen: Rules<ScreenRule>,
+    pub hook: Rules<HookRule>,
+    pub setup: Option<Setup>,
+    pub one_run: Option<OneRunHooks>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    #[default]
+    Agent,
+    Shell,
+    /// An editor, a pager or a monitor: idle, whatever it displays.
+    Viewer,
+    /// At work, whatever it displays.
+    Follower,
+    /// It shows a terminal that is somewhere else.
+    Remote,
+}
+
+/// As much of a command line as tells what kind of run it is.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Arguments {
+    /// Flags and subcommands that run one turn and exit.
+    pub batch: Vec<String>,
+    /// Whether a prompt with no flag does so too.
+    pub prompt_is_batch: bool,
+    /// Those that run no turn.
+    pub utilities: Vec<String>,
+    /// Flags whose value could be taken for a subcommand.
+    pub with_value: Vec<String>,
+    /// Flags whose value is a first prompt, or the session's name.
+    pub prompt: Vec<String>,
+    pub name: Vec<String>,
+    /// Flags that make the output one for programs to read.
+    pub machine_output: Vec<String>,
+}
+
+/// A server that several terminals share, and that runs their hooks and tools.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Daemon {
+    pub subcommand: Option<String>,
+    /// Flags that keep the harness away from it.
+    pub unless: Vec<String>,
+    /// Those that tell a tool its session. Their names end in `_ID`.
+    pub session_variables: Vec<String>,
+}
+
+/// Where in any hook's payload these are, as JSON pointers.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Fields {
+    pub session: Vec<String>,
+    pub model: Vec<String>,
+    pub effort: Vec<String>,
+    pub subagent: Vec<String>,
+}
+
+/// What a rule that matches says has happened.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Meaning {
+    #[default]
+    Nothing,
+    Working,
+    Question,
+    /// No turn is under way, however the last one ended.
+    Idle,
+    Done,
+    Error,
+    Interrupted,
+    /// `done`, while a shell that it started runs on.
+    Background,
+    /// The conversation is gone.
+    Cleared,
+    // The rest are for hooks.
+    Prompt,
+    Continued,
+    Answered,
+    Refused,
+    Reply,
+    /// An error that may yet be retried.
+    Retry,
+    SubagentStart,
+    SubagentEnd,
+    SessionStart,
+    SessionEnd,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct TitleRule {
+    /// Its group `topic` is what is kept of the title.
+    pub r#match: Option<Pattern>,
+    pub means: Meaning,
+    /// It also matches while the harness starts up.
+    pub after_prompt: bool,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct ScreenRule {
+    pub region: Region,
+    /// Tried on each row, indent included. Its group `message` is the question or the error.
+    pub r#match: Option<Pattern>,
+    pub unless: Option<Pattern>,
+    pub red: bool,
+    pub means: Meaning,
+    pub kind: Option<QuestionKind>,
+    /// How many of the reply's last paragraphs are searched, if not one.
+    pub paragraphs: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Region {
+    /// The footer, and those of the last rows above the input that keep changing.
+    #[default]
+    Status,
+    Input,
+    /// The end of what has been said since the last prompt.
+    Reply,
+    /// The line on which the program waits, with the cursor at its end.
+    Prompt,
+    /// The last rows with any text.
+    Bottom,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct HookRule {
+    pub on: Vec<String>,
+    /// By JSON pointer, in which `*` stands for any item of a list. All have to match.
+    pub when: BTreeMap<String, Pattern>,
+    pub means: Meaning,
+    /// Where the prompt, the reply, the question or the error is: the first that has any text.
+    pub text: Vec<String>,
+    /// The text, if the payload has none.
+    pub message: String,
+    pub kind: Option<QuestionKind>,
+    /// Tells one dialog from another.
+    pub id: Option<String>,
+    /// What closes that dialog.
+    pub until: Until,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Until {
+    /// Enter or a digit, or the end of the tool.
+    #[default]
+    Key,
+    /// An `answered` or `refused` with the same id; with no id, the end of the tool.
+    Hook,
+}
+
+/// Where the harness keeps the user's hooks, and the shape of ours.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Setup {
+    /// The directory below home, and the file in it.
+    pub directory: String,
+    pub file: String,
+    /// A variable that names another directory, and the file's path from there if that differs.
+    pub moved_by: Option<String>,
+    pub moved_file: Option<String>,
+    pub events: Vec<String>,
+    /// The first version that is known to take an event, if not all do.
+    pub since: BTreeMap<String, Version>,
+    /// What is added to each event's list, with `{command}` in it.
+    pub entry: serde_json::Value,
+    /// Whether the file must say `"version": 1`.
+    pub versioned: bool,
+    /// What the user still has to do or know.
+    pub afterwards: String,
+    /// What the user will notice without the hooks.
+    pub without: String,
+    /// The setting that lets its sandbox write to `{directory}`.
+    pub sandbox: String,
+    pub off: Vec<Switch>,
+}
+
+/// A setting that turns our hooks off.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Switch {
+    /// Beside the hooks' own file; `./` for the working directory.
+    pub file: String,
+    /// `{entry}` stands for `FILE:snake_case_event:INDEX:0` of each of our hooks.
+    pub key: Vec<String>,
+    /// Or, in a list, one of its items.
+    pub is: serde_json::Value,
+}
+
+/// How hooks are added for one run, with `{directory}` for where their files are.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct OneRunHooks {
+    /// No earlier version takes them.
+    pub since: Version,
+    pub hooks_file: String,
+    pub files: BTreeMap<String, String>,
+    pub variable: Option<String>,
+    pub argument: Option<String>,
+    /// Under `--phases`.
+    pub phase_event: Option<String>,
+    pub phase_argument: Option<String>,
+    /// Words by which a policy forbids them, and the files that may hold one.
+    pub policy: Vec<String>,
+    pub policy_files: Vec<String>,
+    /// Variables that would silence the harness, and that nobody needs under a wrapper.
+    pub unset: Vec<String>,
+}
+
+/// By name, in the file's order.
+#[derive(Debug)]
+pub struct Rules<R>(pub Vec<(String, R)>);
+
+impl<R> Default for Rules<R> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<R> Rules<R> {
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &R)> + Clone {
+        self.0.iter().map(|(name, rule)| (name.as_str(), rule))
+    }
+}
+
+impl<'de, R: Deserialize<'de>> Deserialize<'de> for Rules<R> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct InOrder<R>(PhantomData<R>);
+
+        impl<'de, R: Deserialize<'de>> Visitor<'de> for InOrder<R> {
+            type Value = Rules<R>;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a table of rules")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Rules<R>, A::Error> {
+                let mut rules = Vec::new();
+                while let Some(rule) = map.next_entry()? {
+                    if rules.len() == RULE_LIMIT {
+                        return Err(serde::de::Error::custom(format!(
+                            "more than the limit of {RULE_LIMIT} rules"
+                        )));
+                    }
+                    rules.push(rule);
+                }
+                Ok(Rules(rules))
+            }
+        }
+        deserializer.deserialize_map(InOrder(PhantomData))
+    }
+}
+
+impl Definition {
+    pub fn is_agent(&self) -> bool {
+        self.kind == Kind::Agent
+    }
+
+    pub fn has_command(&self, command: &str) -> bool {
+        self.commands.iter().any(|known| known == command)
+    }
+}
+
+impl Meaning {
+    pub fn is_only_for_hooks(self) -> bool {
+        self as u8 >= Self::Prompt as u8
+    }
+}

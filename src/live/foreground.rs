@@ -1,0 +1,175 @@
+//! Finds out what really runs in the PTY's foreground, and where. It reads `/proc` and git's
+//! files, so a worker runs it, and only after the program has done something.
+
+use std::os::fd::OwnedFd;
+use std::path::{Path, PathBuf};
+
+use super::mailbox::{Letter, Postbox};
+use crate::harness::{Catalog, Keyboard, Kind, Launch};
+use crate::os::place::{self, Repository};
+use crate::os::process::Process;
+use crate::pty::Front;
+use crate::supervisor::{Foreground, Identity};
+use crate::title::Place;
+
+/// A build can have thousands of processes, and a harness is never deep among them.
+const PROCESS_LIMIT: usize = 48;
+
+pub struct Prober {
+    pub catalog: &'static Catalog,
+    postbox: Postbox,
+    /// As last told.
+    foreground: Foreground,
+    pub place: Place,
+    /// The group that was in the foreground at the last probe.
+    group: Option<i32>,
+    start: PathBuf,
+    /// The project's name in the config, which holds below `start`.
+    pub project: Option<String>,
+    has_been_shell: bool,
+    /// Whether a checkout has to show at once, and the repository that is watched for one.
+    pub watches_branch: bool,
+    watched: Option<PathBuf>,
+}
+
+impl Prober {
+    pub fn new(
+        catalog: &'static Catalog,
+        postbox: Postbox,
+        place: Place,
+        project: Option<String>,
+        watches_branch: bool,
+    ) -> Self {
+        let (start, foreground) = (PathBuf::from(&place.directory), Foreground::default());
+        Self {
+            catalog,
+            postbox,
+            foreground,
+            place,
+            group: None,
+            start,
+            project,
+            has_been_shell: false,
+            watches_branch,
+            watched: None,
+        }
+    }
+
+    pub fn probe(&mut self, front: Option<Front>) {
+        let directory = front.and_then(|front| self.probe_job(front));
+        let here = PathBuf::from(&self.place.directory);
+        let place = match directory.filter(|there| !crate::os::is_same_file(there, &here)) {
+            Some(there) => self.move_to(&there),
+            None => Place {
+                branch: Repository::containing(&here)
+                    .map(|found| found.branch())
+                    .unwrap_or_default(),
+                ..self.place.clone()
+            },
+        };
+        if self.watches_branch {
+            self.watch_branch(Path::new(&place.directory));
+        }
+        if place != self.place {
+            self.place = place.clone();
+            self.postbox.post(Letter::Place(place));
+        }
+    }
+
+    /// Returns the directory to follow.
+    fn probe_job(&mut self, front: Front) -> Option<PathBuf> {
+        let is_new = self.group.replace(front.group) != Some(front.group);
+        let processes = members(front.group);
+        let is_read = front.is_read || processes.iter().any(Process::may_be_polling);
+        let commands: Vec<Vec<String>> = processes.iter().map(Process::arguments).collect();
+        let known = processes.iter().zip(&commands).filter_map(|(process, command)| {
+            Some((process, Launch::recognise(command, self.catalog)?))
+        });
+        // An agent's tools and a build's steps are in the group too, and are not the job.
+        let mut known = known.filter(|(process, launch)| match launch.definition.kind {
+            Kind::Agent => launch.waits_for_user(),
+            Kind::Viewer => process.id.pid == front.group || front.is_read,
+            Kind::Shell => process.id.pid == front.group && (front.is_read || processes.len() == 1),
+            Kind::Follower | Kind::Remote => process.id.pid == front.group,
+        });
+        let first = known.next();
+        let identity =
+            first.map(|(_, launch)| Identity::of_launch(launch, true)).unwrap_or_default();
+        // An `ls` at a shell is over before anyone could read a title.
+        let is_fleeting = is_new && first.is_none() && self.has_been_shell || processes.is_empty();
+        let foreground = Foreground {
+            identity,
+            keyboard: if is_read { Keyboard::Read } else { Keyboard::Unread },
+        };
+        if !is_fleeting && foreground != self.foreground {
+            self.foreground = foreground.clone();
+            self.postbox.post(Letter::Foreground(foreground));
+        }
+        let (process, launch) = first?;
+        self.has_been_shell |= launch.definition.kind == Kind::Shell;
+        match launch.definition.kind {
+            // Behind its launcher, the last is the one that changes directory.
+            Kind::Agent => known
+                .rfind(|(_, other)| other.name() == launch.name())
+                .map_or(process, |(last, _)| last)
+                .directory(),
+            Kind::Shell => process.directory(),
+            _ => None,
+        }
+    }
+
+    fn move_to(&self, there: &Path) -> Place {
+        // tmux and terminals take a pane's directory from us.
+        let _ = std::env::set_current_dir(there);
+        let is_below_start = self.start.canonicalize().is_ok_and(|start| there.starts_with(start));
+        let place = place::of(there, self.project.as_deref().filter(|_| is_below_start));
+        // A harness in a worktree is still at work on the same project.
+        if self.has_been_shell {
+            place
+        } else {
+            Place { project: self.place.project.clone(), ..place }
+        }
+    }
+
+    fn watch_branch(&mut self, directory: &Path) {
+        let git_directory = Repository::containing(directory).map(|found| found.git_directory);
+        if git_directory != self.watched {
+            self.postbox.post(Letter::Checkouts(git_directory.as_deref().and_then(renames_in)));
+            self.watched = git_directory;
+        }
+    }
+}
+
+/// The group's processes, each before its children.
+fn members(group: i32) -> Vec<Process> {
+    let Some(leader) = Process::of(group) else { return Vec::new() };
+    // The rest of a pipeline are the leader's siblings.
+    let siblings = Process::of(leader.parent).map(|parent| parent.children()).unwrap_or_default();
+    let in_group = |pids: Vec<i32>| {
+        pids.into_iter()
+            .take(PROCESS_LIMIT)
+            .filter_map(Process::of)
+            .filter(|process| process.group == group && process.id != leader.id)
+    };
+    let mut members: Vec<Process> = [leader].into_iter().chain(in_group(siblings)).collect();
+    let mut next = 0;
+    while let Some(member) = members.get(next).filter(|_| members.len() < PROCESS_LIMIT) {
+        members.extend(in_group(member.children()));
+        next += 1;
+    }
+    members
+}
+
+#[cfg(target_os = "linux")]
+fn renames_in(directory: &Path) -> Option<OwnedFd> {
+    use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
+
+    let events = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK).ok()?;
+    inotify::add_watch(&events, directory, WatchFlags::MOVED_TO | WatchFlags::CLOSE_WRITE).ok()?;
+    Some(events)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn renames_in(_: &Path) -> Option<OwnedFd> {
+    None
+}

@@ -1,0 +1,114 @@
+//! What the program is given beyond what it would have had: the way to the wrapper, and a known
+//! harness's hooks for this run.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use super::Request;
+use super::refusal::{self, RefusalWatch};
+use super::registration::Registration;
+use crate::channel::{CHANNEL_VARIABLE, PANE_VARIABLE, UNSHARED_VARIABLE, tmux_identity};
+use crate::harness::{Launch, Mode, OneRun, phase_instructions};
+use crate::os::process::ProcessId;
+use crate::os::{self, warn};
+use crate::pty::{Layout, Program};
+
+/// The vocabulary, so that `phase` agrees with the wrapper wherever it is called.
+pub const PHASES_VARIABLE: &str = "RAY_WRAP_PHASES";
+/// What the hook at the start of a session tells the agent.
+pub const INSTRUCTIONS_VARIABLE: &str = "RAY_WRAP_INSTRUCTIONS";
+const POLICY_LIMIT: u64 = 1 << 20;
+
+/// Returns the watch for a refusal, if hooks were added.
+pub fn equip(
+    program: &mut Program,
+    request: &Request,
+    launch: Option<Launch>,
+    layout: Layout,
+    registration: &mut Registration,
+) -> Option<RefusalWatch> {
+    let (config, phases) = (&request.config, &request.config.settings.phases);
+    let launch = launch.filter(|launch| {
+        launch.definition.is_agent() && matches!(launch.mode(), Mode::Interactive | Mode::Batch)
+    });
+    let (mut watch, mut instructed) = (None, false);
+    if let Some(launch) = launch {
+        // A run for a program to read gets nothing. One turn on a terminal needs nothing either,
+        // as its exit tells all, unless the user has asked for phases.
+        let is_for_user = layout.has_pty() && !launch.has_machine_output();
+        let is_interactive = is_for_user && launch.mode() == Mode::Interactive;
+        if is_interactive && config.settings.title.enabled {
+            let unset = launch.definition.one_run.iter().flat_map(|one_run| &one_run.unset);
+            program.variables.extend(unset.map(|name| (name.clone(), None)));
+        }
+        if request.hooks && (is_interactive || is_for_user && phases.instruct) {
+            watch = add_hooks(program, launch, registration, phases.instruct);
+        }
+        instructed = phases.instruct
+            && watch.is_some()
+            && launch.definition.protocol.is_some_and(|protocol| protocol.can_instruct());
+        if config.phases_flag && !instructed {
+            warn(format!(
+                "--phases cannot instruct {} in this run; put this in its own instructions: {}",
+                launch.name(),
+                phase_instructions(&phases.words)
+            ));
+        }
+    }
+    let words = if config.words_from_project { &[][..] } else { &phases.words };
+    // With no channel of our own, an outer wrapper's must not be taken for it.
+    let own = [
+        (CHANNEL_VARIABLE, registration.channel().map(OsString::from)),
+        (PANE_VARIABLE, Some(tmux_identity().into())),
+        (UNSHARED_VARIABLE, launch.filter(Launch::avoids_daemon).map(|_| "1".into())),
+        (PHASES_VARIABLE, Some(phases.words.join(" ").into())),
+        (INSTRUCTIONS_VARIABLE, instructed.then(|| phase_instructions(words).into())),
+    ];
+    program.variables.extend(own.map(|(name, value)| (name.to_owned(), value)));
+    watch
+}
+
+fn add_hooks(
+    program: &mut Program,
+    launch: Launch,
+    registration: &mut Registration,
+    phases: bool,
+) -> Option<RefusalWatch> {
+    let (one_run, runtime) = (launch.definition.one_run.as_ref()?, registration.runtime()?.clone());
+    let names_policy = |text: &str| one_run.policy.iter().any(|word| text.contains(word));
+    let holds_policy = |path: &String| {
+        os::read_text(Path::new(path), POLICY_LIMIT).is_ok_and(|text| names_policy(&text))
+    };
+    // An old version passes over a variable that it does not know, but not a flag.
+    let is_too_old = || {
+        one_run.argument.is_some()
+            && os::release::by_files(&program.path, launch.definition)
+                .is_some_and(|version| version < one_run.since)
+    };
+    if launch.arguments.iter().any(|word| names_policy(word))
+        || one_run.policy_files.iter().any(holds_policy)
+        || refusal::is_remembered(&runtime, launch.name())
+        || is_too_old()
+    {
+        return None;
+    }
+    let (directory, executable) = (runtime.file(ProcessId::own(), "hooks"), os::executable());
+    let injection = OneRun {
+        launch,
+        executable: executable.to_str()?,
+        directory: directory.to_str()?,
+        runtime_directory: runtime.path().to_str()?,
+        inherited: one_run.variable.as_deref().and_then(os::variable),
+        phases,
+    }
+    .injection()?;
+    registration.keep_hook_files(injection.files).ok()?;
+    let flags = injection.arguments.iter().filter_map(|argument| argument.split('=').next());
+    let added =
+        flags.chain(one_run.variable.as_deref()).chain(directory.to_str()).map(str::to_owned);
+    let watch = RefusalWatch::new(added.chain(one_run.policy.clone()).collect());
+    program.variables.extend(injection.variable.map(|(name, value)| (name, Some(value.into()))));
+    let at = program.arguments.len() - launch.arguments.len();
+    program.arguments.splice(at..at, injection.arguments.into_iter().map(OsString::from));
+    Some(watch)
+}

@@ -1,0 +1,103 @@
+//! When to probe the foreground: soon after activity, a few times more, and then not at all.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::foreground::Prober;
+use super::mailbox::{Letter, Postbox};
+use crate::harness::Catalog;
+use crate::os::Worker;
+use crate::pty::Front;
+use crate::settings::Settings;
+use crate::state::Time;
+use crate::text::Placeholder;
+
+/// A program prints its prompt, or a shell its newline, just before what we are looking for.
+const DELAY: Duration = Duration::from_millis(25);
+const INTERVAL: Duration = Duration::from_millis(200);
+/// While output goes on and on.
+const SLOW_INTERVAL: Duration = Duration::from_secs(1);
+const QUICK_PROBES: u32 = 5;
+/// How long after the last activity a job may still come up.
+const AFTERMATH: Duration = Duration::from_millis(400);
+
+/// Reads the config and the definitions as at the start.
+pub type Reload = Arc<dyn Fn() -> (Settings, &'static Catalog) + Send + Sync>;
+
+pub struct Probing {
+    worker: Worker<Prober>,
+    /// The first activity that no probe has followed, and the last of all.
+    unprobed: Option<Time>,
+    last_activity: Time,
+    last_probe: Time,
+    in_a_row: u32,
+}
+
+impl Probing {
+    pub fn new(prober: Prober, now: Time) -> Self {
+        Self {
+            worker: Worker::new(prober),
+            unprobed: Some(now),
+            last_activity: now,
+            last_probe: Time::ZERO,
+            in_a_row: 0,
+        }
+    }
+
+    pub fn note_activity(&mut self, now: Time) {
+        if self.last_activity + AFTERMATH < now {
+            self.in_a_row = 0;
+        }
+        self.unprobed.get_or_insert(now);
+        self.last_activity = now;
+    }
+
+    pub fn deadline(&self) -> Option<Time> {
+        let interval = if self.in_a_row < QUICK_PROBES { INTERVAL } else { SLOW_INTERVAL };
+        match self.unprobed {
+            // A pause in long output may be a prompt.
+            Some(first) => Some(
+                (first + DELAY).max(
+                    (self.last_probe + interval)
+                        .min((self.last_activity + INTERVAL).max(self.last_probe + INTERVAL)),
+                ),
+            ),
+            None => (self.last_probe < self.last_activity + AFTERMATH)
+                .then_some(self.last_probe + INTERVAL),
+        }
+    }
+
+    /// Returns whether one was due.
+    pub fn probe(&mut self, front: impl FnOnce() -> Option<Front>, now: Time) -> bool {
+        if self.deadline().is_none_or(|due| now < due) {
+            return false;
+        }
+        (self.unprobed, self.last_probe, self.in_a_row) =
+            (None, now, self.in_a_row.saturating_add(1));
+        // One that waits for a slow disk will be followed by one more, and no pile.
+        if self.worker.backlog() < 2 {
+            let front = front();
+            self.worker.send(move |prober| prober.probe(front));
+        }
+        true
+    }
+
+    pub fn reload(&mut self, reload: Reload, postbox: Postbox) {
+        if self.worker.backlog() < 4 {
+            self.worker.send(move |prober| {
+                let (settings, catalog) = reload();
+                prober.catalog = catalog;
+                prober.watches_branch = settings.title.format.uses(Placeholder::Branch);
+                if prober.project != settings.project {
+                    prober.project.clone_from(&settings.project);
+                    prober.place = crate::os::place::of(
+                        prober.place.directory.as_ref(),
+                        settings.project.as_deref(),
+                    );
+                    postbox.post(Letter::Place(prober.place.clone()));
+                }
+                postbox.post(Letter::Config(Box::new(settings), catalog));
+            });
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Processes, from `/proc`.
+
+use std::io::Read;
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+
+use super::{Process, ProcessId};
+
+/// A tool's threads rarely start anything, and a runtime can have hundreds.
+const THREAD_LIMIT: usize = 64;
+
+/// `None` if `/proc` is missing, or shows another namespace than ours.
+pub fn namespace() -> Option<u64> {
+    let is_ours =
+        std::fs::read_link("/proc/self").ok()?.as_os_str() == &*std::process::id().to_string();
+    is_ours.then(|| std::fs::metadata("/proc/self/ns/pid").map_or(1, |file| file.ino()))
+}
+
+pub fn read(pid: i32, namespace: u64) -> Option<Process> {
+    let mut stat = [0; 1024];
+    let length = std::fs::File::open(format!("/proc/{pid}/stat")).ok()?.read(&mut stat).ok()?;
+    // The name, in brackets, may hold any byte.
+    let after_name = &stat[memchr::memrchr(b')', &stat[..length])? + 1..length];
+    let fields: Vec<&str> = str::from_utf8(after_name).ok()?.split_whitespace().collect();
+    let state = *fields.first()?;
+    if matches!(state, "Z" | "X") {
+        return None;
+    }
+    Some(Process {
+        id: ProcessId { pid, started: fields.get(19)?.parse().ok()?, namespace },
+        parent: fields.get(1)?.parse().ok()?,
+        group: fields.get(2)?.parse().ok()?,
+        session: fields.get(3)?.parse().ok()?,
+        terminal: fields.get(4)?.parse().ok().filter(|&device| device != 0),
+        is_stopped: state == "T",
+    })
+}
+
+pub fn children(pid: i32) -> Vec<i32> {
+    let threads = std::fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
+    let lists = threads
+        .take(THREAD_LIMIT)
+        .flat_map(|thread| std::fs::read_to_string(thread.path().join("children")));
+    lists.collect::<String>().split_whitespace().flat_map(str::parse).collect()
+}
+
+pub fn arguments(pid: i32) -> Option<Vec<u8>> {
+    std::fs::read(format!("/proc/{pid}/cmdline")).ok()
+}
+
+pub fn environment(pid: i32) -> Option<Vec<u8>> {
+    std::fs::read(format!("/proc/{pid}/environ")).ok()
+}
+
+pub fn directory(pid: i32) -> Option<PathBuf> {
+    std::fs::read_link(format!("/proc/{pid}/cwd")).ok().filter(|path| path.is_dir())
+}
+
+pub fn may_be_polling(pid: i32) -> bool {
+    let place = std::fs::read_to_string(format!("/proc/{pid}/wchan")).unwrap_or_default();
+    place.contains("poll") || place.contains("select")
+}

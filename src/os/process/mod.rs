@@ -1,0 +1,162 @@
+//! Other processes: who they are, their family, terminal, directory and command line.
+
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+#[cfg_attr(not(target_os = "macos"), path = "linux.rs")]
+mod system;
+
+use std::fmt;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use rustix::io::Errno;
+use rustix::process::{Pid, test_kill_process};
+use serde::{Deserialize, Serialize};
+
+/// Deeper than any real chain; it bounds a walk through a table that changes under it.
+const ANCESTOR_LIMIT: usize = 128;
+
+/// Our pid namespace, or `None` if we cannot see its processes.
+static NAMESPACE: LazyLock<Option<u64>> = LazyLock::new(system::namespace);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Process {
+    pub id: ProcessId,
+    pub parent: i32,
+    pub group: i32,
+    pub session: i32,
+    /// The device number of its controlling terminal.
+    pub terminal: Option<u64>,
+    pub is_stopped: bool,
+}
+
+/// Tells a process from a later one with the same pid, and from one in another container.
+/// Format 1 of the runtime files lacks a part or two, which are then 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ProcessId {
+    pub pid: i32,
+    started: u64,
+    #[serde(default)]
+    namespace: u64,
+}
+
+impl ProcessId {
+    /// It is the same in a fork, which acts for the process that asked first.
+    pub fn own() -> Self {
+        static OWN: LazyLock<ProcessId> = LazyLock::new(|| {
+            let pid = std::process::id() as i32;
+            // With no `/proc`, the time of asking tells it apart, in a namespace of its own.
+            let unseen =
+                || ProcessId { pid, started: super::clock::now().as_nanos() as u64, namespace: 2 };
+            Process::of(pid).map_or_else(unseen, |process| process.id)
+        });
+        *OWN
+    }
+
+    pub fn bare(pid: i32) -> Self {
+        Self { pid, started: 0, namespace: 0 }
+    }
+
+    /// The inverse of `Display`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let Some((pid, rest)) = text.split_once('-') else {
+            return text.parse().ok().map(Self::bare);
+        };
+        let (started, namespace) = rest.split_once('-')?;
+        Some(Self {
+            pid: pid.parse().ok()?,
+            started: started.parse().ok()?,
+            namespace: namespace.parse().ok()?,
+        })
+    }
+
+    /// Whether its pid means the same to us.
+    pub fn is_local(self) -> bool {
+        self.namespace == 0 || Some(self.namespace) == *NAMESPACE
+    }
+
+    pub fn process(self) -> Option<Process> {
+        let is_it = |process: &Process| self.started == 0 || process.id.started == self.started;
+        self.is_local().then(|| Process::of(self.pid))?.filter(is_it)
+    }
+
+    /// False too where that cannot be told, as from a sandbox.
+    pub fn has_ended(self) -> bool {
+        let is_free = || {
+            Pid::from_raw(self.pid.max(0))
+                .is_some_and(|pid| test_kill_process(pid) == Err(Errno::SRCH))
+        };
+        let sees_all = cfg!(target_os = "linux") && NAMESPACE.is_some();
+        self.is_local()
+            && self.process().is_none()
+            && (sees_all || Process::of(self.pid).is_some() || is_free())
+    }
+}
+
+/// It begins the names of a process's runtime files.
+impl fmt::Display for ProcessId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self { pid, started: 0, .. } => write!(f, "{pid}"),
+            Self { pid, started, namespace } => write!(f, "{pid}-{started}-{namespace}"),
+        }
+    }
+}
+
+impl Process {
+    /// `None` for one that has ended, even if nobody has collected it yet.
+    pub fn of(pid: i32) -> Option<Self> {
+        system::read(pid, (*NAMESPACE)?)
+    }
+
+    /// This process, its parent, and so on.
+    pub fn lineage() -> impl Iterator<Item = Self> {
+        Self::lineage_of(std::process::id() as i32)
+    }
+
+    pub fn lineage_of(pid: i32) -> impl Iterator<Item = Self> {
+        std::iter::successors(Self::of(pid), |process| Self::of(process.parent))
+            .take(ANCESTOR_LIMIT)
+    }
+
+    pub fn children(&self) -> Vec<i32> {
+        system::children(self.id.pid)
+    }
+
+    pub fn arguments(&self) -> Vec<String> {
+        strings(system::arguments(self.id.pid))
+    }
+
+    /// As it was at the process's start.
+    pub fn variables(&self) -> Vec<(String, String)> {
+        let split =
+            |pair: &String| pair.split_once('=').map(|(name, value)| (name.into(), value.into()));
+        strings(system::environment(self.id.pid)).iter().filter_map(split).collect()
+    }
+
+    pub fn directory(&self) -> Option<PathBuf> {
+        system::directory(self.id.pid)
+    }
+
+    /// Whether it may be waiting for a descriptor, in `select` or the like.
+    pub fn may_be_polling(&self) -> bool {
+        system::may_be_polling(self.id.pid)
+    }
+
+    pub fn terminal_path(&self) -> Option<PathBuf> {
+        let device = self.terminal?;
+        let is_device = |path: &PathBuf| {
+            let file = path.symlink_metadata();
+            file.is_ok_and(|file| file.file_type().is_char_device() && file.rdev() == device)
+        };
+        let files = ["/dev/pts", "/dev"].into_iter().flat_map(std::fs::read_dir).flatten();
+        files.flatten().map(|file| file.path()).find(is_device)
+    }
+}
+
+fn strings(bytes: Option<Vec<u8>>) -> Vec<String> {
+    String::from_utf8_lossy(&bytes.unwrap_or_default())
+        .split_terminator('\0')
+        .map(str::to_owned)
+        .collect()
+}

@@ -1,0 +1,197 @@
+//! Finds a dialog by its shape: choices with one selected, a consenting choice beside a refusing
+//! one, or a row that names the keys to choose with.
+
+use std::ops::Range;
+
+use super::layout::filled;
+use super::{Row, View};
+
+const MARKERS: [char; 11] = ['❯', '›', '>', '●', '▶', '▸', '►', '→', '◉', '➤', '»'];
+const CONSENTING: [&str; 11] = [
+    "yes", "allow", "approve", "accept", "trust", "confirm", "proceed", "run", "ok", "apply",
+    "continue",
+];
+const REFUSING: [&str; 10] =
+    ["no", "deny", "reject", "decline", "cancel", "skip", "don't", "exit", "quit", "abort"];
+const KEYS: [&str; 9] = ["enter", "return", "↵", "⏎", "↑", "↓", "⇆", "arrow", "space"];
+const CHOOSING: [&str; 6] = ["select", "confirm", "navigate", "choose", "continue", "toggle"];
+/// The most rows with text that come below a dialog's choices.
+const ROWS_BELOW: usize = 12;
+/// The most rows from one choice to the next, which may have a description.
+const CHOICE_ROWS: usize = 4;
+const LEAD_ROWS: usize = 14;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Dialog {
+    pub shape: &'static str,
+    /// The rows by which it was found.
+    pub choices: Range<usize>,
+    /// It offers to allow or refuse something.
+    pub asks_consent: bool,
+    /// One choice is drawn unlike the others, which plain text in a pager is not.
+    pub is_styled: bool,
+    /// It lies in a box of its own, over a screen that may still show its input.
+    pub is_overlay: bool,
+}
+
+impl Dialog {
+    /// The lowest on the screen.
+    pub fn find(view: &View) -> Option<Self> {
+        let lowest: Vec<(usize, &Row)> = filled(view, 0..view.rows.len()).rev().collect();
+        let keys = lowest
+            .iter()
+            .take(ROWS_BELOW)
+            .find(|(_, row)| names_keys(&row.text))
+            .map(|&(at, _)| at);
+        let choices =
+            lowest.iter().find_map(|&(at, _)| menu(view, at, keys).or_else(|| buttons(view, at)));
+        let is_near = |dialog: &Self| {
+            filled(view, dialog.choices.end..view.rows.len()).count() <= ROWS_BELOW
+                || dialog.is_overlay
+        };
+        choices.filter(is_near).or_else(|| {
+            let at = keys?;
+            Some(Self {
+                shape: "keys",
+                choices: at..at + 1,
+                asks_consent: false,
+                is_styled: false,
+                is_overlay: false,
+            })
+        })
+    }
+
+    /// Whether what looks like an input at row `at` is only a prompt that was sent, or a field of
+    /// the dialog's own.
+    pub fn hides(&self, view: &View, at: usize) -> bool {
+        at < self.choices.start
+            && !(view.cursor.0 >= at
+                && view.cursor.0 < self.choices.start
+                && (view.shows_cursor || view.cursor.0 == at))
+    }
+
+    /// Its rows, from its heading down to the keys.
+    pub fn rows<'a>(&self, view: &'a View) -> Vec<&'a str> {
+        let above = view.rows[..self.choices.start].iter().enumerate().rev().take(LEAD_ROWS);
+        let is_top = |at: usize, row: &Row| {
+            let is_blank = |row: &Row| row.text.is_empty() && !row.is_boxed;
+            row.is_rule() && !row.is_boxed && !row.text.starts_with('╌')
+                || is_blank(row)
+                    && at > 0
+                    && is_blank(&view.rows[at - 1])
+                    && at + 2 < self.choices.start
+        };
+        let top = above
+            .take_while(|&(at, row)| !is_top(at, row))
+            .last()
+            .map_or(self.choices.start, |(at, _)| at);
+        let below = view.rows[self.choices.end..]
+            .iter()
+            .take(CHOICE_ROWS)
+            .rposition(|row| names_keys(&row.text));
+        let rows = filled(view, top..self.choices.end + below.map_or(0, |keys| keys + 1));
+        rows.filter(|(_, row)| !row.is_rule()).map(|(_, row)| row.text.as_str()).collect()
+    }
+}
+
+/// A list of choices, of which the one at `at` has the selection's marker or is the second.
+fn menu(view: &View, at: usize, keys: Option<usize>) -> Option<Dialog> {
+    let row = &view.rows[at];
+    let (is_marked, column, label) = choice(row);
+    if !is_marked && number(label) != Some(2) {
+        return None;
+    }
+    let is_sibling = |other: &Row| {
+        let (_, other_column, other_label) = choice(other);
+        !other.is_rule()
+            && other_column.abs_diff(column) <= usize::from(number(label).is_some())
+            && number(other_label).is_some() == number(label).is_some()
+    };
+    let reach = |step: fn(usize, usize) -> Option<usize>| {
+        let next = |&from: &usize| {
+            let rows = (1..=CHOICE_ROWS)
+                .map_while(|distance| step(from, distance).filter(|&at| at < view.rows.len()));
+            // Only numbers show that a choice beyond a gap belongs to the same list.
+            let mut rows = rows.take_while(|&at| {
+                number(label).is_some()
+                    || view.rows[at].start >= row.start && !view.rows[at].text.is_empty()
+            });
+            rows.find(|&at| !view.rows[at].text.is_empty() && is_sibling(&view.rows[at]))
+        };
+        std::iter::successors(Some(at), next).last().unwrap_or(at)
+    };
+    let choices = reach(usize::checked_sub)..reach(usize::checked_add) + 1;
+    let options: Vec<&Row> =
+        filled(view, choices.clone()).map(|(_, row)| row).filter(|row| is_sibling(row)).collect();
+    let offers = |words: &[&str]| options.iter().any(|row| starts_with_any(choice(row).2, words));
+    let asks_consent = offers(&CONSENTING) && offers(&REFUSING);
+    let marked = options.iter().filter(|row| choice(row).0).count();
+    let is_styled = options.iter().any(|other| other.pen != options[0].pen);
+    let has_keys =
+        keys.is_some_and(|keys| (choices.end..choices.end + 2 * CHOICE_ROWS).contains(&keys));
+    let is_asked = filled(view, 0..choices.start)
+        .next_back()
+        .is_some_and(|(_, lead)| lead.text.starts_with("? "));
+    let is_menu = match marked {
+        0 => has_keys || asks_consent && is_styled,
+        1 => has_keys || asks_consent || number(label).is_some() || is_asked,
+        _ => false,
+    };
+    let is_overlay = asks_consent && is_styled && options.iter().all(|row| row.is_boxed);
+    (options.len() >= 2 && is_menu).then_some(Dialog {
+        shape: "choices",
+        choices,
+        asks_consent,
+        is_styled,
+        is_overlay,
+    })
+}
+
+/// Choices side by side.
+fn buttons(view: &View, at: usize) -> Option<Dialog> {
+    let row = &view.rows[at];
+    let labels = || {
+        row.text.split("  ").map(str::trim).filter(|label| !label.is_empty() && label.len() <= 32)
+    };
+    let offers = |words: &[&str]| {
+        row.text.contains("  ") && labels().any(|label| starts_with_any(label, words))
+    };
+    (offers(&CONSENTING) && offers(&REFUSING)).then_some(Dialog {
+        shape: "buttons",
+        choices: at..at + 1,
+        asks_consent: true,
+        is_styled: row.has_highlight,
+        is_overlay: row.has_highlight && row.text.contains('│')
+            || row.has_highlight && row.is_boxed,
+    })
+}
+
+/// Whether it has the marker, the column of its label, and that label.
+fn choice(row: &Row) -> (bool, usize, &str) {
+    match row.text.strip_prefix(MARKERS).filter(|rest| rest.starts_with(' ')) {
+        Some(rest) => {
+            (true, row.start + 1 + rest.len() - rest.trim_start().len(), rest.trim_start())
+        }
+        None => (false, row.start, &row.text),
+    }
+}
+
+/// Of `2. No`, `2) No`, `[2] No` or `2 No`.
+fn number(label: &str) -> Option<u8> {
+    let (first, _) = label.split_once(' ')?;
+    first.trim_start_matches('[').trim_end_matches(['.', ')', ']', ':']).parse().ok()
+}
+
+fn starts_with_any(label: &str, words: &[&str]) -> bool {
+    let mut own =
+        label.split(|c: char| !c.is_alphabetic() && c != '\'').filter(|word| word.len() > 1);
+    own.next().is_some_and(|first| words.iter().any(|word| first.eq_ignore_ascii_case(word)))
+}
+
+/// Such as `↑/↓ to navigate · enter to select`.
+fn names_keys(text: &str) -> bool {
+    let text = text.to_lowercase();
+    let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
+    has(&KEYS) && has(&CHOOSING) && !text.ends_with(['.', '?'])
+        || has(&["esc to cancel", "esc cancel"]) && has(&KEYS) && !has(&["send"])
+}

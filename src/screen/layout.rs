@@ -1,0 +1,248 @@
+//! Finds the parts of an agent's screen by their shape.
+//!
+//! ```text
+//! > the prompt that was sent       conversation
+//! ● The last reply.
+//! ✻ Worked for 3s                  status
+//! ──────────────────────
+//! ❯ _                              input
+//! ──────────────────────
+//! esc to interrupt                 footer
+//! ```
+//!
+//! A dialog takes the input's place. Whatever stands above an input is only text, so what a reply
+//! quotes is no dialog.
+
+use std::ops::Range;
+
+use super::{Dialog, Row, View};
+
+const PROMPT_GLYPHS: [char; 8] = ['>', '❯', '›', '»', '➜', '⟩', '❱', '▶'];
+/// The most rows with text that a footer, or a menu of commands, has below the input.
+const FOOTER_ROWS: usize = 14;
+/// How far above the input a spinner can be.
+const STATUS_ROWS: usize = 10;
+const REPLY_ROWS: usize = 40;
+
+pub struct Layout<'a> {
+    pub view: &'a View,
+    /// The rows in which the user types, with their frame.
+    pub input: Option<Range<usize>>,
+    /// The input has a frame or a footer, unlike a shell's or a REPL's.
+    pub is_framed: bool,
+    pub dialog: Option<Dialog>,
+}
+
+impl<'a> Layout<'a> {
+    /// `is_input` knows the first row of a harness's input, where its shape is not enough.
+    pub fn of(view: &'a View, is_input: Option<&dyn Fn(&Row) -> bool>) -> Self {
+        let lowest = filled(view, 0..view.rows.len())
+            .rev()
+            .take(FOOTER_ROWS)
+            .last()
+            .map_or(0, |(at, _)| at.saturating_sub(2));
+        let mut rows = (lowest.min(view.cursor.0)..view.rows.len()).rev();
+        let dialog = Dialog::find(view);
+        let is_choice =
+            |at: &usize| dialog.as_ref().is_some_and(|dialog| dialog.choices.contains(at));
+        let named = is_input.and_then(|is_input| rows.clone().find(|&at| is_input(&view.rows[at])));
+        let ruled = rows.find(|&at| is_ruled_input(view, at));
+        let at_cursor = input_at_cursor(view).filter(|at| !is_choice(at));
+        let first = named
+            .max(ruled)
+            .or(at_cursor)
+            .filter(|&at| dialog.as_ref().is_none_or(|dialog| !dialog.hides(view, at)));
+        let input = first.map(|at| frame(view, at));
+        let is_framed = input.as_ref().is_some_and(|input| {
+            input.len() > 1 || filled(view, input.end..view.rows.len()).next().is_some()
+        });
+        let is_in_front = |dialog: &Dialog, input: &Range<usize>| {
+            // One that has been answered can stay on the screen, with the conversation going on below it.
+            let is_said = |at: usize| !view.rows[at].is_boxed && is_conversation(view, at);
+            dialog.choices.start >= input.end
+                || dialog.is_overlay && !(dialog.choices.end..input.start).any(is_said)
+        };
+        let dialog =
+            dialog.filter(|dialog| input.as_ref().is_none_or(|input| is_in_front(dialog, input)));
+        Self { view, input, is_framed, dialog }
+    }
+
+    pub fn footer(&self) -> impl Iterator<Item = (usize, &'a Row)> + use<'a> {
+        filled(
+            self.view,
+            self.input.clone().map_or(0..0, |input| input.start..self.view.rows.len()),
+        )
+        .filter({
+            let input = self.input.clone().unwrap_or_default();
+            move |(at, row)| !input.contains(at) || row.is_rule()
+        })
+    }
+
+    /// The last rows above the input, or on the screen, nearest first.
+    pub fn status(&self) -> impl Iterator<Item = (usize, &'a Row)> + use<'a> {
+        filled(self.view, 0..self.top()).rev().take(STATUS_ROWS)
+    }
+
+    /// What has been said since the last prompt, blank rows included.
+    pub fn reply(&self) -> Range<usize> {
+        let rows = &self.view.rows[..self.top()];
+        let is_said = |at: &usize| is_conversation(self.view, *at);
+        let end = (0..rows.len()).rfind(is_said).map_or(0, |last| last + 1);
+        let start = end.saturating_sub(REPLY_ROWS);
+        let Some(prompt) = (start..end).rfind(|&at| is_sent_prompt(&rows[at])) else {
+            return start..end;
+        };
+        // A prompt of several lines ends at a blank one, unless its reply follows at once.
+        let goes_on = |row: &&Row| {
+            row.start == rows[prompt].start + 2 && row.text.starts_with(char::is_alphanumeric)
+        };
+        prompt + 1 + rows[prompt + 1..end].iter().take_while(goes_on).count()..end
+    }
+
+    /// The text before the cursor, if nothing follows it: where a line program has stopped.
+    pub fn last_line(&self) -> Option<&'a Row> {
+        let (at, column) = self.view.cursor;
+        let row = self.view.rows.get(at).filter(|row| !row.text.is_empty() && row.end <= column)?;
+        (!self.view.is_alternate
+            && filled(self.view, at + 1..self.view.rows.len()).next().is_none())
+        .then_some(row)
+    }
+
+    /// The start of what is in the input.
+    pub fn draft(&self) -> &'a str {
+        let mut rows = filled(self.view, self.input.clone().unwrap_or_default())
+            .filter(|(_, row)| !row.is_rule());
+        rows.next().map_or("", |(_, row)| {
+            if has_prompt(row) {
+                row.text.split_once(PROMPT_GLYPHS).map_or("", |(_, rest)| rest.trim_start())
+            } else {
+                &row.text
+            }
+        })
+    }
+
+    /// As a shell on another machine has it.
+    pub fn has_shell_prompt(&self) -> bool {
+        self.last_line()
+            .is_some_and(|row| row.text.ends_with(['$', '#']) && self.view.cursor.1 == row.end + 1)
+    }
+
+    fn top(&self) -> usize {
+        self.input.as_ref().map_or(self.view.rows.len(), |input| input.start)
+    }
+}
+
+/// Those of these rows that have any text.
+pub(super) fn filled(
+    view: &View,
+    rows: Range<usize>,
+) -> impl DoubleEndedIterator<Item = (usize, &Row)> {
+    rows.filter_map(|at| Some((at, view.rows.get(at).filter(|row| !row.text.is_empty())?)))
+}
+
+/// `❯ `, or a word and such a glyph, as in `diff> `.
+fn has_prompt(row: &Row) -> bool {
+    let mut words = row.text.split(' ');
+    let is_prompt = |word: &str| {
+        word.ends_with(PROMPT_GLYPHS)
+            && word.len() <= 24
+            && !word.contains('<')
+            && !word.ends_with("->")
+            && !word.ends_with("=>")
+    };
+    match words.next() {
+        Some(first) if is_prompt(first) => true,
+        // After a glyph for the mode or the state.
+        Some(first) => {
+            first.chars().count() == 1
+                && !first.is_ascii()
+                && words.next().is_some_and(|word| word.chars().count() == 1 && is_prompt(word))
+        }
+        None => false,
+    }
+}
+
+fn is_sent_prompt(row: &Row) -> bool {
+    row.start <= 5
+        && row.text.split_once(' ').is_some_and(|(glyph, _)| {
+            glyph.chars().count() == 1 && glyph.starts_with(PROMPT_GLYPHS)
+        })
+}
+
+/// A prompt just under a rule, or an empty row between two.
+fn is_ruled_input(view: &View, at: usize) -> bool {
+    let is_rule = |at: Option<usize>| at.and_then(|at| view.rows.get(at)).is_some_and(Row::is_rule);
+    let row = &view.rows[at];
+    is_rule(at.checked_sub(1)) && (has_prompt(row) || row.text.is_empty() && is_rule(Some(at + 1)))
+}
+
+/// Most programs leave the cursor where the user types, even those that hide it.
+fn input_at_cursor(view: &View) -> Option<usize> {
+    let (at, column) = view.cursor;
+    let row = view.rows.get(at)?;
+    // Up through the lines of a long draft.
+    let draft = (0..=at).rev().take_while(|&above| {
+        above == at || !view.rows[above].text.is_empty() && !view.rows[above].is_rule()
+    });
+    let first = draft
+        .take_while(|&above| {
+            above == at
+                || view.rows[above + 1].start > view.rows[above].start
+                || view.rows[above + 1].start == row.start && !has_prompt(&view.rows[above + 1])
+        })
+        .find(|&above| {
+            has_prompt(&view.rows[above])
+                && column > view.rows[above].start
+                && (above == at || view.shows_cursor && row.start > view.rows[above].start)
+        });
+    let is_under_rule = at > 0 && view.rows[at - 1].is_rule();
+    first.or((view.shows_cursor && (row.is_boxed || is_under_rule)).then_some(at))
+}
+
+fn frame(view: &View, first: usize) -> Range<usize> {
+    let rows = &view.rows;
+    let is_boxed = |row: &&Row| row.is_boxed && rows[first].is_boxed && !row.is_rule();
+    let start = first
+        - rows[..first]
+            .iter()
+            .rev()
+            .take_while(is_boxed)
+            .take_while(|_| !has_prompt(&rows[first]))
+            .count();
+    let start = start - usize::from(start > 0 && rows[start - 1].is_rule());
+    let below = &rows[first + 1..];
+    let to_cursor =
+        if view.shows_cursor || has_prompt(&rows[first]) && view.cursor.1 > rows[first].start {
+            view.cursor.0.saturating_sub(first)
+        } else {
+            0
+        };
+    let lines = match below.iter().position(Row::is_rule) {
+        Some(rule) if start < first || rows[first].is_boxed => rule + 1,
+        _ => below.iter().take_while(is_boxed).count().max(to_cursor),
+    };
+    start..(first + 1 + lines).min(rows.len())
+}
+
+/// As opposed to a sidebar, or to the status between the conversation and the input.
+fn is_conversation(view: &View, at: usize) -> bool {
+    let (row, text) = (&view.rows[at], view.rows[at].left_part());
+    if row.is_rule() || row.start > view.columns / 3 || !text.contains(char::is_alphanumeric) {
+        return false;
+    }
+    let heads_input =
+        text.len() < row.text.len() && view.rows.get(at + 1).is_some_and(Row::is_rule);
+    let words = || text.split([' ', '(', ')', ',']);
+    let is_duration = |word: &str| {
+        word.strip_suffix('s')
+            .is_some_and(|number| number.trim_end_matches('m').parse::<f32>().is_ok())
+    };
+    let is_key = |word: &str| {
+        ["shift+", "ctrl+", "alt+"].iter().any(|key| word.to_ascii_lowercase().starts_with(key))
+    };
+    let is_sentence = text.ends_with(['.', '?', '!', '？', '。']) || row.is_red;
+    let is_labelled = text.contains(" · ")
+        || text.contains(" • ")
+        || words().any(|word| is_duration(word) || is_key(word));
+    is_sentence || !(is_labelled || heads_input || text.starts_with(['~', '/']))
+}

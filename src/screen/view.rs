@@ -1,0 +1,125 @@
+//! One look at the screen: its rows as text, with the little that is needed of their style.
+
+use avt::{Color, Pen};
+
+#[derive(Clone, Debug, Default)]
+pub struct View {
+    pub rows: Vec<Row>,
+    pub columns: usize,
+    /// Row and column.
+    pub cursor: (usize, usize),
+    pub shows_cursor: bool,
+    pub is_alternate: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Row {
+    /// Without the spaces and the borders at its sides.
+    pub text: String,
+    /// The columns at which that text begins and ends.
+    pub start: usize,
+    pub end: usize,
+    /// A border runs down its left side.
+    pub is_boxed: bool,
+    /// Its border, its first character or its first letter is red.
+    pub is_red: bool,
+    /// The style of its first letter.
+    pub pen: Pen,
+    /// Its letters lie on more than one background, as where one button is selected.
+    pub has_highlight: bool,
+    /// Every `?` in it has a colour of its own, as code has.
+    pub has_only_coloured_marks: bool,
+}
+
+impl View {
+    pub fn of(terminal: &avt::Terminal) -> Self {
+        let position = terminal.cursor_position();
+        Self {
+            rows: terminal.screen().visible_rows().map(|row| Row::of(row.cells())).collect(),
+            columns: terminal.size().0,
+            cursor: (position.row.try_into().unwrap_or(0), position.col),
+            shows_cursor: terminal.cursor().visible,
+            is_alternate: terminal.active_screen_kind() == avt::ScreenKind::Alternate,
+        }
+    }
+
+    #[cfg(test)]
+    pub fn drawn(output: &str) -> Self {
+        let mut terminal = avt::Terminal::new(60, 16).unwrap();
+        terminal.feed(output.replace('\n', "\r\n"));
+        Self::of(&terminal)
+    }
+}
+
+impl Row {
+    fn of(cells: &[avt::Cell]) -> Self {
+        let is_content = |cell: &avt::Cell| !cell.char().is_whitespace() && !is_side(cell.char());
+        let first_drawn = cells.iter().find(|cell| !cell.char().is_whitespace());
+        let is_boxed = first_drawn.is_some_and(|cell| is_side(cell.char()));
+        let Some(start) = cells.iter().position(is_content) else {
+            return Self { is_boxed, ..Self::default() };
+        };
+        let end = cells.iter().rposition(is_content).map_or(start, |last| last + 1);
+        // The second half of a wide character has no width.
+        let content = || cells[start..end].iter().filter(|cell| cell.width() > 0);
+        let mut letters = content().filter(|cell| cell.char().is_alphabetic()).map(avt::Cell::pen);
+        let pen = *letters.next().unwrap_or(cells[start].pen());
+        let ground = |pen: &Pen| (pen.background(), pen.is_inverse());
+        let mut marks =
+            content().filter(|cell| cell.char() == '?').map(|cell| cell.pen().foreground());
+        Self {
+            text: content()
+                .map(|cell| if cell.char() == '\u{a0}' { ' ' } else { cell.char() })
+                .collect(),
+            start,
+            end,
+            is_boxed,
+            is_red: first_drawn
+                .map(avt::Cell::pen)
+                .into_iter()
+                .chain([cells[start].pen(), &pen])
+                .any(is_red),
+            pen,
+            has_highlight: letters.any(|other| ground(other) != ground(&pen)),
+            has_only_coloured_marks: marks
+                .all(|colour| colour.is_some() && colour != pen.foreground()),
+        }
+    }
+
+    /// A horizontal line, perhaps with a label in it.
+    pub fn is_rule(&self) -> bool {
+        let is_line = |c: char| matches!(c, '─' | '━' | '═' | '╌' | '┄' | '▀' | '▄' | '▔' | '▁');
+        let run = self.text.chars().skip(1).take(3).filter(|&c| is_line(c)).count();
+        let drawn = self.text.chars().filter(|&c| is_line(c)).count();
+        run >= 1 && drawn >= 8
+            || self.text.len() >= 16 && self.text.bytes().all(|byte| byte == b'-')
+    }
+
+    /// Without what stands apart at its right, such as a time or a sidebar.
+    pub fn left_part(&self) -> &str {
+        let after_bullet = self.text.char_indices().nth(6).map_or(self.text.len(), |(at, _)| at);
+        let gap =
+            self.text[after_bullet..].find("    ").map_or(self.text.len(), |at| after_bullet + at);
+        self.text[..gap].trim_end_matches(|c: char| c == ' ' || is_side(c))
+    }
+}
+
+/// Borders and scroll bars.
+fn is_side(c: char) -> bool {
+    matches!(c, '│' | '┃' | '║' | '┆' | '┊' | '╎' | '▌' | '▐' | '▍' | '▎' | '▏' | '▕' | '█')
+}
+
+fn is_red(pen: &Pen) -> bool {
+    const LEVELS: [u8; 6] = [0, 95, 135, 175, 215, 255];
+    let [red, green, blue] = match pen.foreground() {
+        Some(Color::Indexed(index @ 16..232)) => {
+            [36, 6, 1].map(|unit| LEVELS[usize::from((index - 16) / unit % 6)])
+        }
+        Some(Color::Indexed(index)) => return index == 1 || index == 9,
+        Some(Color::RGB(rgb)) => [rgb.r, rgb.g, rgb.b],
+        None => return false,
+    }
+    .map(i32::from);
+    // Not orange, which has much more green than blue, nor purple.
+    red >= 150 && red - green >= 60 && red - blue >= 50 && green - blue <= 20
+}

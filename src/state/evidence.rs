@@ -1,0 +1,99 @@
+//! The words in which every source speaks, so that one state machine serves all programs.
+
+use serde::{Deserialize, Serialize};
+
+use super::Source;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Activity {
+    Resting,
+    Working,
+    /// At a dialog.
+    Blocked,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Outcome {
+    Finished,
+    Failed,
+    /// Also a turn of which nobody can say how it ended.
+    Interrupted,
+}
+
+/// What a hook has opened, and keeps the turn going until it is closed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Wait {
+    /// `by_key` is for one whose answer no hook tells of.
+    Dialog {
+        id: String,
+        by_key: bool,
+    },
+    Subagent,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Evidence {
+    /// What the source shows from now on. `None` withdraws its opinion.
+    Shows(Option<Activity>),
+    /// A prompt was sent, or a turn goes on that had seemed to end.
+    Started,
+    /// A tool has ended. That starts no turn: it also follows the interrupt that ended one.
+    Continued,
+    Opened(Wait),
+    Closed(Wait),
+    Ended(Outcome),
+    /// How the turn has ended if it now comes to rest, as after an error that may yet be retried.
+    Expects(Option<Outcome>),
+    /// Whether the reply asks something.
+    Replied {
+        asks: bool,
+    },
+    /// The turn is over, and only a shell that it started keeps the status report at `working`.
+    Lingers,
+    /// The conversation is gone, and with it how its last turn ended.
+    Cleared,
+    /// A key, and whether it is one that answers a dialog.
+    Pressed {
+        answers: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum QuestionKind {
+    Permission,
+    Auth,
+    /// A soft question.
+    Reply,
+    #[serde(other)]
+    Question,
+}
+
+/// What a piece of evidence says in words. Every text is clean.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Cue {
+    pub rule: String,
+    /// The question or the error, in one line.
+    pub message: String,
+    /// The rows that the rule matched, or the end of the reply.
+    pub detail: String,
+    pub kind: Option<QuestionKind>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Observation {
+    pub source: Source,
+    pub evidence: Evidence,
+    pub cue: Cue,
+}
+
+impl Observation {
+    pub fn new(source: Source, evidence: Evidence, rule: &str) -> Self {
+        Self { source, evidence, cue: Cue { rule: rule.to_owned(), ..Cue::default() } }
+    }
+
+    pub fn saying(self, message: String, detail: String) -> Self {
+        Self { cue: Cue { message, detail, ..self.cue }, ..self }
+    }
+}
