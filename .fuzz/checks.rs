@@ -12,7 +12,7 @@ pub fn report(bytes: &[u8]) {
     let Some(report) = Report::parse(bytes) else { return };
     let encoded = report.encode();
     let body = encoded.trim_start_matches("\x1b]7501;").trim_end_matches("\x1b\\");
-    assert_eq!(Report::parse(body.as_bytes()), Some(Report { id: String::new(), ..report }));
+    assert_eq!(Report::parse(body.as_bytes()), Some(report));
 }
 
 pub fn format(bytes: &[u8]) {
@@ -34,6 +34,26 @@ pub fn recording(bytes: &[u8]) {
 
 pub fn hook(bytes: &[u8]) {
     internals::titles_after_hook(bytes).iter().for_each(|title| assert_harmless(title));
+}
+
+pub fn definition(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    if !text.contains('\r') {
+        let as_on_windows = text.replace('\n', "\r\n");
+        assert_eq!(internals::is_definition(&text), internals::is_definition(&as_on_windows));
+    }
+}
+
+pub fn screen(bytes: &[u8]) {
+    let Some((&choice, frames)) = bytes.split_first() else { return };
+    let program = ["stranger", "claude", "gemini", "hermes", "shell"][usize::from(choice) % 5];
+    assert_harmless(&internals::title_after_screens(program, frames.split(|&byte| byte == 0)));
+}
+
+pub fn transcript(bytes: &[u8]) {
+    if let Some(payload) = internals::reply_in_transcript(&String::from_utf8_lossy(bytes)) {
+        hook(payload.as_bytes());
+    }
 }
 
 fn assert_harmless(title: &str) {

@@ -1,22 +1,26 @@
 //! The parsers, opened to the benchmark and the fuzz targets. Not a stable interface.
 
+use crate::cast::{Happening, Options};
 use crate::channel::Assembler;
-use crate::harness::{self, Payload};
-use crate::settings::Settings;
+use crate::harness::protocol::Bookmark;
+use crate::harness::{Catalog, Definition, Payload, UserFile};
 use crate::state::Time;
 pub use crate::stream::oracle::check as check_filter;
 pub use crate::stream::{Filter, Report};
-use crate::supervisor::{Command, Hook, Identity, Message, Outlet, Supervisor};
+use crate::supervisor::{
+    Circumstances, Command, Event, Hook, Identity, Message, Outlet, Supervisor,
+};
 pub use crate::text::Format;
-use crate::title::Place;
 
 fn supervisor(program: &str) -> Supervisor {
-    let who = Identity { program: program.to_owned(), interactive: true, ..Identity::default() };
-    Supervisor::new(&who, Settings::default(), Place::default(), Outlet::default(), Time::ZERO)
+    let identity =
+        Identity { program: program.to_owned(), interactive: true, ..Identity::default() };
+    let circumstances = Circumstances { identity, size: (40, 12), ..Circumstances::default() };
+    Supervisor::new(circumstances, Catalog::built_in(), Outlet::default(), Time::ZERO)
 }
 
-fn title_of(mut supervisor: Supervisor) -> String {
-    supervisor.settle(Time::ZERO, None);
+fn title_of(mut supervisor: Supervisor, now: Time) -> String {
+    supervisor.settle(now, None);
     supervisor.title().to_owned()
 }
 
@@ -25,31 +29,62 @@ pub fn title_after_channel(bytes: &[u8]) -> String {
     let mut supervisor = supervisor("sh");
     Assembler::default().feed(bytes, &mut |json| {
         if let Ok(message) = serde_json::from_slice::<Message>(json) {
-            supervisor.message(&message, Time::ZERO);
+            supervisor.handle(Event::Message(&message), Time::ZERO);
         }
     });
-    title_of(supervisor)
+    title_of(supervisor, Time::ZERO)
 }
 
 /// Each harness's title after this hook payload.
 pub fn titles_after_hook(json: &[u8]) -> Vec<String> {
-    let Ok(payload) = serde_json::from_slice::<Payload>(json) else { return Vec::new() };
-    let title = |harness: &harness::Harness| {
-        let (name, event) = (harness.name.to_owned(), payload.event().to_owned());
-        let hook = Hook { harness: name, event, payload: payload.clone(), one_run: false };
-        let mut supervisor = supervisor(harness.name);
-        supervisor.message(&Command::Hook(hook).into(), Time::ZERO);
-        title_of(supervisor)
+    let title = |definition: &Definition| {
+        let payload = Payload::parse(&String::from_utf8_lossy(json), definition)?;
+        let (harness, event) = (definition.name.clone(), payload.event().to_owned());
+        let mut supervisor = supervisor(&harness);
+        let hook = Hook { harness, event, payload, one_run: false, caller: None };
+        supervisor.handle(Event::Message(&Command::Hook(hook).into()), Time::ZERO);
+        Some(title_of(supervisor, Time::ZERO))
     };
-    harness::ALL.map(title).into()
+    let hooked =
+        Catalog::built_in().agents().filter(|definition| definition.hook.iter().next().is_some());
+    hooked.filter_map(title).collect()
+}
+
+/// The title after these frames, with an Enter and a resize among them.
+pub fn title_after_screens<'a>(program: &str, frames: impl Iterator<Item = &'a [u8]>) -> String {
+    let (mut supervisor, mut now, out) = (supervisor(program), Time::ZERO, &mut Vec::new());
+    for (count, frame) in frames.enumerate() {
+        supervisor.output(frame, now, out);
+        now += Time::from_millis(200);
+        supervisor.look(now);
+        supervisor.settle(now, None);
+        match count % 8 {
+            0 => supervisor.input(b"x\r", now, out, &mut |_| {}),
+            5 => supervisor.resize(((frame.len() % 50) as u16, (count % 7) as u16), now),
+            _ => {}
+        }
+    }
+    title_of(supervisor, now)
+}
+
+/// Whether this is a valid definition.
+pub fn is_definition(text: &str) -> bool {
+    let file = UserFile { name: "own".to_owned(), path: String::new(), text: text.to_owned() };
+    Catalog::new(vec![file]).named("own").is_some()
+}
+
+/// The reply in the end of a transcript, as a hook's payload.
+pub fn reply_in_transcript(text: &str) -> Option<String> {
+    let bookmark: Bookmark = serde_json::from_str(r#"{"path": "", "timestamp": 1}"#).ok()?;
+    serde_json::to_string(&bookmark.reply(text)?).ok()
 }
 
 /// The titles that a recording gives, as far as it can be read.
 pub fn titles_of_recording(bytes: &[u8]) -> Vec<String> {
     let mut titles = Vec::new();
-    let _ = crate::cast::replay(bytes, Default::default, true, |_, happening| {
-        if let crate::cast::Happening::Change { title, .. } = happening {
-            titles.push(title.to_owned());
+    let _ = crate::cast::replay(bytes, Default::default, Options::default(), |_, happening| {
+        if let Happening::Change(supervisor) = happening {
+            titles.push(supervisor.title().to_owned());
         }
         Ok(())
     });

@@ -180,6 +180,8 @@ pub struct Notifications {
     pub protocol: Protocol,
     pub states: Vec<State>,
     pub include_message: bool,
+    /// As aibox has it: of a tmux window's state, not of each agent's.
+    pub by_window: bool,
     pub command: Option<Vec<String>>,
 }
 
@@ -190,6 +192,7 @@ impl Default for Notifications {
             protocol: Protocol::Auto,
             states: vec![State::Question, State::Error],
             include_message: true,
+            by_window: false,
             command: None,
         }
     }

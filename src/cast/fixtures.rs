@@ -1,24 +1,23 @@
-//! Replays every recording under `fixtures/`. A bug report that comes with a recording becomes
-//! a test by being put there.
+//! Every recording under `fixtures/` draws the same screen with and without the wrapper.
 
 use std::path::{Path, PathBuf};
 
 use proptest::prelude::*;
 
-use super::reader::Event;
-use super::{Happening, Reader, replay};
-use crate::settings::Settings;
+use super::Reader;
+use super::reader::Line;
+use crate::harness::Catalog;
 use crate::state::Time;
 use crate::stream::Filter;
-use crate::supervisor::{Identity, Outlet, Supervisor};
-use crate::title::Place;
+use crate::supervisor::{Circumstances, Outlet, Supervisor};
 
 const OUR_NAME: &str = "our-title";
 
-fn recordings() -> Vec<PathBuf> {
+pub fn recordings() -> Vec<PathBuf> {
     let list = |path: &Path| path.read_dir().into_iter().flatten().map(|file| file.unwrap().path());
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures");
-    let paths: Vec<PathBuf> = list(&root).flat_map(|directory| list(&directory)).collect();
+    let paths: Vec<PathBuf> =
+        ["harnesses", "programs"].iter().flat_map(|name| list(&root.join(name))).collect();
     assert!(!paths.is_empty(), "no recordings under {}", root.display());
     paths
 }
@@ -31,7 +30,7 @@ fn read(path: &Path) -> ((usize, usize), Vec<u8>) {
     let (_, mut reader) = Reader::open(file.as_bytes()).unwrap();
     let mut output = Vec::new();
     while let Some((_, event)) = reader.event().unwrap() {
-        if let Event::Output(text) = event {
+        if let Line::Output(text) = event {
             output.extend(text.into_bytes());
         }
     }
@@ -84,10 +83,10 @@ fn filtered<'a>(chunks: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
 
 /// With the wrapper's own title written at the first chance in every chunk.
 fn wrapped<'a>(chunks: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
-    let mut settings = Settings::default();
-    settings.title.format = OUR_NAME.parse().unwrap();
-    let (who, place) = (Identity::default(), Place::default());
-    let mut supervisor = Supervisor::new(&who, settings, place, Outlet::default(), Time::ZERO);
+    let mut circumstances = Circumstances::default();
+    circumstances.settings.title.format = OUR_NAME.parse().unwrap();
+    let mut supervisor =
+        Supervisor::new(circumstances, Catalog::built_in(), Outlet::default(), Time::ZERO);
     let mut out = Vec::new();
     for (now, chunk) in (0..).map(Time::from_millis).zip(chunks) {
         supervisor.take_terminal(now);
@@ -95,25 +94,6 @@ fn wrapped<'a>(chunks: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
         supervisor.settle(now, Some(&mut out));
     }
     out
-}
-
-#[test]
-fn the_state_is_right_at_every_truth_mark() {
-    let (mut marks, mut wrong) = (0, Vec::new());
-    for path in recordings() {
-        let file = std::fs::read(&path).unwrap();
-        replay(file.as_slice(), Default::default, true, |_, happening| {
-            if let Happening::Truth { expected, state, line } = happening {
-                marks += 1;
-                if !expected.contains(&state) {
-                    wrong.push(format!("{}:{line}: {state:?}, not {expected:?}", path.display()));
-                }
-            }
-            Ok(())
-        })
-        .unwrap();
-    }
-    assert!(marks > 0 && wrong.is_empty(), "{wrong:#?}");
 }
 
 proptest! {

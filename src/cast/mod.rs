@@ -6,6 +6,8 @@ mod fixtures;
 mod marker;
 mod reader;
 mod replay;
+#[cfg(test)]
+mod scores;
 mod writer;
 
 pub use marker::Marker;

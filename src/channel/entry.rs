@@ -102,6 +102,15 @@ impl Entry {
         title::name(&self.summary, &self.place)
     }
 
+    /// The shortest way to name it to a command. A pane outlives its wrapper.
+    pub fn handle(&self) -> String {
+        let pid = self
+            .pid
+            .filter(|_| !self.has_exited() || self.pane.is_none())
+            .map(|pid| pid.to_string());
+        pid.or_else(|| Some(self.pane.as_ref()?.id.clone())).unwrap_or_default()
+    }
+
     /// Whether this is only the state that a program has left behind.
     pub fn has_exited(&self) -> bool {
         self.ended_at.is_some() || self.stored.as_ref().is_some_and(|stored| stored.exited)
@@ -133,7 +142,10 @@ impl Entry {
 impl Server {
     /// From `TMUX`, which is `socket,pid,session`.
     pub fn of_caller() -> Option<Self> {
-        let tmux = variable("TMUX")?;
+        Self::named(&variable("TMUX")?)
+    }
+
+    pub fn named(tmux: &str) -> Option<Self> {
         let (socket, pid) = tmux.rsplit_once(',')?.0.rsplit_once(',')?;
         Some(Self::at(socket.to_owned(), pid.parse().ok()?))
     }

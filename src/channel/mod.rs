@@ -23,7 +23,9 @@ pub use frame::Assembler;
 pub use origin::Origin;
 pub use pane::update_pane;
 pub use remembered::AncestorTerminal;
-pub use route::{CHANNEL_VARIABLE, PANE_VARIABLE, Target, tmux_identity};
+pub use route::{
+    CHANNEL_VARIABLE, PANE_VARIABLE, Target, WINDOW_VARIABLE, tmux_identity, window_identity,
+};
 pub use runtime::Runtime;
 pub use watch::{Change, Watcher};
 

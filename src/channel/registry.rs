@@ -61,6 +61,10 @@ impl Runtime {
         entries
     }
 
+    pub fn ended_entry(&self, key: &str) -> Option<Entry> {
+        read_entry(&self.ended().join(key))
+    }
+
     fn sweep_ended(&self) -> Vec<PathBuf> {
         let files = std::fs::read_dir(self.ended()).into_iter().flatten().flatten();
         let (old, recent): (Vec<_>, Vec<_>) =
@@ -87,6 +91,38 @@ impl Runtime {
         let (mut entries, now) = (self.entries_as_stored(), os::clock::now());
         entries.retain_mut(|entry| entry.advance(now));
         entries.sort_by_key(|entry| entry.summary.urgency());
+        entries
+    }
+
+    /// The same with each agent once. Of two nested wrappers, the inner knows the agent and the
+    /// outer the terminal.
+    pub fn agents(&self) -> Vec<Entry> {
+        let mut entries = self.entries();
+        let relays = |outer: &Entry, inner: &Entry| match outer.summary.relays.as_str() {
+            "title" => {
+                outer.summary.harness == "tmux"
+                    && inner.pane.is_some()
+                    && inner.name() == outer.name()
+            }
+            wrapper => inner.process.is_some_and(|own| own.to_string() == wrapper),
+        };
+        let keys: Vec<String> = entries
+            .iter()
+            .filter(|entry| !entry.summary.relays.is_empty())
+            .map(Entry::key)
+            .collect();
+        for key in keys {
+            let Some(at) = entries.iter().position(|entry| entry.key() == key) else { continue };
+            let outer = entries.remove(at);
+            match entries.iter_mut().find(|inner| relays(&outer, inner)) {
+                Some(inner) if inner.pane.is_none() => {
+                    (inner.tty, inner.pane, inner.terminal) =
+                        (outer.tty, outer.pane, outer.terminal);
+                }
+                Some(_) => {}
+                None => entries.insert(at, outer),
+            }
+        }
         entries
     }
 

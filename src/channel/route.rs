@@ -14,6 +14,9 @@ pub const CHANNEL_VARIABLE: &str = "RAY_WRAP_CHANNEL";
 /// The wrapper's own `tmux_identity`.
 pub const PANE_VARIABLE: &str = "RAY_WRAP_PANE";
 
+/// The same for GNU screen and Zellij. Format 1 lacks it.
+pub const WINDOW_VARIABLE: &str = "RAY_WRAP_WINDOW";
+
 pub enum Target {
     Wrapper(PathBuf),
     Pane(Pane),
@@ -25,6 +28,15 @@ pub fn tmux_identity() -> String {
     let (pane, tmux) = (variable("TMUX_PANE").unwrap_or_default(), variable("TMUX"));
     let server = tmux.as_deref().and_then(|tmux| tmux.rsplit(',').nth(1));
     server.map(|pid| format!("{pid}{pane}")).unwrap_or_default()
+}
+
+/// The caller's window in GNU screen and pane in Zellij; empty outside them.
+pub fn window_identity() -> String {
+    let pairs = [["STY", "WINDOW"], ["ZELLIJ_SESSION_NAME", "ZELLIJ_PANE_ID"]];
+    pairs
+        .into_iter()
+        .filter_map(|[session, pane]| Some(format!("{}:{};", variable(session)?, variable(pane)?)))
+        .collect()
 }
 
 impl Target {
@@ -59,11 +71,15 @@ impl Target {
         wrapper.map_or(Self::Pane(pane), Self::Wrapper)
     }
 
-    /// A tmux server started under a wrapper hands its variables to every pane, but those
+    /// A multiplexer started under a wrapper hands its variables to every pane, but those
     /// panes are terminals of their own.
     pub fn named_wrapper() -> Option<PathBuf> {
         let tmux = tmux_identity();
-        let same_terminal = tmux.is_empty() || variable(PANE_VARIABLE) == Some(tmux);
+        let window = window_identity();
+        let same_window =
+            window.is_empty() || std::env::var_os(WINDOW_VARIABLE).is_none_or(|own| own == *window);
+        let same_terminal =
+            same_window && (tmux.is_empty() || variable(PANE_VARIABLE) == Some(tmux));
         std::env::var_os(CHANNEL_VARIABLE).filter(|_| same_terminal).map(PathBuf::from)
     }
 
@@ -73,6 +89,7 @@ impl Target {
         // A bare pid is the name in format 1, and ever since a link that may lead to another container.
         let names = Process::lineage()
             .skip(1)
+            .take_while(|process| !["SCREEN", "zellij"].contains(&process.name().as_str()))
             .flat_map(|process| [process.id, ProcessId::bare(process.id.pid)]);
         names
             .map(|owner| runtime.fifo(owner))

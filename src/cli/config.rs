@@ -6,9 +6,11 @@ use std::process::ExitCode;
 use anyhow::Result;
 use serde_json::Value;
 
-use super::{WRONG_CALL, say, wrap};
+use super::{WRONG_CALL, deliver, say, wrap};
+use crate::channel::Runtime;
 use crate::config::{Config, key_names};
 use crate::os::warn;
+use crate::supervisor::Command;
 use crate::text::clean;
 
 #[derive(clap::Args)]
@@ -16,6 +18,9 @@ pub struct Arguments {
     /// Only report problems, and exit 2 if there are any
     #[arg(long)]
     check: bool,
+    /// Have the agents that are running read their files again
+    #[arg(long, conflicts_with = "check")]
+    apply: bool,
 }
 
 pub fn run(
@@ -27,7 +32,9 @@ pub fn run(
     flags.override_in(&mut config);
     config.load_definitions(None);
     config.problems.iter().for_each(|problem| warn(problem.to_string()));
-    if !arguments.check {
+    if arguments.apply {
+        apply(file)?;
+    } else if !arguments.check {
         print(&config)?;
     } else if !config.problems.is_empty() {
         return Ok(WRONG_CALL.into());
@@ -40,6 +47,17 @@ pub fn run(
             .try_for_each(|file| say(format!("ok: {}", clean(&file.to_string_lossy()))))?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn apply(file: Option<&Path>) -> Result<()> {
+    let mut entries = Runtime::existing().map(|runtime| runtime.entries()).unwrap_or_default();
+    entries.retain(|entry| !entry.has_exited());
+    let (told, old): (Vec<_>, Vec<_>) =
+        entries.iter().partition(|entry| deliver::to_agent(entry, Command::Reload, file).is_some());
+    for entry in old {
+        warn(format!("{} was started by an older ray-wrap; restart it to apply", entry.name()));
+    }
+    Ok(say(format!("applied to {} agent{}", told.len(), if told.len() == 1 { "" } else { "s" }))?)
 }
 
 fn print(config: &Config) -> Result<()> {

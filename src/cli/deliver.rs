@@ -3,7 +3,8 @@
 
 use std::path::Path;
 
-use crate::channel::{self, Runtime, Target};
+use crate::channel::{self, Entry, Pane, Runtime, Target};
+use crate::config::Config;
 use crate::os::place;
 use crate::os::process::ProcessId;
 use crate::supervisor::{Command, Message};
@@ -20,16 +21,41 @@ pub fn to(
     match target {
         Target::Wrapper(fifo) => channel::call_wrappers([fifo], message),
         Target::Pane(pane) => {
-            let Ok(runtime) = Runtime::create() else { return };
-            let (settings, server) =
-                (super::load_config(config_file).settings, pane.server.clone());
-            let place = place::of(&place::working_directory(), settings.project.as_deref());
-            let updated = channel::update_pane(&runtime, pane, message, harness, (settings, place));
-            if updated.is_ok_and(|needs_refresh| needs_refresh) {
-                tmux::request_refresh(&runtime, &server);
-            }
+            to_pane(pane, message, harness, &place::working_directory(), config_file)
         }
         Target::Nowhere => {}
+    }
+}
+
+/// For a command that is not the agent's own. `None` if its wrapper is of format 1, which knows none.
+pub fn to_agent(entry: &Entry, command: Command, config_file: Option<&Path>) -> Option<()> {
+    let message = &Message::from(command);
+    match entry.pid {
+        Some(_) => channel::call_wrappers([Runtime::existing()?.fifo(entry.process?)], message),
+        None => to_pane(
+            entry.pane.clone()?,
+            message,
+            None,
+            Path::new(&entry.place.directory),
+            config_file,
+        ),
+    }
+    Some(())
+}
+
+fn to_pane(
+    pane: Pane,
+    message: &Message,
+    harness: Option<ProcessId>,
+    directory: &Path,
+    config_file: Option<&Path>,
+) {
+    let Ok(runtime) = Runtime::create() else { return };
+    let (settings, server) = (Config::load(directory, config_file).settings, pane.server.clone());
+    let place = place::of(directory, settings.project.as_deref());
+    let updated = channel::update_pane(&runtime, pane, message, harness, (settings, place));
+    if updated.is_ok_and(|needs_refresh| needs_refresh) {
+        tmux::request_refresh(&runtime, &server);
     }
 }
 

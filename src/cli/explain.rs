@@ -2,10 +2,10 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::{say, select};
-use crate::channel::{Entry, Runtime, Target};
+use crate::channel::Entry;
 use crate::state::{Source, State, Visibility};
 use crate::title::duration;
 
@@ -14,24 +14,13 @@ const SOURCES: [Source; 5] =
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The agent's name, pid or pane id; without it, this terminal's agent or the only one
+    /// Its name, pid, pane or terminal; without it, this terminal's agent or the only one
+    #[arg(value_name = "AGENT")]
     name: Option<String>,
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let name = arguments.name.as_deref();
-    let mut entries = Runtime::existing().map(|runtime| runtime.entries()).unwrap_or_default();
-    let here = Target::of_caller();
-    let is_here = |entry: &Entry| match &here {
-        Target::Pane(pane) => entry.pane.as_ref() == Some(pane),
-        _ => entry.pid.is_some() && here.wrapper() == entry.wrapper(),
-    };
-    match name {
-        Some(name) => entries.retain(|entry| select::is_called(entry, name)),
-        None if entries.iter().any(is_here) => entries.retain(is_here),
-        None => {}
-    }
-    let entry = select::at_most_one(entries)?.with_context(|| select::not_found(name))?;
+    let entry = select::one(arguments.name.as_deref())?;
 
     let (summary, now) = (&entry.summary, crate::os::clock::now());
     let ago = |time| duration(now.saturating_sub(time).as_secs());

@@ -11,6 +11,7 @@ mod manual;
 mod next;
 mod phase;
 mod refresh;
+mod rename;
 mod replay;
 mod select;
 mod setup;
@@ -40,11 +41,12 @@ const HELP: &str = "\
 {about}
 
 {usage-heading} {usage}
-{options}
 
-Watch:   status  next  wait  explain  replay
-Tell:    signal  phase  title  step  hook
-Set up:  setup  config  doctor  completions  man
+Commands:
+{subcommands}
+
+Options:
+{options}
 
 Examples:
   ray-wrap -- claude
@@ -72,25 +74,27 @@ struct Cli {
 enum Command {
     /// List every agent, most urgent first
     Status(status::Arguments),
-    /// Go to the next tmux pane that needs you
-    Next,
-    /// Block until an agent is in a state
+    /// Go to the pane, tab and window of an agent that needs you
+    Next(next::Arguments),
+    /// Wait until an agent is in a state
     Wait(wait::Arguments),
-    /// Show the recent evidence, and which piece decided the state
+    /// Say why an agent is in its state
     Explain(explain::Arguments),
-    /// Run a recording through the same logic as a live run
+    /// Show the states that a recorded session gives
     Replay(replay::Arguments),
+    /// Give an agent another name
+    Rename(rename::Arguments),
     /// Set the state by hand
     Signal(signal::Arguments),
-    /// Set the phase
+    /// Put a word for the stage of the work in the title
     Phase(phase::PhaseArguments),
     /// Set name and phase together, as "NAME - WORD"
     Title(phase::TitleArguments),
     /// Announce a workflow step as "ray: STEM"
     Step(step::Arguments),
-    /// What a harness's hooks call, with the payload on standard input
+    /// Take an event from a harness (its hooks call this)
     Hook(hook::Arguments),
-    /// Install a harness's permanent hooks, or print lines for tmux.conf
+    /// Install a harness's hooks, or print lines for tmux.conf
     Setup(setup::Arguments),
     /// Print the settings in force, and where each came from
     Config(config::Arguments),
@@ -160,8 +164,9 @@ fn run(Cli { wrap, config, command }: Cli) -> Result<ExitCode> {
         return Err(WrongCall(hint.to_owned()).into());
     }
     match command {
-        Command::Status(arguments) => status::run(&arguments),
-        Command::Next => next::run(),
+        Command::Status(arguments) => status::run(&arguments, config_file),
+        Command::Rename(arguments) => rename::run(&arguments, config_file),
+        Command::Next(arguments) => next::run(&arguments, config_file),
         Command::Wait(arguments) => wait::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Replay(arguments) => replay::run(&arguments, config_file),
@@ -184,6 +189,18 @@ fn run(Cli { wrap, config, command }: Cli) -> Result<ExitCode> {
 fn alias(program: &OsStr) -> Option<&'static str> {
     let name = Path::new(program).file_name()?;
     ALIASES.into_iter().find(|(alias, _)| name == *alias).map(|(_, command)| command)
+}
+
+/// The command that a word which names no program may be a slip for.
+fn nearest_command(word: &str) -> Option<String> {
+    let cli = <Cli as clap::CommandFactory>::command();
+    let names =
+        cli.get_subcommands().filter(|command| !command.is_hide_set()).map(clap::Command::get_name);
+    let slips = names.map(|name| (strsim::osa_distance(word, name), name));
+    slips
+        .filter(|&(slips, name)| slips <= name.len().div_ceil(5))
+        .min()
+        .map(|(_, name)| name.to_owned())
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

@@ -1,13 +1,75 @@
 //! `next`.
 
+use std::path::Path;
 use std::process::ExitCode;
+use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
 
-use crate::channel::Runtime;
+use super::select;
+use crate::channel::{Entry, Runtime, Server};
+use crate::state::Time;
+use crate::{focus, os, tmux};
 
-pub fn run() -> Result<ExitCode> {
-    let went = Runtime::existing().map(|runtime| crate::tmux::next(&runtime)).transpose()?;
-    ensure!(went == Some(true), "nothing is waiting for you in tmux");
+const NOTHING: &str = "nothing is waiting for you";
+const STOP_FILE: &str = "last-stop";
+/// Outside tmux nobody tells where the user is, so for this long it is where they last went.
+const STAY: Duration = Duration::from_secs(60);
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Its name, pid, pane or terminal; without it, the next agent that needs you
+    agent: Option<String>,
+}
+
+/// Where the last call went.
+#[derive(Serialize, Deserialize)]
+struct Stop {
+    urgency: (u8, Time),
+    key: String,
+    time: Time,
+}
+
+pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode> {
+    let entry = match &arguments.agent {
+        Some(name) => select::one(Some(name))?,
+        None => Runtime::existing().and_then(|runtime| in_turn(&runtime)).context(NOTHING)?,
+    };
+    focus::go_to(&entry, &super::load_config(config_file).settings.focus)?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// The most urgent or, from the one where the last call went, the one after it.
+fn in_turn(runtime: &Runtime) -> Option<Entry> {
+    let (agents, now) = (runtime.agents(), os::clock::now());
+    let place = |entry: &Entry| (entry.summary.urgency(), entry.key());
+    let mut round: Vec<&Entry> = agents.iter().filter(|entry| entry.summary.needs_user()).collect();
+    round.sort_by_cached_key(|entry| place(entry));
+    let first = *round.first()?;
+
+    let json = os::read_text(&runtime.path().join(STOP_FILE), 4096).unwrap_or_default();
+    let stop = serde_json::from_str::<Stop>(&json).ok();
+    let visited =
+        agents.iter().find(|entry| stop.as_ref().is_some_and(|stop| stop.key == entry.key()));
+    let server = Server::of_caller()
+        .or_else(|| Some(visited.unwrap_or(first).pane.as_ref()?.server.clone()));
+    let current = server.as_ref().and_then(tmux::current_pane);
+    let is_current = |entry: &Entry| entry.pane.is_some() && entry.pane == current;
+    let is_there = |stop: &Stop| {
+        visited.is_some_and(|entry| match &entry.pane {
+            Some(pane) if Some(&pane.server) == server.as_ref() => is_current(entry),
+            _ => now < stop.time + STAY,
+        })
+    };
+    let last = stop.filter(is_there).map(|stop| (stop.urgency, stop.key));
+    let mut others = round.into_iter().filter(|entry| match &last {
+        Some((_, key)) => *key != entry.key(),
+        None => !is_current(entry),
+    });
+    let after_last = others.clone().find(|entry| Some(place(entry)) > last);
+    let entry = after_last.or_else(|| others.next()).unwrap_or(first);
+    let stop = Stop { urgency: entry.summary.urgency(), key: entry.key(), time: now };
+    let _ = runtime.write(STOP_FILE, &serde_json::to_vec(&stop).ok()?);
+    Some(entry.clone())
 }

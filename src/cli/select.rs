@@ -1,15 +1,50 @@
 //! Picks the agent that the user names.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::WrongCall;
-use crate::channel::Entry;
+use crate::channel::{Entry, Runtime, Target};
 
-/// By name or, since names repeat, by pid or pane id.
-pub fn is_called(entry: &Entry, name: &str) -> bool {
-    entry.name() == name
-        || entry.pid.is_some_and(|pid| pid.to_string() == name)
-        || entry.pane.as_ref().is_some_and(|pane| pane.id == name)
+/// The agent of that name or, with none, this terminal's own or the only one.
+pub fn one(name: Option<&str>) -> Result<Entry> {
+    let found = match (Runtime::existing(), name) {
+        (None, _) => Vec::new(),
+        (Some(runtime), Some(name)) => running(&runtime, name),
+        (Some(runtime), None) => {
+            let here = Target::of_caller();
+            let is_here = |entry: &Entry| match &here {
+                Target::Pane(pane) => entry.pane.as_ref() == Some(pane),
+                _ => entry.pid.is_some() && here.wrapper() == entry.wrapper(),
+            };
+            let own: Vec<Entry> = runtime.entries().into_iter().filter(is_here).collect();
+            if own.is_empty() { runtime.agents() } else { own }
+        }
+    };
+    at_most_one(found)?.with_context(|| not_found(name))
+}
+
+/// An outer wrapper is not listed, but still answers to its own pid.
+pub fn running(runtime: &Runtime, name: &str) -> Vec<Entry> {
+    let listed = called(runtime.agents(), name);
+    if listed.is_empty() { called(runtime.entries(), name) } else { listed }
+}
+
+/// By anything that `status` shows of where it is, since names repeat.
+pub fn called(mut entries: Vec<Entry>, name: &str) -> Vec<Entry> {
+    let locations =
+        if name.contains(':') { crate::tmux::locations(&entries) } else { Default::default() };
+    entries.retain(|entry| {
+        entry.name() == name
+            || entry.pid.is_some_and(|pid| pid.to_string() == name)
+            || entry
+                .tty
+                .as_deref()
+                .is_some_and(|tty| tty == name || tty.strip_prefix("/dev/") == Some(name))
+            || entry.pane.as_ref().is_some_and(|pane| {
+                pane.id == name || locations.get(pane).is_some_and(|at| at == name)
+            })
+    });
+    entries
 }
 
 /// Several are a wrong call, whose message tells them apart.

@@ -107,7 +107,10 @@ pub fn run(arguments: Arguments, config_file: Option<&Path>) -> Result<ExitCode>
         Ok(ending) => ending.imitate(),
         Err(NotStarted::Wrapper(text)) => (WRAPPER_FAILED, text),
         Err(NotStarted::Program(error)) if error.kind() == ErrorKind::NotFound => {
-            (NOT_FOUND, format!("{}: command not found", program.display()))
+            let meant = super::nearest_command(&program.to_string_lossy());
+            let hint =
+                meant.map(|name| format!("; did you mean `ray-wrap {name}`?")).unwrap_or_default();
+            (NOT_FOUND, format!("{}: command not found{hint}", program.display()))
         }
         Err(NotStarted::Program(error)) => {
             (NOT_RUNNABLE, format!("{}: {}", program.display(), os::describe(&error)))

@@ -82,6 +82,7 @@ impl Reader<'_> {
         }
         if let Some(notifications) = find(&["customization", "tmux", "notifications"]) {
             self.config.settings.notifications.protocol = Protocol::Osc9;
+            self.config.settings.notifications.by_window = true;
             self.credit_aibox(&["notifications.protocol"]);
             self.entry(&["notifications"], notifications.span().start, notifications);
         }

@@ -146,9 +146,7 @@ impl Config {
 }
 
 fn users_file() -> Option<PathBuf> {
-    let named = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from);
-    let directory = named.filter(|path| path.is_absolute());
-    Some(directory.or_else(|| Some(os::home()?.join(".config")))?.join("ray-wrap/config.toml"))
+    Some(os::config_home()?.join("ray-wrap/config.toml"))
 }
 
 /// The definitions, for a command that has no business reporting on them.

@@ -1,3 +1,110 @@
-pub fn variables() -> std::collections::BTreeMap<String, String> {
-    Default::default()
+//! Brings an agent before the user: its pane in each multiplexer, then the tab and the window.
+
+mod kitty;
+mod multiplexer;
+mod spot;
+mod terminals;
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+
+use crate::channel::Entry;
+use crate::os;
+use crate::settings::Focus;
+use crate::supervisor::Notice;
+use crate::title::{self, Surroundings};
+use multiplexer::Multiplexer;
+use spot::Spot;
+
+/// For each program that is asked. AppleScript may have to start first.
+const PATIENCE: Duration = Duration::from_secs(3);
+/// How many multiplexers can lie inside one another.
+const DEPTH: usize = 4;
+
+/// Those of this process that tell which terminal, tab or pane it is in.
+pub fn variables() -> BTreeMap<String, String> {
+    spot::VARIABLES
+        .iter()
+        .filter_map(|&name| Some((name.to_owned(), os::variable(name)?)))
+        .collect()
+}
+
+pub fn go_to(entry: &Entry, settings: &Focus) -> Result<()> {
+    let around = Surroundings { place: &entry.place, tmux: None };
+    let title = title::compose(&entry.summary, around, &entry.settings.title);
+    let place = entry.tty.as_deref().map(|tty| format!(" on {tty}")).unwrap_or_default();
+    travel(entry, &title, settings)
+        .with_context(|| format!("cannot go to {} (titled \"{title}\"{place})", entry.name()))
+}
+
+fn travel(entry: &Entry, title: &str, settings: &Focus) -> Result<()> {
+    let (mut spot, mut in_pane, mut shortfall) = (Spot::of(entry), false, Ok(()));
+    for _ in 0..DEPTH {
+        let Some(multiplexer) = Multiplexer::around(&spot) else { break };
+        shortfall = shortfall.and(multiplexer.select(&spot));
+        in_pane = true;
+        // With no client attached, the pane is where the next one will start.
+        let Some(client) = multiplexer.client(&spot) else { return shortfall };
+        spot = client;
+    }
+    let raised = match &settings.command {
+        Some(command) => run_users(command, entry, &spot),
+        // Many live in one multiplexer in one window, and have no tab to go to.
+        None if in_pane => terminals::raise(&spot, title).or(Ok(())),
+        None => terminals::raise(&spot, title),
+    };
+    shortfall.and(raised)
+}
+
+/// What `next` can do for an agent in the caller's own terminal, or why it cannot.
+pub fn check(settings: &Focus) -> Result<String> {
+    let mut spot = Spot::of_process(std::process::id() as i32, crate::pty::terminal_name());
+    let mut panes = String::new();
+    for _ in 0..DEPTH {
+        let Some(multiplexer) = Multiplexer::around(&spot) else { break };
+        multiplexer.check(&spot)?;
+        panes += &format!("{} panes, and ", multiplexer.name());
+        let Some(client) = multiplexer.client(&spot) else { break };
+        spot = client;
+    }
+    match settings.command.as_ref().and_then(|command| command.first()) {
+        Some(program) => {
+            require(&[program.as_str()]).map(|()| format!("{panes}wherever {program} goes"))
+        }
+        None => match terminals::check(&spot) {
+            Ok(name) => Ok(format!("{panes}the tabs and windows of {name}")),
+            Err(error) => Err(error.context(format!("`next` reaches {panes}no tab here"))),
+        },
+    }
+}
+
+/// No shell is involved, and the texts travel in variables, so they stay text.
+fn run_users(command: &[String], entry: &Entry, spot: &Spot) -> Result<()> {
+    let (program, arguments) = command.split_first().context("`[focus] command` is empty")?;
+    let notice = Notice {
+        state: entry.summary.state,
+        name: entry.name(),
+        message: entry.summary.message.clone(),
+    };
+    let mut command = spot.command(program);
+    command.args(arguments).envs(os::notify::variables(&notice, &entry.handle()));
+    command.env("RAY_WRAP_TTY", spot.tty.as_deref().unwrap_or_default());
+    run(&mut command).map(drop).map_err(|error| anyhow!("{program}: {}", os::describe(&error)))
+}
+
+fn run(command: &mut Command) -> io::Result<String> {
+    os::output_of(command, Some(PATIENCE))
+}
+
+fn require(any_of: &[&str]) -> Result<()> {
+    let is_there = |program: &&str| {
+        os::on_path(Path::new(program)).next().is_some() || Path::new(program).is_file()
+    };
+    anyhow::ensure!(any_of.iter().any(is_there), "install {}", any_of.join(" or "));
+    Ok(())
 }

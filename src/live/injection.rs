@@ -7,7 +7,10 @@ use std::path::Path;
 use super::Request;
 use super::refusal::{self, RefusalWatch};
 use super::registration::Registration;
-use crate::channel::{CHANNEL_VARIABLE, PANE_VARIABLE, UNSHARED_VARIABLE, tmux_identity};
+use crate::channel::{
+    CHANNEL_VARIABLE, PANE_VARIABLE, UNSHARED_VARIABLE, WINDOW_VARIABLE, tmux_identity,
+    window_identity,
+};
 use crate::harness::{Launch, Mode, OneRun, phase_instructions};
 use crate::os::process::ProcessId;
 use crate::os::{self, warn};
@@ -60,6 +63,7 @@ pub fn equip(
     let own = [
         (CHANNEL_VARIABLE, registration.channel().map(OsString::from)),
         (PANE_VARIABLE, Some(tmux_identity().into())),
+        (WINDOW_VARIABLE, Some(window_identity().into())),
         (UNSHARED_VARIABLE, launch.filter(Launch::avoids_daemon).map(|_| "1".into())),
         (PHASES_VARIABLE, Some(phases.words.join(" ").into())),
         (INSTRUCTIONS_VARIABLE, instructed.then(|| phase_instructions(words).into())),

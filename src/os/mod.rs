@@ -38,6 +38,11 @@ pub fn home() -> Option<PathBuf> {
     std::env::home_dir()
 }
 
+pub fn config_home() -> Option<PathBuf> {
+    let named = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from);
+    named.filter(|path| path.is_absolute()).or_else(|| Some(home()?.join(".config")))
+}
+
 /// Whether to work around macOS's signals. A debug build can be told to, for tests on Linux.
 pub fn is_like_macos() -> bool {
     cfg!(target_os = "macos") || cfg!(debug_assertions) && variable("RAY_WRAP_LIKE_MACOS").is_some()
@@ -78,8 +83,24 @@ pub fn output_of(command: &mut Command, patience: Option<Duration>) -> io::Resul
     };
     match status.success() {
         true => Ok(String::from_utf8_lossy(&output).into_owned()),
-        false => Err(io::Error::other(format!("it failed ({status})"))),
+        false => Err(io::Error::other(Failure(status))),
     }
+}
+
+#[derive(Debug)]
+struct Failure(std::process::ExitStatus);
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "it failed ({})", self.0)
+    }
+}
+
+impl std::error::Error for Failure {}
+
+/// Of a helper that `output_of` has found to fail.
+pub fn exit_code(error: &io::Error) -> Option<i32> {
+    error.get_ref()?.downcast_ref::<Failure>()?.0.code()
 }
 
 /// Waits for what sends no event. Returns whether it came about in time.

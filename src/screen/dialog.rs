@@ -14,7 +14,8 @@ const CONSENTING: [&str; 11] = [
 const REFUSING: [&str; 10] =
     ["no", "deny", "reject", "decline", "cancel", "skip", "don't", "exit", "quit", "abort"];
 const KEYS: [&str; 9] = ["enter", "return", "↵", "⏎", "↑", "↓", "⇆", "arrow", "space"];
-const CHOOSING: [&str; 6] = ["select", "confirm", "navigate", "choose", "continue", "toggle"];
+const CHOOSING: [&str; 7] =
+    ["select", "preview", "confirm", "navigate", "choose", "continue", "toggle"];
 /// The most rows with text that come below a dialog's choices.
 const ROWS_BELOW: usize = 12;
 /// The most rows from one choice to the next, which may have a description.
@@ -43,8 +44,9 @@ impl Dialog {
             .take(ROWS_BELOW)
             .find(|(_, row)| names_keys(&row.text))
             .map(|&(at, _)| at);
-        let choices =
-            lowest.iter().find_map(|&(at, _)| menu(view, at, keys).or_else(|| buttons(view, at)));
+        let choices = lowest.iter().find_map(|&(at, _)| {
+            menu(view, at, keys).or_else(|| buttons(view, at)).or_else(|| hotkeys(view, at))
+        });
         let is_near = |dialog: &Self| {
             filled(view, dialog.choices.end..view.rows.len()).count() <= ROWS_BELOW
                 || dialog.is_overlay
@@ -107,13 +109,15 @@ fn menu(view: &View, at: usize, keys: Option<usize>) -> Option<Dialog> {
             && other_column.abs_diff(column) <= usize::from(number(label).is_some())
             && number(other_label).is_some() == number(label).is_some()
     };
+    let has_keys_above = keys.is_some_and(|keys| keys < at && at - keys <= LEAD_ROWS);
     let reach = |step: fn(usize, usize) -> Option<usize>| {
         let next = |&from: &usize| {
             let rows = (1..=CHOICE_ROWS)
                 .map_while(|distance| step(from, distance).filter(|&at| at < view.rows.len()));
-            // Only numbers show that a choice beyond a gap belongs to the same list.
+            // Only numbers or a heading of keys show that a choice beyond a gap is of the same list.
             let mut rows = rows.take_while(|&at| {
                 number(label).is_some()
+                    || has_keys_above
                     || view.rows[at].start >= row.start && !view.rows[at].text.is_empty()
             });
             rows.find(|&at| !view.rows[at].text.is_empty() && is_sibling(&view.rows[at]))
@@ -127,8 +131,8 @@ fn menu(view: &View, at: usize, keys: Option<usize>) -> Option<Dialog> {
     let asks_consent = offers(&CONSENTING) && offers(&REFUSING);
     let marked = options.iter().filter(|row| choice(row).0).count();
     let is_styled = options.iter().any(|other| other.pen != options[0].pen);
-    let has_keys =
-        keys.is_some_and(|keys| (choices.end..choices.end + 2 * CHOICE_ROWS).contains(&keys));
+    let has_keys = has_keys_above
+        || keys.is_some_and(|keys| (choices.end..choices.end + 2 * CHOICE_ROWS).contains(&keys));
     let is_asked = filled(view, 0..choices.start)
         .next_back()
         .is_some_and(|(_, lead)| lead.text.starts_with("? "));
@@ -166,8 +170,27 @@ fn buttons(view: &View, at: usize) -> Option<Dialog> {
     })
 }
 
+/// Choices one above the other, each with its key at the right.
+fn hotkeys(view: &View, at: usize) -> Option<Dialog> {
+    let pair = [&view.rows[at.checked_sub(1)?], &view.rows[at]];
+    let has_key = |row: &&Row| row.text.rsplit_once("  ").is_some_and(|(_, key)| key.len() == 1);
+    let is_offer =
+        starts_with_any(&pair[0].text, &CONSENTING) && starts_with_any(&pair[1].text, &REFUSING);
+    (is_offer && pair.iter().all(has_key) && pair[0].end == pair[1].end).then_some(Dialog {
+        shape: "choices",
+        choices: at - 1..at + 1,
+        asks_consent: true,
+        is_styled: view.is_alternate,
+        is_overlay: false,
+    })
+}
+
 /// Whether it has the marker, the column of its label, and that label.
 fn choice(row: &Row) -> (bool, usize, &str) {
+    // For a screen reader, the marker is a word.
+    if let Some(label) = row.text.strip_prefix("(checked) ") {
+        return (true, row.start, label);
+    }
     match row.text.strip_prefix(MARKERS).filter(|rest| rest.starts_with(' ')) {
         Some(rest) => {
             (true, row.start + 1 + rest.len() - rest.trim_start().len(), rest.trim_start())
@@ -193,5 +216,5 @@ fn names_keys(text: &str) -> bool {
     let text = text.to_lowercase();
     let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
     has(&KEYS) && has(&CHOOSING) && !text.ends_with(['.', '?'])
-        || has(&["esc to cancel", "esc cancel"]) && has(&KEYS) && !has(&["send"])
+        || has(&["esc to cancel", "esc cancel", "esc to close"]) && has(&KEYS) && !has(&["send"])
 }

@@ -46,7 +46,10 @@ impl<'a> Layout<'a> {
         let is_choice =
             |at: &usize| dialog.as_ref().is_some_and(|dialog| dialog.choices.contains(at));
         let named = is_input.and_then(|is_input| rows.clone().find(|&at| is_input(&view.rows[at])));
-        let ruled = rows.find(|&at| is_ruled_input(view, at));
+        let ruled = Some(view.cursor.0)
+            .filter(|&at| is_ruled_input(view, at))
+            .or_else(|| rows.find(|&at| is_ruled_input(view, at)))
+            .filter(|&at| !is_left_behind(view, at));
         let at_cursor = input_at_cursor(view).filter(|at| !is_choice(at));
         let first = named
             .max(ruled)
@@ -67,14 +70,14 @@ impl<'a> Layout<'a> {
         Self { view, input, is_framed, dialog }
     }
 
+    /// The rows below the input, its frame, and the text that stands in it for want of a draft.
     pub fn footer(&self) -> impl Iterator<Item = (usize, &'a Row)> + use<'a> {
-        filled(
-            self.view,
-            self.input.clone().map_or(0..0, |input| input.start..self.view.rows.len()),
-        )
-        .filter({
-            let input = self.input.clone().unwrap_or_default();
-            move |(at, row)| !input.contains(at) || row.is_rule()
+        let (view, input) = (self.view, self.input.clone().unwrap_or_default());
+        let rows = if input.is_empty() { 0..0 } else { input.start..view.rows.len() };
+        filled(view, rows).filter(move |&(at, row)| {
+            let is_placeholder =
+                view.shows_cursor && view.cursor.0 == at && view.cursor.1 <= row.start + 4;
+            !input.contains(&at) || row.is_rule() || is_placeholder
         })
     }
 
@@ -121,6 +124,14 @@ impl<'a> Layout<'a> {
         })
     }
 
+    /// The draft, if the cursor follows it. A placeholder has the cursor before it.
+    pub fn typed(&self) -> &'a str {
+        let (at, column) = self.view.cursor;
+        let is_in_input = self.input.as_ref().is_some_and(|input| input.contains(&at));
+        let is_after = |row: &Row| column >= row.start + row.left_part().chars().count();
+        if is_in_input && self.view.rows.get(at).is_some_and(is_after) { self.draft() } else { "" }
+    }
+
     /// As a shell on another machine has it.
     pub fn has_shell_prompt(&self) -> bool {
         self.last_line()
@@ -163,17 +174,21 @@ fn has_prompt(row: &Row) -> bool {
 }
 
 fn is_sent_prompt(row: &Row) -> bool {
-    row.start <= 5
-        && row.text.split_once(' ').is_some_and(|(glyph, _)| {
-            glyph.chars().count() == 1 && glyph.starts_with(PROMPT_GLYPHS)
-        })
+    row.start <= 5 && row.text.contains(' ') && has_prompt(row)
 }
 
 /// A prompt just under a rule, or an empty row between two.
 fn is_ruled_input(view: &View, at: usize) -> bool {
     let is_rule = |at: Option<usize>| at.and_then(|at| view.rows.get(at)).is_some_and(Row::is_rule);
-    let row = &view.rows[at];
+    let Some(row) = view.rows.get(at) else { return false };
     is_rule(at.checked_sub(1)) && (has_prompt(row) || row.text.is_empty() && is_rule(Some(at + 1)))
+}
+
+/// A line program's prompt stays on the screen once it is sent, and the cursor moves on.
+fn is_left_behind(view: &View, at: usize) -> bool {
+    let below = &view.rows[at + 1..];
+    let mut passed = below.iter().take(view.cursor.0.saturating_sub(at));
+    !view.is_alternate && !below.iter().any(Row::is_rule) && passed.any(|row| row.text.is_empty())
 }
 
 /// Most programs leave the cursor where the user types, even those that hide it.
@@ -244,5 +259,8 @@ fn is_conversation(view: &View, at: usize) -> bool {
     let is_labelled = text.contains(" · ")
         || text.contains(" • ")
         || words().any(|word| is_duration(word) || is_key(word));
-    is_sentence || !(is_labelled || heads_input || text.starts_with(['~', '/']))
+    let figures = words().filter(|word| word.starts_with(|c: char| c.is_ascii_digit())).count();
+    let is_usage = figures >= 2 && words().any(|word| word.to_lowercase().starts_with("tokens"));
+    is_sentence && !is_usage
+        || !(is_usage || is_labelled || heads_input || text.starts_with(['~', '/']))
 }

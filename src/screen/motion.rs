@@ -95,7 +95,7 @@ impl Motion {
         for (at, row) in rows
             .iter()
             .enumerate()
-            .filter(|&(at, row)| seen[at].1.is_none() && !row.text.is_empty() && !is_typed_in(at))
+            .filter(|&(at, row)| seen[at].1.is_none() && has_news(row) && !is_typed_in(at))
         {
             let (key, has_spinner) = (letters(at, row), has_spinner(row));
             let known = self.moving.get(&key).copied();
@@ -176,6 +176,11 @@ fn hash(value: &impl Hash) -> u64 {
 fn letters(at: usize, row: &Row) -> u64 {
     let letters: String = row.text.chars().filter(|c| c.is_alphabetic()).collect();
     if letters.is_empty() { hash(&at) } else { hash(&letters) }
+}
+
+/// A picture in Braille dots, unlike a spinner, takes many of them.
+fn has_news(row: &Row) -> bool {
+    !row.text.is_empty() && row.text.matches(|c| matches!(c, '\u{2801}'..='\u{28ff}')).count() < 5
 }
 
 fn has_spinner(row: &Row) -> bool {

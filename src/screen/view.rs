@@ -42,13 +42,6 @@ impl View {
             is_alternate: terminal.active_screen_kind() == avt::ScreenKind::Alternate,
         }
     }
-
-    #[cfg(test)]
-    pub fn drawn(output: &str) -> Self {
-        let mut terminal = avt::Terminal::new(60, 16).unwrap();
-        terminal.feed(output.replace('\n', "\r\n"));
-        Self::of(&terminal)
-    }
 }
 
 impl Row {

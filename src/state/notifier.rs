@@ -14,6 +14,7 @@ pub struct Notifier {
     state: State,
     pending: bool,
     not_before: Time,
+    since: Time,
 }
 
 impl Notifier {
@@ -34,13 +35,16 @@ impl Notifier {
         due
     }
 
-    /// For a limit that is shared with others, or that cannot be waited out.
-    pub fn allow_from(&mut self, time: Time) {
-        self.not_before = time;
+    /// For one who looks only now and then: a state that began anew has been left meanwhile.
+    pub fn note_start(&mut self, since: Time) {
+        if std::mem::replace(&mut self.since, since) != since {
+            self.state = State::Idle;
+        }
     }
 
-    pub fn allowed_from(&self) -> Time {
-        self.not_before
+    /// For a limit that cannot be waited out.
+    pub fn allow_from(&mut self, time: Time) {
+        self.not_before = time;
     }
 
     pub fn deadline(&self) -> Option<Time> {

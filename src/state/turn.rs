@@ -199,8 +199,9 @@ impl Turn {
     fn open(&mut self, wait: Wait, cue: Cue) {
         if wait != Wait::Subagent {
             self.touched = self.touched.map(|_| false);
-            // A reminder of an open dialog is no second one.
-            if self.waits.iter().any(|(open, _)| is_same(open, &wait)) {
+            // A reminder of an open dialog is no second one. Those that take a key each can queue up.
+            let is_queued = matches!(wait, Wait::Dialog { by_key: true, .. });
+            if !is_queued && self.waits.iter().any(|(open, _)| is_same(open, &wait)) {
                 return;
             }
         }

@@ -253,6 +253,13 @@ impl Interpreter {
         self.agent.hear(Source::Report);
         if !report.id.is_empty() || report.state.is_none() {
             self.agent.tracker().report(&report.id, report.state, &message, now);
+            // That it runs is no longer the best that is known of it.
+            self.agent.observe(
+                Observation::new(Source::Process, Evidence::Shows(None), ""),
+                "",
+                &self.settings,
+                now,
+            );
         }
         match report.state {
             None if report.id.is_empty() => self.clear_root(now),

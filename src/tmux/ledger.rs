@@ -14,7 +14,7 @@ use crate::state::{Notifier, Time};
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Ledger {
-    /// By window id.
+    /// By pane id, or by window id under aibox.
     pub notifiers: BTreeMap<String, Notifier>,
     /// The terminals that show a title of ours.
     pub titled_clients: Vec<String>,

@@ -18,5 +18,5 @@ mod stored;
 
 pub use client::Client;
 pub use launcher::request_refresh;
-pub use navigate::{go_to, locations, next};
+pub use navigate::{client_of, current_pane, go_to, locations};
 pub use refresh::refresh;

@@ -5,11 +5,9 @@ use std::collections::{HashMap, HashSet};
 use anyhow::Result;
 
 use super::client::{Client, words};
-use crate::channel::{Entry, Pane, Runtime, Server};
-use crate::state::Time;
-
-/// A place in the round that `next` makes: an urgency, and a pane's id.
-type Stop = ((u8, Time), String);
+use crate::channel::{Entry, Pane, Server};
+use crate::os;
+use crate::os::notify::AGENT_VARIABLE;
 
 /// `session:window.pane`, for the agents' panes whose server answers.
 pub fn locations(entries: &[Entry]) -> HashMap<Pane, String> {
@@ -31,35 +29,29 @@ pub fn go_to(pane: &Pane) -> Result<()> {
     let client = Client::impatient(&pane.server);
     let target = |command: &str| words([command, "-t", &pane.id]);
     // The pane first, or the window's last pane would count as seen.
-    client.run(&[target("select-pane"), target("select-window")])?;
-    // With no client attached, the pane is where the next one will start.
-    let _ = client.run(&[target("switch-client")]);
+    let clients =
+        client.run(&[target("select-pane"), target("select-window"), target("list-clients")])?;
+    // A notification's command has tmux's variables, wherever the user is.
+    let is_inside = Server::of_caller().as_ref() == Some(&pane.server)
+        && os::variable(AGENT_VARIABLE).is_none();
+    if is_inside || clients.is_empty() {
+        // It fails if no client is attached at all.
+        let _ = client.run(&[target("switch-client")]);
+    }
     Ok(())
 }
 
-/// Goes to the most urgent pane or, from the one where the last call went, to the one after
-/// it. Returns whether any pane needs the user.
-pub fn next(runtime: &Runtime) -> Result<bool> {
-    let entries = runtime.entries();
-    let waiting = entries.iter().filter(|entry| entry.summary.needs_user());
-    let waiting = waiting.filter_map(|entry| Some((entry.summary.urgency(), entry.pane.as_ref()?)));
-    let most_urgent = || waiting.clone().next().map(|(_, pane)| pane.server.clone());
-    let Some(server) = Server::of_caller().or_else(most_urgent) else { return Ok(false) };
-    let on_server = waiting.clone().filter(|(_, pane)| pane.server == server);
-    let mut round: Vec<Stop> =
-        on_server.map(|(urgency, pane)| (urgency, pane.id.clone())).collect();
-    round.sort();
-    let Some(first) = round.first() else { return Ok(false) };
+/// The pid and the terminal of the client of that pane's session that was last used.
+pub fn client_of(pane: &Pane) -> Option<(i32, String)> {
+    let format = "#{client_activity} #{client_pid} #{client_tty}";
+    let clients = Client::impatient(&pane.server)
+        .run(&[words(["list-clients", "-t", &pane.id, "-F", format])])
+        .ok()?;
+    let (pid, tty) = clients.lines().max()?.split_once(' ')?.1.split_once(' ')?;
+    Some((pid.parse().ok()?, tty.to_owned()))
+}
 
-    let current = Client::impatient(&server).show("#{pane_id}")?;
-    let path = runtime.file(server.id(), "next");
-    let last =
-        std::fs::read(&path).ok().and_then(|json| serde_json::from_slice::<Stop>(&json).ok());
-    let last = last.filter(|(_, id)| *id == current);
-    let mut others = round.iter().filter(|(_, id)| *id != current);
-    let after_last = others.clone().find(|&stop| Some(stop) > last.as_ref());
-    let stop = after_last.or_else(|| others.next()).unwrap_or(first);
-    let _ = std::fs::write(path, serde_json::to_vec(stop)?);
-    go_to(&Pane { server, id: stop.1.clone() })?;
-    Ok(true)
+/// The pane that the user is in.
+pub fn current_pane(server: &Server) -> Option<Pane> {
+    Some(Pane { server: server.clone(), id: Client::impatient(server).show("#{pane_id}").ok()? })
 }

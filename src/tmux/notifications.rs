@@ -1,10 +1,11 @@
-//! Notifies of a change in a window's state. It writes to the clients' terminals itself, since
+//! Notifies of a change in an agent's state. It writes to the clients' terminals itself, since
 //! tmux passes nothing on from a hidden pane.
 
 use std::collections::BTreeMap;
 
 use super::aggregate::Aggregate;
 use super::snapshot::{ClientRow, Snapshot};
+use crate::channel::Entry;
 use crate::os::notify;
 use crate::pty;
 use crate::state::{Notifier, Time, Visibility};
@@ -12,23 +13,38 @@ use crate::supervisor::{Notice, protocol_of};
 
 pub fn send_due(
     notifiers: &mut BTreeMap<String, Notifier>,
+    entries: &[Entry],
     aggregate: &Aggregate,
     snapshot: &Snapshot,
     now: Time,
 ) {
-    let mut allowed_from = notifiers.values().map(Notifier::allowed_from).max().unwrap_or_default();
-    notifiers.retain(|window, _| aggregate.leaders.contains_key(window.as_str()));
-    for (&window, &(pane, entry)) in &aggregate.leaders {
-        let (state, settings) = (entry.summary.state, &entry.settings.notifications);
+    let is_leader = |window: &str, entry: &Entry| {
+        aggregate.leaders.get(window).is_some_and(|leader| std::ptr::eq(leader.1, entry))
+    };
+    let mut before = std::mem::take(notifiers);
+    for entry in entries {
+        let Some(pane) = entry.pane.as_ref().and_then(|pane| snapshot.pane(&pane.id)) else {
+            continue;
+        };
+        let (state, settings, window) =
+            (entry.summary.state, &entry.settings.notifications, pane.window.as_str());
+        let key = if settings.by_window { window } else { &pane.id };
+        if entry.suspended
+            || notifiers.contains_key(key)
+            || settings.by_window && !is_leader(window, entry)
+        {
+            continue;
+        }
+        let notifier =
+            notifiers.entry(key.to_owned()).or_insert(before.remove(key).unwrap_or_default());
+        if !settings.by_window {
+            notifier.note_start(entry.summary.since);
+        }
         let wanted =
             settings.wanted_for(state) && snapshot.visibility(&pane.id) != Visibility::Watched;
-        // Windows share the rate limit, and wait their turn.
-        let notifier = notifiers.entry(window.to_owned()).or_default();
-        notifier.allow_from(allowed_from);
         if !notifier.is_due(state, wanted, now) {
             continue;
         }
-        allowed_from = notifier.allowed_from();
         let notice = Notice::of(&entry.summary, &entry.place, settings);
         for client in audience(snapshot, window) {
             let sequence = notice.sequence(settings.protocol, protocol_of(&client.terminal));
@@ -36,7 +52,7 @@ pub fn send_due(
                 let _ = rustix::io::write(terminal, sequence.as_bytes());
             }
         }
-        notify::run_command(&notice, &pane.id, settings);
+        notify::run_command(&notice, &entry.handle(), settings);
     }
 }
 

@@ -71,7 +71,7 @@ impl Refresh<'_> {
         let entries: Vec<Entry> = entries.into_iter().filter_map(advance).collect();
 
         let aggregate = Aggregate::of(&snapshot, &entries);
-        notifications::send_due(&mut self.ledger.notifiers, &aggregate, &snapshot, now);
+        notifications::send_due(&mut self.ledger.notifiers, &entries, &aggregate, &snapshot, now);
         let titles = snapshot.sessions.iter().map(|session| aggregate.title(session)).collect();
         let mut commands = symbols(&aggregate, &snapshot);
         let afterwards = self.show_titles(&mut snapshot, titles, &mut commands)?;

@@ -3,6 +3,8 @@
 mod support;
 
 mod commands;
+mod places;
+
 mod harnesses;
 mod pty;
 mod tmux;

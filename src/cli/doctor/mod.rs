@@ -31,6 +31,7 @@ pub fn run(config_file: Option<&Path>) -> Result<ExitCode> {
     let areas = [
         ("terminal", terminal::check()),
         ("tmux", tmux()),
+        ("next", vec![next(&settings)]),
         ("config", config(&settings)),
         ("runtime", [runtime()].into_iter().chain(sandbox::check(catalog)).collect()),
         ("harness", harnesses::check(catalog)),
@@ -80,6 +81,18 @@ fn tmux() -> Vec<Finding> {
         ));
     }
     findings
+}
+
+fn next(config: &Config) -> Finding {
+    match crate::focus::check(&config.settings.focus) {
+        Ok(reach) => Finding::Fine(format!("`next` reaches {reach}")),
+        Err(error) if error.chain().count() > 1 => {
+            Finding::Advice(error.to_string(), error.root_cause().to_string())
+        }
+        Err(error) => {
+            Finding::Advice("`next` cannot bring you to an agent here".into(), error.to_string())
+        }
+    }
 }
 
 fn config(config: &Config) -> Vec<Finding> {

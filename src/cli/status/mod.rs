@@ -3,8 +3,10 @@
 mod screen;
 mod table;
 
+use std::cell::LazyCell;
 use std::io::{self, IsTerminal};
 use std::os::fd::AsFd;
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -15,7 +17,9 @@ use crate::channel::{Entry, Runtime, Watcher};
 use crate::os;
 use crate::os::Interest;
 use crate::os::clock;
-use crate::pty::{self};
+use crate::pty;
+use crate::settings::Symbols;
+use crate::state::State;
 use table::Table;
 
 #[derive(clap::Args)]
@@ -23,32 +27,48 @@ pub struct Arguments {
     /// Print an array of objects, on one line
     #[arg(long)]
     json: bool,
-    /// Keep it up to date. On a terminal, arrows and Enter go to a pane, and q quits
+    /// Print one line for a status bar, such as `!1 ❓2 ●5`
+    #[arg(long, conflicts_with = "json")]
+    summary: bool,
+    /// Keep it up to date. On a terminal, arrows and Enter go to an agent, and q quits
     #[arg(long)]
     watch: bool,
 }
 
-pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let render = |entries: &[Entry]| match arguments.json {
-        true => crate::text::escape(&entries.iter().map(object).collect::<Value>().to_string()),
-        false => Table::of(entries).lines(width(), has_colour()).join("\n"),
+pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode> {
+    let settings = LazyCell::new(|| super::load_config(config_file).settings);
+    let render = |entries: &[Entry]| {
+        if arguments.json {
+            crate::text::escape(&entries.iter().map(object).collect::<Value>().to_string())
+        } else if arguments.summary {
+            counts(entries, &settings.title.states)
+        } else {
+            Table::of(entries).lines(width(), has_colour()).join("\n")
+        }
     };
     if !arguments.watch {
         say_styled(&render(
-            &Runtime::existing().map(|runtime| runtime.entries()).unwrap_or_default(),
+            &Runtime::existing().map(|runtime| runtime.agents()).unwrap_or_default(),
         ))?;
         return Ok(ExitCode::SUCCESS);
     }
     let runtime = Runtime::create().context("no runtime directory")?;
     let mut watcher = runtime.watch()?;
-    if !arguments.json && io::stdout().is_terminal() && io::stdin().is_terminal() {
-        screen::run(&runtime, &mut watcher)?;
+    if !arguments.json
+        && !arguments.summary
+        && io::stdout().is_terminal()
+        && io::stdin().is_terminal()
+    {
+        screen::run(&runtime, &mut watcher, &settings.focus)?;
         return Ok(ExitCode::SUCCESS);
     }
     let (stdout, mut shown) = (io::stdout(), None);
     loop {
-        let entries = runtime.entries();
-        let objects = Some(entries.iter().map(object).collect::<Value>());
+        let entries = runtime.agents();
+        let objects = Some(match arguments.summary {
+            true => render(&entries).into(),
+            false => entries.iter().map(object).collect::<Value>(),
+        });
         if objects != shown {
             say_styled(&render(&entries))?;
             shown = objects;
@@ -63,7 +83,16 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     }
 }
 
-fn object(entry: &Entry) -> Value {
+fn counts(entries: &[Entry], symbols: &Symbols) -> String {
+    let count = |state: State| {
+        let count = entries.iter().filter(|entry| entry.summary.state == state).count();
+        (count > 0 && state != State::Idle)
+            .then(|| format!("{}{count}", crate::text::clean(symbols.of(state)).trim()))
+    };
+    State::ALL.into_iter().rev().filter_map(count).collect::<Vec<_>>().join(" ")
+}
+
+pub fn object(entry: &Entry) -> Value {
     let summary = &entry.summary;
     let known = |text: &str| (!text.is_empty()).then(|| text.to_owned());
     json!({
@@ -83,6 +112,11 @@ fn object(entry: &Entry) -> Value {
         "task": known(&summary.task),
         "step": known(&summary.step),
         "agent": known(&summary.model),
+        "branch": known(&entry.place.branch),
+        "session_id": known(&summary.session),
+        "exited": entry.has_exited(),
+        "kind": summary.kind,
+        "detail": known(&summary.detail),
     })
 }
 

@@ -10,13 +10,17 @@ use anyhow::Result;
 use crossterm::terminal::{self, Clear, ClearType, EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, execute, queue};
 
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
 use super::table::{Table, cut};
 use crate::channel::{Entry, Runtime, Watcher};
 use crate::os::Interest;
 use crate::os::signals::SignalPipe;
 use crate::pty;
+use crate::settings::Focus;
 
-const KEYS: &str = "↑ ↓ choose · Enter go to its pane · q quit";
+const KEYS: &str = "↑ ↓ choose · Enter go there · q quit";
 const ENDING_SIGNALS: [i32; 3] = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP];
 
 /// Holds the terminal, and gives it back on every way out.
@@ -26,12 +30,12 @@ struct Screen {
     footer: String,
 }
 
-pub fn run(runtime: &Runtime, watcher: &mut Watcher) -> Result<()> {
+pub fn run(runtime: &Runtime, watcher: &mut Watcher, focus: &Focus) -> Result<()> {
     let signals = SignalPipe::new()?;
     signals.catch(ENDING_SIGNALS.into_iter().chain([libc::SIGWINCH]));
     let (mut screen, stdin) = (Screen::enter()?, io::stdin());
     loop {
-        let entries = runtime.entries();
+        let entries = runtime.agents();
         screen.draw(&entries)?;
         let interests = [stdin.as_fd(), watcher.as_fd(), signals.as_fd()].map(Interest::read);
         let [keyboard, ..] =
@@ -44,11 +48,31 @@ pub fn run(runtime: &Runtime, watcher: &mut Watcher) -> Result<()> {
         if keyboard.read {
             let mut keys = [0; 256];
             let length = rustix::io::read(&stdin, &mut keys)?;
-            if length == 0 || !screen.press(&keys[..length], &entries) {
+            if length == 0 || !screen.press(&keys[..length], &entries, focus) {
                 return Ok(());
             }
         }
     }
+}
+
+/// The whole question or error, in rows that fit, with a blank one on each side.
+fn detail(entry: &Entry, columns: usize) -> Vec<String> {
+    let summary = &entry.summary;
+    let text = if summary.detail.is_empty() { &summary.message } else { &summary.detail };
+    let mut rows = vec![String::new()];
+    for line in text.lines().map(crate::text::clean).chain([String::new()]) {
+        let mut row = String::new();
+        for piece in line.split_inclusive(' ').flat_map(|word| {
+            if word.width() + 3 > columns { word.graphemes(true).collect() } else { vec![word] }
+        }) {
+            if row.width() + piece.width() + 3 > columns {
+                rows.push(format!("  {}", std::mem::take(&mut row)));
+            }
+            row += piece;
+        }
+        rows.push(format!("  {row}"));
+    }
+    if text.is_empty() { Vec::new() } else { rows }
 }
 
 fn next_tick(entries: &[Entry]) -> Option<Duration> {
@@ -77,7 +101,13 @@ impl Screen {
         let (columns, rows) = pty::window_size().unwrap_or((80, 24));
         let lines =
             Table::of(entries).lines(usize::from(columns).saturating_sub(3), super::has_colour());
-        let (chosen, room) = (1 + self.position(entries), usize::from(rows).saturating_sub(2));
+        let chosen = self.position(entries);
+        let mut detail =
+            entries.get(chosen).map(|entry| detail(entry, columns.into())).unwrap_or_default();
+        // The choices are at its end. The list keeps what it needs, or a third.
+        let spare = usize::from(rows).saturating_sub(2 + lines.len().min(usize::from(rows) / 3));
+        detail.drain(..detail.len().saturating_sub(spare));
+        let (chosen, room) = (1 + chosen, usize::from(rows).saturating_sub(2 + detail.len()));
         let is_in_view = |at: usize| at == 0 || at + room > chosen && at <= chosen.max(room);
         let mut out = Vec::new();
         for (row, (at, line)) in
@@ -86,13 +116,18 @@ impl Screen {
             queue!(out, cursor::MoveTo(0, row), Clear(ClearType::CurrentLine))?;
             write!(out, "{} {line}", if at == chosen { '>' } else { ' ' })?;
         }
-        queue!(out, Clear(ClearType::FromCursorDown), cursor::MoveTo(0, rows.saturating_sub(1)))?;
+        queue!(out, Clear(ClearType::FromCursorDown))?;
+        for (row, line) in (0..rows.saturating_sub(1)).rev().zip(detail.iter().rev()) {
+            queue!(out, cursor::MoveTo(0, row))?;
+            write!(out, "{line}")?;
+        }
+        queue!(out, cursor::MoveTo(0, rows.saturating_sub(1)))?;
         write!(out, "{}", cut(&self.footer, columns.into()))?;
         io::stdout().write_all(&out).and_then(|()| io::stdout().flush())
     }
 
     /// Returns false to quit.
-    fn press(&mut self, mut keys: &[u8], entries: &[Entry]) -> bool {
+    fn press(&mut self, mut keys: &[u8], entries: &[Entry], focus: &Focus) -> bool {
         KEYS.clone_into(&mut self.footer);
         while let Some((&first, mut rest)) = keys.split_first() {
             let mut key = first;
@@ -102,17 +137,14 @@ impl Screen {
             keys = rest;
             let at = self.position(entries);
             let choose = |at: usize| entries.get(at).or(entries.last()).map(Entry::key);
-            match (key, entries.get(at).map(|entry| &entry.pane)) {
+            match (key, entries.get(at)) {
                 (b'q' | 0x03 | 0x04, _) => return false,
                 (b'k', _) => self.chosen = choose(at.saturating_sub(1)),
                 (b'j', _) => self.chosen = choose(at + 1),
-                (b'\r' | b'\n', Some(Some(pane))) => {
-                    if let Err(error) = crate::tmux::go_to(pane) {
-                        self.footer = error.to_string();
+                (b'\r' | b'\n', Some(entry)) => {
+                    if let Err(error) = crate::focus::go_to(entry, focus) {
+                        self.footer = crate::text::clean(&error.root_cause().to_string());
                     }
-                }
-                (b'\r' | b'\n', Some(None)) => {
-                    self.footer = "That agent is not in tmux.".to_owned()
                 }
                 _ => {}
             }

@@ -8,9 +8,12 @@ use crate::channel::Entry;
 use crate::state::State;
 use crate::title::duration;
 
-const HEADINGS: [&str; 7] = ["STATE", "NAME", "PHASE", "HARNESS", "FOR", "WHERE", "MESSAGE"];
+const HEADINGS: [&str; 9] =
+    ["STATE", "NAME", "PHASE", "HARNESS", "BRANCH", "FOR", "WHERE", "TOPIC", "MESSAGE"];
+/// These are never cut, since other commands take them.
+const WHOLE: [&str; 2] = ["STATE", "WHERE"];
 const GAP: &str = "  ";
-/// The message gives way first, down to this; then whichever column is widest.
+/// The message and the topic give way first, down to this; then whichever column is widest.
 const MESSAGE_FLOOR: usize = 16;
 
 type Cells = [String; HEADINGS.len()];
@@ -26,12 +29,22 @@ impl Table {
                 entry.pane.as_ref().map(|pane| locations.get(pane).unwrap_or(&pane.id).as_str());
             let tty = entry.tty.as_deref().map(|tty| tty.trim_start_matches("/dev/"));
             let cells = [
-                summary.state.name().to_owned(),
+                format!(
+                    "{}{}",
+                    summary.state.name(),
+                    if entry.has_exited() { " (exited)" } else { "" }
+                ),
                 entry.name(),
                 summary.phase.clone(),
                 summary.harness.clone(),
+                crate::text::clean(&entry.place.branch),
                 duration(now.saturating_sub(summary.since).as_secs()),
-                pane.or(tty).unwrap_or_default().to_owned(),
+                pane.or(tty).map_or_else(|| entry.handle(), crate::text::clean),
+                [&summary.title, &summary.task]
+                    .into_iter()
+                    .find(|text| !text.is_empty() && **text != entry.name())
+                    .cloned()
+                    .unwrap_or_default(),
                 summary.message.clone(),
             ];
             (summary.state, cells)
@@ -46,10 +59,11 @@ impl Table {
         }
         let widths = self.widths(limit);
         let line = |cells: &Cells| {
-            let padded = cells.iter().zip(widths).map(|(cell, width)| {
-                let text = cut(cell, width);
-                format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
-            });
+            let padded =
+                cells.iter().zip(widths).filter(|&(_, width)| width > 0).map(|(cell, width)| {
+                    let text = cut(cell, width);
+                    format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
+                });
             cut(padded.collect::<Vec<_>>().join(GAP).trim_end(), limit)
         };
         let rows = self.0.iter().map(|(state, cells)| {
@@ -65,16 +79,25 @@ impl Table {
     fn widths(&self, limit: usize) -> [usize; HEADINGS.len()] {
         let mut widths: [usize; HEADINGS.len()] = std::array::from_fn(|column| {
             let cells = self.0.iter().map(|(_, cells)| cells[column].width());
-            cells.fold(HEADINGS[column].len(), usize::max)
+            cells
+                .max()
+                .filter(|&width| width > 0)
+                .map_or(0, |width| width.max(HEADINGS[column].len()))
         });
-        let room = limit.saturating_sub(GAP.len() * (widths.len() - 1));
-        let excess = |widths: &[usize]| widths.iter().sum::<usize>().saturating_sub(room);
-        let (too_much, [.., message]) = (excess(&widths), &mut widths);
-        *message = message.saturating_sub(too_much).max(MESSAGE_FLOOR.min(*message));
+        let gaps = widths.iter().filter(|&&width| width > 0).count().saturating_sub(1);
+        let excess = |widths: &[usize]| {
+            widths.iter().sum::<usize>().saturating_sub(limit.saturating_sub(GAP.len() * gaps))
+        };
         for _ in 0..excess(&widths) {
-            if let Some(widest) = widths[1..].iter_mut().max() {
-                *widest = widest.saturating_sub(1);
-            }
+            let may_shrink =
+                |&column: &usize| widths[column] > 1 && !WHOLE.contains(&HEADINGS[column]);
+            let is_long_text =
+                |column: usize| column + 2 >= widths.len() && widths[column] > MESSAGE_FLOOR;
+            let widest = (0..widths.len())
+                .filter(may_shrink)
+                .max_by_key(|&column| (is_long_text(column), widths[column]));
+            let Some(widest) = widest else { break };
+            widths[widest] -= 1;
         }
         widths
     }

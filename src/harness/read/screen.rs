@@ -53,6 +53,9 @@ pub struct ScreenReader {
 
 #[derive(Default)]
 struct User {
+    has_keys: bool,
+    /// What was typed at the last look, as long as no key has been seen.
+    echo: String,
     /// A prompt has been sent, so that what moves may be work.
     has_prompted: bool,
     /// Text has been typed since the last Enter.
@@ -109,6 +112,7 @@ impl ScreenReader {
     }
 
     pub fn input(&mut self, input: Input, now: Time) {
+        self.user.has_keys |= matches!(input, Input::Key(_));
         match input {
             Input::Focus(_) => {}
             Input::Key(Key::Enter) => {
@@ -140,6 +144,7 @@ impl ScreenReader {
         let mut layout = Layout::of(view, pattern.map(|_| &is_input as &dyn Fn(&Row) -> bool));
         // A build that prints `> ` waits for nothing.
         layout.input.take_if(|_| situation.keyboard == Keyboard::Unread && !layout.is_framed);
+        self.guess_enter(&layout, now);
         let was = self.shown();
         let (activity, cue) = match self.definition.map(|definition| definition.kind) {
             Some(Kind::Viewer) => (Some(Resting), Cue::default()),
@@ -195,6 +200,20 @@ impl ScreenReader {
         news
     }
 
+    /// Most recordings from other tools have no keys. There, a draft that leaves the input was sent.
+    fn guess_enter(&mut self, layout: &Layout, now: Time) {
+        if self.user.has_keys {
+            return;
+        }
+        let draft = layout.typed();
+        if !self.user.echo.is_empty() && !draft.starts_with(&self.user.echo) {
+            self.user.has_draft = true;
+            self.input(Input::Key(Key::Enter), now);
+            self.user.has_keys = false;
+        }
+        draft.clone_into(&mut self.user.echo);
+    }
+
     fn activity(
         &mut self,
         layout: &Layout,
@@ -220,7 +239,10 @@ impl ScreenReader {
             self.motion.restart(now);
             return (Some(Blocked), cue);
         }
-        if let Some(cue) = self.hint(layout, is_expected, now) {
+        // A menu of the user's own has an `esc to cancel` too.
+        if let Some(cue) =
+            self.hint(layout, is_expected, situation, now).filter(|_| !self.has_own_menu)
+        {
             self.work.has_hint = true;
             // Only what moves once the hint has gone shows that work goes on without it.
             self.motion.restart(now);
@@ -358,19 +380,26 @@ impl ScreenReader {
     }
 
     /// Words such as `esc to interrupt`.
-    fn hint(&mut self, layout: &Layout, is_expected: bool, now: Time) -> Option<Cue> {
+    fn hint(
+        &mut self,
+        layout: &Layout,
+        is_expected: bool,
+        situation: Situation,
+        now: Time,
+    ) -> Option<Cue> {
         let found = self.find(Meaning::Working, layout, now);
         let in_footer = |found: &&Match| matches!(found.status, Some((_, true)));
-        let is_idle = self.shown() != Some(Working)
-            && !is_expected
-            && (!self.is_agent() || is_within(self.user.acted, MENU_DELAY, now));
-        let is_idle_hint = |found: &&Match| is_idle || self.idle_hints.contains(&found.cue.detail);
-        self.idle_hints = found
-            .iter()
-            .filter(in_footer)
-            .filter(is_idle_hint)
-            .map(|found| found.cue.detail.clone())
-            .collect();
+        let is_typed = self.user.has_draft && is_within(self.user.acted, ECHO, now);
+        let is_unexpected =
+            !is_expected && (!self.is_agent() || is_within(self.user.acted, MENU_DELAY, now));
+        let is_at_rest = self.shown() != Some(Working);
+        let is_idle_hint = |found: &&Match| {
+            self.idle_hints.contains(&found.cue.detail)
+                || is_at_rest
+                    && (is_unexpected && in_footer(found) || is_typed && !situation.is_mid_turn)
+        };
+        self.idle_hints =
+            found.iter().filter(is_idle_hint).map(|found| found.cue.detail.clone()).collect();
         let hint = found.into_iter().find(|found| {
             !self.idle_hints.contains(&found.cue.detail) && (self.is_agent() || self.has_had_input)
         })?;
@@ -483,7 +512,12 @@ fn prose(rows: &[Row], columns: usize) -> String {
             .strip_prefix(['●', '⏺', '✦', '•'])
             .filter(|_| row.start <= 1)
             .map_or(text, str::trim_start);
-        if row.has_only_coloured_marks { text.replace('?', "") } else { text.to_owned() }
+        let is_answered = text.split_once('?').is_some_and(|(_, rest)| rest.contains("]:"));
+        if row.has_only_coloured_marks || is_answered {
+            text.replace('?', "")
+        } else {
+            text.to_owned()
+        }
     };
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }

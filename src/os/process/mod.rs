@@ -127,6 +127,12 @@ impl Process {
         strings(system::arguments(self.id.pid))
     }
 
+    /// What it calls itself, without a directory.
+    pub fn name(&self) -> String {
+        let first = self.arguments().into_iter().next().unwrap_or_default();
+        first.rsplit('/').next().unwrap_or_default().to_owned()
+    }
+
     /// As it was at the process's start.
     pub fn variables(&self) -> Vec<(String, String)> {
         let split =

@@ -3,6 +3,7 @@
 use rustix::process::Signal;
 
 use crate::harnesses::fake::DETACHED;
+use crate::pty::probe::runtime_files;
 use crate::support::Machine;
 
 /// Sends several times what a FIFO holds to the one that the file `channel` names. Were each call
@@ -105,7 +106,7 @@ fn only_the_user_can_reach_the_channel_and_it_goes_with_the_wrapper() {
     let listing =
         machine.ok(r#"ray-wrap -- sh -c 'ls -ld $RAY_WRAP_CHANNEL "${RAY_WRAP_CHANNEL%/*}"'"#);
     assert!(listing.contains("prw-------") && listing.contains("drwx------"), "{listing}");
-    assert_eq!(machine.ok("ls ~/run/ray-wrap"), "");
+    assert_eq!(runtime_files(&machine), 0);
 }
 
 #[test]

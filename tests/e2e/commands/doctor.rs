@@ -22,9 +22,15 @@ fn a_harness_that_needs_hooks_is_followed_from_missing_to_stale() {
     assert!(machine.ok("ray-wrap doctor").contains("fix: run `ray-wrap setup gemini`"));
     assert!(machine.ok("ray-wrap setup gemini; ray-wrap doctor").contains("gemini: hooks are in"));
     let file = "~/.gemini/settings.json";
-    machine.write(file, machine.read(file).replace("/bin/ray-wrap", "/old/ray-wrap"));
+    machine.write(
+        file,
+        machine.read(file).replace("/bin/ray-wrap", "/old/ray-wrap").replace("AfterAgent", "Gone"),
+    );
     let output = machine.sh("ray-wrap doctor");
-    assert!(output.code == Some(1) && output.stdout.contains("out of date"));
+    assert!(
+        output.code == Some(1) && output.stdout.contains("ray-wrap setup gemini"),
+        "{output:?}"
+    );
     assert!(!machine.path("ran").exists());
 }
 

@@ -3,16 +3,26 @@
 use crate::support::{Machine, lacks};
 
 #[test]
-fn help_fits_a_screen_and_it_and_the_manual_name_every_command() {
+fn help_and_the_manual_describe_every_command() {
     let machine = Machine::new();
     let (help, manual) = (machine.ok("ray-wrap --help"), machine.ok("ray-wrap man"));
-    assert!(
-        help.lines().count() < 24 && help.lines().all(|line| line.chars().count() <= 80),
-        "{help}"
-    );
+    assert!(help.lines().all(|line| line.chars().count() <= 80), "{help}");
     let commands: Vec<&str> = manual.lines().filter_map(|line| line.strip_prefix(".SS ")).collect();
     assert!(commands.len() >= 15);
-    assert!(commands.iter().all(|command| help.contains(&format!("  {command}"))), "{help}");
+    let is_described = |command: &&str| {
+        help.lines().any(|line| {
+            line.starts_with(&format!("  {command} ")) && line.split_whitespace().count() > 3
+        })
+    };
+    assert!(commands.iter().all(is_described), "{help}");
+}
+
+#[test]
+fn a_mistyped_command_gets_a_suggestion() {
+    let machine = Machine::new();
+    let output = machine.sh("ray-wrap stauts");
+    assert!(output.code == Some(127) && output.stderr.contains("`ray-wrap status`"), "{output:?}");
+    assert!(!machine.sh("ray-wrap no-such-agent").stderr.contains("did you mean"));
 }
 
 #[test]

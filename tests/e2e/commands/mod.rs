@@ -3,12 +3,15 @@
 mod channel;
 mod config;
 mod doctor;
+mod files;
 mod manual;
 mod notifications;
 mod phases;
 mod recordings;
 mod reports;
+mod scripting;
 mod setup;
 mod signal;
 mod status;
 mod title;
+mod upgrade;

@@ -46,7 +46,7 @@ fn version_3_counts_intervals_and_check_compares_the_truth() {
     let last = changes(&machine, "--check a.cast").pop().unwrap();
     assert_eq!(
         last,
-        serde_json::json!({ "time": 2.5, "state": "question", "source": "hook", "title": "❓ proj" })
+        serde_json::json!({ "time": 2.5, "state": "question", "source": "hook", "title": "❓ proj", "rule": "hook.permission" })
     );
 
     let unhooked = machine.sh("ray-wrap replay --check --no-hooks a.cast");

@@ -30,7 +30,7 @@ fn outward_go_our_own_state_and_the_records_with_an_id() {
     let mut terminal = machine.wrapped_shell("");
     report(&mut terminal, "state=blocked:kind=auth:secret=1");
     report(&mut terminal, "state=working:id=job");
-    let ours = "\x1b]7501;state=blocked:app=sh:kind=auth\x1b\\";
+    let ours = "\x1b]7501;state=blocked:app=sh:kind=auth:title=cHJvag==:";
     terminal.until("our report came", |terminal| terminal.text().contains(ours));
     assert!(terminal.text().contains("\x1b]7501;state=working:id=job\x1b\\"));
     assert!(!terminal.text().contains("secret"));

@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::pty::probe::is_asleep;
 use crate::support::{Machine, Terminal, eventually};
 
-fn agent(machine: &Machine, name: &str, signal: &str) -> Terminal {
+pub fn agent(machine: &Machine, name: &str, signal: &str) -> Terminal {
     let mut terminal = machine.wrapped_shell(&format!("--name {name}"));
     terminal.run(&format!("ray-wrap signal {signal}"));
     let state = signal.split(' ').next().unwrap();
@@ -15,10 +15,12 @@ fn agent(machine: &Machine, name: &str, signal: &str) -> Terminal {
 }
 
 /// A `wait` that has begun to watch.
-fn waiting(machine: &Machine, arguments: &str) -> Terminal {
+pub fn waiting(machine: &Machine, arguments: &str) -> Terminal {
     let terminal = machine.terminal(&format!("exec ray-wrap wait {arguments}"));
-    let fifo = format!("~/run/ray-wrap/watchers/{}", terminal.pid.as_raw_nonzero());
-    eventually("it waited", || machine.path(&fifo).exists() && is_asleep(machine, terminal.pid));
+    let listing = format!("ls ~/run/ray-wrap/watchers/{}-* 2>&-; :", terminal.pid.as_raw_nonzero());
+    eventually("it waited", || {
+        !machine.ok(&listing).is_empty() && is_asleep(machine, terminal.pid)
+    });
     terminal
 }
 
@@ -90,7 +92,7 @@ fn json_watch_prints_a_line_for_each_change() {
 #[test]
 fn the_live_screen_follows_changes_and_q_gives_the_terminal_back() {
     let machine = Machine::new();
-    let mut watch = machine.terminal("stty -g >before; ray-wrap status --watch; stty -g >after");
+    let mut watch = machine.terminal("modes >before; ray-wrap status --watch; modes >after");
     watch.expect("No agents");
     let _agent = agent(&machine, "api", "question");
     watch.until("it showed", |watch| watch.screen().contains("> question  api"));

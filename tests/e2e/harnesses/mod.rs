@@ -1,8 +1,11 @@
 //! Stand-ins for the harnesses, which send what the real ones were seen to send.
 
 mod attribution;
+mod definitions;
 pub mod fake;
 mod hook;
+mod launch;
 mod one_run;
 mod states;
+mod strangers;
 mod transcript;

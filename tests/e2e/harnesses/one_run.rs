@@ -59,9 +59,11 @@ fn copilot_gets_a_plugin_ahead_of_its_own_arguments() {
 #[test]
 fn opencode_gets_a_plugin_merged_into_the_users_inline_config() {
     let machine = Machine::new();
-    machine.program("opencode", r#"printf %s "$OPENCODE_CONFIG_CONTENT""#);
+    machine.program("opencode", r#"printf %s "$OPENCODE_CONFIG_CONTENT" >config"#);
     let run = |config: &str| {
-        machine.ok(&format!("OPENCODE_CONFIG_CONTENT={} ray-wrap -- opencode", quoted(config)))
+        machine
+            .printed(&format!("OPENCODE_CONFIG_CONTENT={} ray-wrap -- opencode", quoted(config)));
+        machine.read("config")
     };
     let merged: Value = serde_json::from_str(&run(r#"{"model":"m","plugin":["mine"]}"#)).unwrap();
     assert_eq!((&merged["model"], &merged["plugin"][0]), (&json!("m"), &json!("mine")));
@@ -79,11 +81,14 @@ fn nothing_is_added_under_no_hooks_or_to_a_run_with_no_turn() {
         ("--no-hooks -- claude", "hello"),
         ("--no-hooks -- copilot", "hello"),
         ("-- claude", "mcp list"),
+        ("-- claude", "-p hello --output-format stream-json"),
+        ("-- copilot", "--acp"),
+        ("-- copilot", "some-new-command"),
         ("-- copilot", "--version"),
         ("-- codex", "exec hello"),
         ("-- gemini", "hello"),
     ] {
-        assert_eq!(machine.ok(&format!("ray-wrap {call} {arguments}")).trim_end(), arguments);
+        assert_eq!(machine.printed(&format!("ray-wrap {call} {arguments}")), arguments);
     }
 }
 
@@ -91,14 +96,14 @@ fn nothing_is_added_under_no_hooks_or_to_a_run_with_no_turn() {
 fn claude_is_not_left_silenced_by_the_title_variable() {
     let machine = Machine::new();
     machine.program("claude", r#"echo "${CLAUDE_CODE_DISABLE_TERMINAL_TITLE-unset}""#);
-    assert_eq!(machine.ok("CLAUDE_CODE_DISABLE_TERMINAL_TITLE=1 ray-wrap -- claude"), "unset\n");
+    assert_eq!(machine.printed("CLAUDE_CODE_DISABLE_TERMINAL_TITLE=1 ray-wrap -- claude"), "unset");
 }
 
 #[test]
 fn with_both_kinds_of_hook_an_event_counts_once() {
     let machine = Machine::new();
     let mut claude = Fake::start(&machine, "claude");
-    for event in ["SessionStart", "UserPromptSubmit", "Stop"] {
+    for event in ["UserPromptSubmit", "Stop"] {
         call_plugin(&machine, &mut claude, event, json!({}));
     }
     claude.run(&hook_line("claude", "UserPromptSubmit", &json!({})));
@@ -110,7 +115,8 @@ fn phases_instructs_the_agent_and_allows_that_one_command() {
     let machine = Machine::new();
     machine.config("[phases]\nwords = ['digging', 'blocked']");
     let mut plain = Fake::start(&machine, "claude");
-    assert_eq!(call_plugin(&machine, &mut plain, "SessionStart", json!({})), "");
+    let plugin = variable(&machine, &mut plain, "CLAUDE_CODE_PLUGIN_DIRS");
+    assert!(json_in(&plugin, "hooks/hooks.json")["hooks"]["SessionStart"].is_null());
 
     let mut claude = Fake::start_with(&machine, "claude", "--phases -- claude hello");
     assert_eq!(machine.read("arguments"), "--allowedTools=Bash(ray-wrap phase:*)\nhello\n");

@@ -124,11 +124,10 @@ fn each_of_copilots_dialogs_takes_its_own_answer() {
 fn an_old_error_that_gemini_draws_again_is_none() {
     let machine = Machine::new();
     let mut gemini = Fake::start(&machine, "gemini");
-    for (screen, state) in
-        [("✕ [API Error: 400]", "error: The request failed"), ("✕ [API Error: 400] ✦ Hi.", "done")]
-    {
+    let failed = r"> one\n\n✕ [API Error: Bad]\n";
+    for (screen, state) in [("", "error: API Error: Bad"), (r"\n> two\n\n✦ Hi.\n", "done")] {
         gemini.title("✦  Working… (proj)");
-        gemini.run(&format!("echo '{screen}'"));
+        gemini.run(&format!(r"printf '\033[H\033[J{failed}{screen}──────────\n> \n──────────\n'"));
         gemini.title("◇  Ready (proj)");
         gemini.shows(state);
     }

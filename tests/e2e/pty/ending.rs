@@ -95,7 +95,7 @@ fn the_terminals_modes_come_back_on_every_way_out() {
         "./unrunnable",
     ] {
         let script =
-            format!("stty erase ^H -ixon; stty -g >before; ray-wrap -- {command}; stty -g >after");
+            format!("stty erase ^H -ixon; modes >before; ray-wrap -- {command}; modes >after");
         transcript(&machine, &script);
         assert_ne!(machine.read("before"), "");
         assert_eq!(machine.read("after"), machine.read("before"), "{command}");

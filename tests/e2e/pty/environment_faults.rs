@@ -173,7 +173,7 @@ fn few_descriptors_are_left() {
     let mut with_title = Vec::new();
     for limit in 4..=24 {
         let mut terminal = machine.terminal(&format!(
-            "stty -g >before; (ulimit -n {limit}; exec ray-wrap -- /bin/echo runs); echo code $?; stty -g >after"
+            "modes >before; (ulimit -n {limit}; exec ray-wrap -- /bin/echo runs); echo code $?; modes >after"
         ));
         terminal.wait();
         let text = terminal.text();

@@ -16,7 +16,7 @@ fn edits_across_ctrl_z(machine: &Machine, shell: &str) {
     terminal.send("ray-wrap -- vim -u NONE -i NONE -n -N --cmd 'set title' note\r");
     terminal.expect("first");
     terminal.until("its title was the topic", |t| {
-        t.titles().last().is_some_and(|title| title.starts_with("● proj — note"))
+        t.titles().last().is_some_and(|title| title.starts_with("proj — note"))
     });
     terminal.send("osecond\x1b\x1a");
     terminal.expect("\x1b[?1049l");

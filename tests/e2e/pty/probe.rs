@@ -86,6 +86,8 @@ pub fn same_both_ways(machine: &Machine, script: &str) -> String {
     bare
 }
 
+/// Apart from the exit states, which are kept for a minute.
 pub fn runtime_files(machine: &Machine) -> usize {
-    std::fs::read_dir(machine.path("~/run/ray-wrap")).unwrap().count()
+    let files = std::fs::read_dir(machine.path("~/run/ray-wrap")).unwrap();
+    files.filter(|file| file.as_ref().is_ok_and(|file| file.file_name() != "ended")).count()
 }

@@ -119,8 +119,8 @@ fn a_script_keeps_the_keyboard_and_its_modes_beside_the_jobs_that_it_starts() {
     let machine = Machine::new();
     perl(&machine, "server", "say 'ready'; await_file 'end'");
     let mut terminal = machine.terminal(
-        "stty -g >before; ray-wrap -- server & ray-wrap -- server &
-         read answer; echo got $answer; : >end; wait; stty -g >after",
+        "modes >before; ray-wrap -- server & ray-wrap -- server &
+         read answer; echo got $answer; : >end; wait; modes >after",
     );
     terminal.expect("ready");
     terminal.expect("ready");

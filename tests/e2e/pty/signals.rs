@@ -125,3 +125,23 @@ fn a_disowned_job_outlives_the_window() {
         assert_eq!(pid_in(&machine, "alive"), pid_in(&machine, "job.pid"));
     }
 }
+
+#[test]
+fn signals_reach_the_program_in_the_way_of_macos_too() {
+    let machine = Machine::new();
+    perl(
+        &machine,
+        "catches",
+        "$SIG{$_} = sub { say qq(got $_[0]) } for qw(TERM USR1 ALRM); say 'ready'; sleep 1 while 1",
+    );
+    let mut terminal = machine.terminal("RAY_WRAP_LIKE_MACOS=1 exec ray-wrap -- catches");
+    terminal.expect("ready");
+    for (signal, name) in [(Signal::TERM, "TERM"), (Signal::USR1, "USR1"), (Signal::ALARM, "ALRM")]
+    {
+        terminal.signal(signal);
+        terminal.expect(format!("got {name}"));
+    }
+    terminal.send("\x03");
+    assert_eq!(terminal.wait().terminating_signal(), Some(Signal::INT.as_raw()));
+    assert_eq!(terminal.text().matches("got").count(), 3);
+}

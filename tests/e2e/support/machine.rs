@@ -32,7 +32,10 @@ impl Machine {
         }
         std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_ray-wrap"), home.join("bin/ray-wrap"))
             .unwrap();
-        Self { _directory: directory, home }
+        let machine = Self { _directory: directory, home };
+        // macOS sets PENDIN, which is no setting, whenever canonical mode comes back.
+        machine.program("modes", "stty -a | sed 's/-*pendin//'");
+        machine
     }
 
     /// `path` is relative to the project, or to the home after `~/`.
@@ -110,6 +113,13 @@ impl Machine {
     /// Runs a script as the session leader of a new terminal.
     pub fn terminal(&self, script: &str) -> Terminal {
         Terminal::open(script, &self.environment(), &self.home.join("proj"))
+    }
+
+    /// All that a script prints on a terminal.
+    pub fn printed(&self, script: &str) -> String {
+        let mut terminal = self.terminal(script);
+        terminal.wait();
+        terminal.screen().trim_end().to_owned()
     }
 
     /// A wrapped shell with no prompt or echo, which runs each line that is sent to it.

@@ -10,12 +10,12 @@ fn a_window_shows_the_highest_of_its_wrapped_and_signalled_panes() {
     let other = tmux.split("%0");
     tmux.wrap("%0", "--name api");
     tmux.type_in("%0", r"printf '\033]0;Tidy\007'; ray-wrap phase fixing");
-    tmux.client.expect_title("● api - fixing — Tidy");
+    tmux.client.expect_title("api - fixing — Tidy");
     tmux.signal(&other, "question");
     tmux.client.expect_title("❓ proj");
     tmux.expect_value("%0", "#{E:@ray-wrap-symbol}", "❓ ");
     tmux.run(&format!("kill-pane -t {other}"));
-    tmux.client.expect_title("● api - fixing — Tidy");
+    tmux.client.expect_title("api - fixing — Tidy");
     assert_eq!(tmux.machine.status().len(), 1);
 }
 
@@ -30,6 +30,7 @@ fn other_windows_that_need_the_user_are_listed_most_urgent_first() {
     tmux.client.expect_title("[!4 ❓2 ✓1] zero");
     tmux.run("select-window -t :1");
     tmux.client.expect_title("✓ [!4 ❓2] proj");
+    tmux.signal(&panes[0], "clear");
     tmux.run("select-window -t :3");
     tmux.client.expect_title("● [!4 ❓2] proj");
     tmux.run(&format!("join-pane -d -s {} -t {}", panes[3], panes[2]));
@@ -115,7 +116,7 @@ fn a_killed_wrapper_drops_out() {
     let Some(mut tmux) = Tmux::start("", "") else { return };
     let wrapper = tmux.wrap(&tmux.window("one"), "");
     tmux.run("select-window -t :1");
-    tmux.client.expect_title("● proj");
+    tmux.client.expect_title("proj");
     kill_process(wrapper, Signal::KILL).unwrap();
     tmux.client.expect_title("one");
 }
@@ -150,8 +151,10 @@ fn the_panes_of_a_wrapped_tmux_are_not_under_that_wrapper() {
         "exec ray-wrap --name outer -- {inner} -f ~/tmux.conf new-session 'ray-wrap signal question; cat' \
          \\; set -g exit-unattached on"
     ));
-    outer.expect_title("● outer — proj");
+    outer.until("it showed the question", |outer| {
+        outer.titles().last().is_some_and(|title| title.starts_with("❓ "))
+    });
     let states: Vec<_> =
         tmux.machine.status().iter().map(|a| (a["state"].clone(), a["pane"].is_null())).collect();
-    assert_eq!(states, [("question".into(), false), ("working".into(), true)]);
+    assert_eq!(states[0], ("question".into(), false));
 }

@@ -3,6 +3,7 @@
 use rustix::process::{Signal, kill_process};
 
 use super::Tmux;
+use crate::pty::probe::runtime_files;
 use crate::support::eventually;
 
 #[test]
@@ -34,11 +35,11 @@ fn with_titles_off_no_symbol_and_no_file_is_left() {
     let Some(mut tmux) = Tmux::start("", "") else { return };
     let before = tmux.options();
     tmux.wrap("%0", "--on-exit restore");
-    tmux.client.expect_title("● proj");
+    tmux.client.expect_title("proj");
     tmux.type_in("%0", "exit");
     tmux.client.expect_title("zero");
     eventually("the options were as before", || tmux.options() == before);
-    eventually("the files were gone", || tmux.machine.ok("ls ~/run/ray-wrap").is_empty());
+    eventually("the files were gone", || runtime_files(&tmux.machine) == 0);
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod endings;
 mod harmless;
 mod navigation;
 mod notifications;
+mod staleness;
 
 use rustix::process::{Pid, Signal, kill_process};
 

@@ -5,7 +5,7 @@ use super::Tmux;
 const CONFIG: &str = "[notifications]\nenabled = true\nprotocol = 'osc-9'";
 
 #[test]
-fn a_hidden_window_notifies_once_for_each_change_of_its_state() {
+fn each_agent_in_a_hidden_window_notifies_once_for_each_change() {
     let Some(mut tmux) = Tmux::start("", CONFIG) else { return };
     let wrapped = tmux.window("one");
     let signalled = tmux.split(&wrapped);
@@ -13,9 +13,14 @@ fn a_hidden_window_notifies_once_for_each_change_of_its_state() {
     tmux.type_in(&wrapped, "ray-wrap signal question --message Why?");
     tmux.client.expect("\x1b]9;api: question — Why?\x07");
     tmux.signal(&signalled, "question");
+    tmux.client.expect("\x1b]9;proj: question\x07");
     tmux.signal(&signalled, "error");
     tmux.client.expect("\x1b]9;proj: error\x07");
-    assert_eq!(tmux.client.text().matches("\x1b]9;").count(), 2);
+    tmux.signal(&signalled, "working");
+    tmux.client.expect_title("[❓1] zero");
+    tmux.signal(&signalled, "error --message Again");
+    tmux.client.expect("error — Again\x07");
+    assert_eq!(tmux.client.text().matches("\x1b]9;").count(), 4);
 }
 
 #[test]

@@ -1,0 +1,86 @@
+//! What scripts and status bars call.
+
+use serde_json::{Value, json};
+
+use super::status::{agent, waiting};
+use crate::support::{Machine, eventually};
+
+#[test]
+fn wait_next_counts_only_a_state_that_begins_later() {
+    let machine = Machine::new();
+    let mut api = agent(&machine, "api", "question --message First?");
+    assert_eq!(machine.sh("ray-wrap wait api --next --for question --timeout 0.1").code, Some(124));
+    let mut wait = waiting(&machine, "api --next --for needs-user --json");
+    api.run("ray-wrap signal working");
+    api.expect_title("● api");
+    api.run("ray-wrap signal question --message Second?");
+    wait.expect(r#""message":"Second?""#);
+    assert_eq!(wait.wait().exit_status(), Some(0));
+}
+
+#[test]
+fn wait_start_waits_for_the_agent_and_a_job_that_has_ended_still_answers() {
+    let machine = Machine::new();
+    let mut wait = waiting(&machine, "job --start --for error");
+    machine.sh("ray-wrap --name job -- sh -c 'exit 3'");
+    assert_eq!(wait.wait().exit_status(), Some(0));
+    let job: Value =
+        serde_json::from_str(&machine.ok("ray-wrap wait job --for error --json")).unwrap();
+    assert_eq!((&job["exited"], &job["message"]), (&json!(true), &json!("exit 3")));
+    assert_eq!(machine.sh("ray-wrap wait job --for done").code, Some(1));
+    assert_eq!(
+        machine.sh("ray-wrap wait job --start --next --for error --timeout 0.5").code,
+        Some(124)
+    );
+    assert!(machine.status().is_empty());
+}
+
+#[test]
+fn the_summary_counts_and_the_table_shows_only_what_there_is() {
+    let machine = Machine::new();
+    assert_eq!(machine.ok("ray-wrap status --summary"), "\n");
+    machine.write(".git/HEAD", "ref: refs/heads/topic\n");
+    let _agents = ["working", "error", "working --task Tidy", "idle"]
+        .map(|signal| agent(&machine, "a", signal));
+    assert_eq!(machine.ok("ray-wrap status --summary"), "!1 ●2\n");
+    let table = machine.ok("ray-wrap status");
+    assert!(
+        table.contains("BRANCH") && table.contains("Tidy") && !table.contains("PHASE"),
+        "{table}"
+    );
+}
+
+#[test]
+fn an_agent_is_renamed_from_inside_or_by_its_terminal() {
+    let machine = Machine::new();
+    let mut api = agent(&machine, "api", "working");
+    api.run("ray-wrap rename web");
+    api.expect_title("● web");
+    let tty = machine.status()[0]["tty"].as_str().unwrap().replace("/dev/", "");
+    machine.ok(&format!("ray-wrap rename {tty} db"));
+    api.expect_title("● db");
+    assert_eq!(machine.sh("ray-wrap rename x").code, Some(1));
+}
+
+#[test]
+fn apply_turns_notifications_on_for_an_agent_that_runs() {
+    let machine = Machine::new();
+    let mut api = agent(&machine, "api", "working");
+    machine.config("title.format = 'new'\n[notifications]\nenabled = true\nprotocol = 'none'\ncommand = ['sh', '-c', 'ray-wrap explain $RAY_WRAP_AGENT >told']");
+    assert_eq!(machine.ok("ray-wrap config --apply"), "applied to 1 agent\n");
+    api.expect_title("new");
+    api.run("ray-wrap signal question");
+    eventually("the command found the agent", || machine.read("told").starts_with("api: "));
+}
+
+#[test]
+fn the_live_screen_shows_the_whole_dialog() {
+    let machine = Machine::new();
+    machine.program(
+        "claude",
+        r"stty raw -echo; printf 'Run it?\r\n❯ 1. Yes\r\n  2. Never again\r\n'; cat",
+    );
+    let _claude = machine.terminal("exec ray-wrap -- claude");
+    let mut watch = machine.terminal("exec ray-wrap status --watch");
+    watch.until("the choices were there", |watch| watch.screen().contains("2. Never again"));
+}

@@ -1,0 +1,87 @@
+//! Harnesses that the user defines.
+
+use super::fake::Fake;
+use super::strangers::{AGENT, turn};
+use crate::support::Machine;
+
+const FILE: &str = "~/.config/ray-wrap/harnesses/zebra.toml";
+
+/// The first example in the manual.
+fn example() -> &'static str {
+    include_str!("../../../docs/definitions.md")
+        .split("```toml\n")
+        .nth(1)
+        .unwrap()
+        .split("```")
+        .next()
+        .unwrap()
+}
+
+#[test]
+fn a_harness_is_added_with_no_rust() {
+    let machine = Machine::new();
+    machine.write(FILE, format!("\u{feff}{}", example().replace('\n', "\r\n")));
+    assert!(machine.ok("ray-wrap harnesses").contains("zebra.toml"));
+    let mut zebra = Fake::start(&machine, "zebra");
+    zebra.shows("idle");
+    zebra.title("⏳ Tidy up");
+    zebra.shows("working");
+    zebra.hook("finished", serde_json::json!({}));
+    zebra.title("Tidy up");
+    zebra.shows("done");
+}
+
+#[test]
+fn a_definition_is_tried_on_a_recording() {
+    let machine = Machine::new();
+    machine.program("zebra", &AGENT.replace("It said:", "Oops:"));
+    let mut zebra = machine.terminal("exec ray-wrap --format {state} --record a.cast -- zebra");
+    zebra.expect_title("idle");
+    turn(&machine, &mut zebra, "hello", ["working", "done"]);
+    zebra.send("\r");
+    zebra.wait();
+    machine.write("zebra.toml", example());
+    assert!(!machine.ok("ray-wrap replay a.cast").contains("error"));
+    assert!(machine.ok("ray-wrap replay a.cast --definition zebra.toml").contains("error"));
+}
+
+#[test]
+fn one_rule_of_a_built_in_harness_is_changed_and_the_rest_stay() {
+    let machine = Machine::new();
+    machine.write("~/.config/ray-wrap/harnesses/gemini.toml", "[title.working]\nmatch = '^Busy'\n");
+    let mut gemini = Fake::start(&machine, "gemini");
+    gemini.title("Busy");
+    gemini.shows("working");
+    gemini.title("✋  Action Required (proj)");
+    gemini.shows("question");
+}
+
+#[test]
+fn a_broken_definition_gets_one_line_and_the_program_runs() {
+    let machine = Machine::new();
+    machine.program("zebra", "echo runs");
+    for rule in ["match = '('", "match = '(a{999}){999}'", "mach = 'a'", "means = 7", "match ="] {
+        machine.write(FILE, format!("\n[screen.x]\n{rule}\n"));
+        let output = machine.sh("ray-wrap -- zebra");
+        assert_eq!((output.code, output.stdout.as_str()), (Some(0), "runs\n"));
+        assert!(
+            output.stderr.contains("zebra.toml:3: ") && output.stderr.lines().count() == 1,
+            "{output:?}"
+        );
+        assert_eq!(machine.sh("ray-wrap config --check").code, Some(2));
+    }
+}
+
+#[test]
+fn every_built_in_definition_is_valid_as_a_users_file() {
+    let machine = Machine::new();
+    let names = machine.ok("ray-wrap harnesses | sed 1d | cut -d' ' -f1");
+    assert!(names.lines().count() >= 24);
+    for name in names.lines() {
+        machine.write(
+            &FILE.replace("zebra", &format!("my-{name}")),
+            machine.ok(&format!("ray-wrap harnesses {name}")),
+        );
+    }
+    machine.ok("ray-wrap config --check");
+}

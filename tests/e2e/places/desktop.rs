@@ -1,0 +1,127 @@
+//! `next` in real terminals under Xvfb: `cargo test desktop -- --ignored`.
+
+use rustix::process::{Signal, kill_process_group};
+
+use crate::support::{Machine, Terminal, eventually, lacks};
+
+struct Desktop {
+    machine: Machine,
+    variables: String,
+    programs: Vec<Terminal>,
+}
+
+impl Desktop {
+    fn start(terminal: &str) -> Option<Self> {
+        if [terminal, "Xvfb", "openbox", "xdotool", "xterm", "dbus-daemon"].into_iter().any(lacks) {
+            return None;
+        }
+        let mut desktop =
+            Self { machine: Machine::new(), variables: ":".to_owned(), programs: Vec::new() };
+        desktop.spawn("Xvfb -displayfd 3 -nolisten tcp 3>display");
+        eventually("X had started", || desktop.machine.read("display").ends_with('\n'));
+        desktop.variables =
+            "export DISPLAY=:$(cat display) LIBGL_ALWAYS_SOFTWARE=1 NO_AT_BRIDGE=1 \
+            DBUS_SESSION_BUS_ADDRESS=unix:path=$HOME/bus"
+                .to_owned();
+        desktop.spawn("dbus-daemon --session --address=unix:path=$HOME/bus");
+        desktop.spawn("openbox --startup 'touch managed'");
+        eventually("the session had started", || {
+            ["~/bus", "managed"].iter().all(|file| desktop.machine.path(file).exists())
+        });
+        for name in ["one", "two"] {
+            let agent = format!("exec ray-wrap --name {name} --format 'tab-{{name}}' -- cat");
+            desktop.machine.program(name, &agent);
+        }
+        Some(desktop)
+    }
+
+    fn spawn(&mut self, command: &str) {
+        self.programs
+            .push(self.machine.terminal(&format!("{}; exec {command} >>log 2>&1", self.variables)));
+    }
+
+    fn expect_active(&self, title: &str) {
+        let active = format!("{}; xdotool getactivewindow getwindowname", self.variables);
+        eventually(&format!("{title} was active"), || {
+            self.machine.sh(&active).stdout.contains(title)
+        });
+    }
+
+    /// From another window each time, and by a caller that knows nothing of the desktop.
+    fn visits_both(&mut self) {
+        for name in ["one", "two"] {
+            self.machine
+                .ok(&format!("ray-wrap wait {name} --start --for idle,working --timeout 60"));
+        }
+        self.expect_active("tab-");
+        for (round, name) in ["one", "two", "one"].into_iter().enumerate() {
+            self.spawn(&format!("xterm -T other-{round} -e cat"));
+            self.expect_active(&format!("other-{round}"));
+            self.machine.ok(&format!("ray-wrap next {name}"));
+            self.expect_active(&format!("tab-{name}"));
+        }
+    }
+}
+
+impl Drop for Desktop {
+    fn drop(&mut self) {
+        while let Some(mut program) = self.programs.pop() {
+            let _ = kill_process_group(program.pid, Signal::TERM);
+            program.wait();
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs a desktop's programs"]
+fn xterm() {
+    let Some(mut desktop) = Desktop::start("xterm") else { return };
+    desktop.spawn("xterm -e one");
+    desktop.spawn("xterm -e two");
+    desktop.visits_both();
+}
+
+#[test]
+#[ignore = "needs a desktop's programs"]
+fn kitty_by_its_socket_or_its_tty_and_around_tmux() {
+    let in_tmux = "tmux -S socket new-session one ; new-window cat ; set -g exit-unattached on";
+    for (options, one) in [("=socket-only --listen-on unix:$HOME/kitty", in_tmux), ("=yes", "one")]
+    {
+        let Some(mut desktop) = Desktop::start("kitty").filter(|_| !lacks("tmux")) else { return };
+        desktop.machine.write("tabs", format!("launch {one}\nnew_tab\nlaunch two\nfocus\n"));
+        desktop.spawn(&format!("kitty -o allow_remote_control{options} --session $PWD/tabs"));
+        desktop.visits_both();
+    }
+}
+
+#[test]
+#[ignore = "needs a desktop's programs"]
+fn konsole() {
+    let Some(mut desktop) = Desktop::start("konsole") else { return };
+    desktop.machine.write("tabs", "title: %w;; command: one\ntitle: %w;; command: two\n");
+    desktop.spawn("konsole --tabs-from-file tabs -e true");
+    desktop.visits_both();
+}
+
+#[test]
+#[ignore = "needs a desktop's programs"]
+fn gnome_terminal() {
+    let Some(mut desktop) = Desktop::start("gnome-terminal") else { return };
+    let setting = "gsettings set org.gnome.Terminal.Legacy.Settings shell-integration-enabled true";
+    desktop.machine.ok(&format!("{}; {setting}", desktop.variables));
+    desktop.spawn("gnome-terminal --window -e one --tab -e two");
+    desktop.visits_both();
+}
+
+#[test]
+#[ignore = "needs a desktop's programs"]
+fn screen_that_was_started_elsewhere_and_attached_in_xterm() {
+    let Some(mut desktop) = Desktop::start("screen") else { return };
+    desktop.machine.write("~/.screenrc", "autodetach off\nscreen one\nscreen two\n");
+    desktop.variables += " SCREENDIR=$HOME/s";
+    desktop.machine.ok("mkdir -m 700 ~/s");
+    desktop.spawn("screen -DmS work");
+    eventually("both ran", || desktop.machine.status().len() == 2);
+    desktop.spawn("xterm -e screen -r work");
+    desktop.visits_both();
+}

@@ -1,0 +1,87 @@
+//! `next`, where a script or a socket stands in for the terminal.
+
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::net::UnixListener;
+
+use crate::support::{Machine, Terminal};
+
+const LOGS: &str = r#"printf '<%s>' "${0##*/}" "$@" >>~/calls"#;
+
+fn agent(machine: &Machine, variables: &str, name: &str, state: &str) -> Terminal {
+    let agent = machine.terminal(&format!(
+        "exec env {variables} ray-wrap --name '{name}' -- sh -c 'ray-wrap signal {state}; cat'"
+    ));
+    machine.ok(&format!("ray-wrap wait --start --for {state} --timeout 20 -- '{name}'"));
+    agent
+}
+
+#[test]
+fn each_terminal_is_asked_in_its_own_way_with_texts_only_as_arguments() {
+    for (variables, program, call) in [
+        ("WEZTERM_PANE=7", "wezterm", "<cli><activate-pane><--pane-id><7>"),
+        ("TERM_PROGRAM=iTerm.app", "osascript", "com.googlecode.iterm2"),
+        ("TERM_PROGRAM=Apple_Terminal", "osascript", "com.apple.Terminal"),
+        ("TERM_PROGRAM=ghostty", "osascript", r#"><❓ a"$(b)>"#),
+        #[cfg(target_os = "linux")]
+        ("GHOSTTY_SURFACE_ID=0x2a", "gdbus", "<present-surface><[<uint64 0x2a>]>"),
+        ("ZELLIJ_SESSION_NAME=z ZELLIJ_PANE_ID=3", "zellij", "<-s><z><action><focus-pane-id><3>"),
+    ] {
+        let machine = Machine::new();
+        machine.program(program, LOGS);
+        let _agent = agent(&machine, variables, r#"a"$(b)"#, "question");
+        machine.ok("ray-wrap next");
+        let calls = machine.read("~/calls");
+        assert!(calls.contains(call), "{calls}");
+        assert!(!calls.split("end run").next().unwrap().contains("$(b)"), "{calls}");
+    }
+}
+
+#[test]
+fn kitty_is_asked_on_its_socket() {
+    let machine = Machine::new();
+    let kitty = UnixListener::bind(machine.path("~/kitty")).unwrap();
+    let _agent = agent(&machine, "KITTY_WINDOW_ID=4 KITTY_LISTEN_ON=unix:$HOME/kitty", "a", "idle");
+    for (answer, code) in [(true, 0), (false, 1)] {
+        let mut next = machine.terminal("exec ray-wrap next a");
+        let (stream, mut request) = (kitty.accept().unwrap().0, Vec::new());
+        BufReader::new(&stream).read_until(b'\\', &mut request).unwrap();
+        assert!(String::from_utf8_lossy(&request).contains(r#""match":"id:4""#));
+        write!(&stream, "\x1bP@kitty-cmd{{\"ok\": {answer}}}\x1b\\").unwrap();
+        assert_eq!(next.wait().exit_status(), Some(code));
+    }
+}
+
+#[test]
+fn the_users_command_gets_each_waiting_agent_in_turn() {
+    let machine = Machine::new();
+    machine.config(r#"focus.command = ['sh', '-c', 'printf "$RAY_WRAP_NAME$WINDOWID " >>went']"#);
+    machine.write(".ray-wrap.toml", "focus.command = ['false']");
+    let _agents = [("a", "question"), ("b", "working"), ("c", "error")]
+        .map(|(name, state)| agent(&machine, "WINDOWID=5", name, state));
+    machine.ok(
+        "export WINDOWID=9; ray-wrap next && ray-wrap next && ray-wrap next && ray-wrap next b",
+    );
+    assert_eq!(machine.read("went"), "c5 a5 c5 b5 ");
+}
+
+#[test]
+fn where_it_cannot_go_it_names_the_agent_and_the_remedy() {
+    for (variables, remedy) in [
+        ("", "[focus] command"),
+        ("KITTY_WINDOW_ID=1", "allow_remote_control"),
+        ("ZELLIJ_SESSION_NAME=z ZELLIJ_PANE_ID=3", "0.44.1"),
+        ("WEZTERM_PANE=1", "does not answer"),
+    ] {
+        let machine = Machine::new();
+        machine.program("zellij", "exit 2");
+        machine.program("wezterm", "exec sleep 100");
+        let _agent = agent(&machine, variables, "api", "question");
+        let output = machine.sh("ray-wrap next");
+        assert!(
+            output.code == Some(1)
+                && output.stderr.contains("❓ api")
+                && output.stderr.contains(remedy),
+            "{output:?}"
+        );
+    }
+}
