@@ -7,6 +7,9 @@ use rustix::termios::{self, LocalModes, OptionalActions};
 pub const READY: &str = "ready";
 pub const FINISHED: &str = "finished";
 
+const SPINNER_FRAMES: usize = 100;
+const SPINNER_FRAME: std::time::Duration = std::time::Duration::from_millis(80);
+
 pub fn act(role: &[&str]) {
     let mut out = std::fs::File::options().write(true).open("/dev/tty").unwrap();
     let mut modes = termios::tcgetattr(&out).unwrap();
@@ -30,6 +33,20 @@ pub fn act(role: &[&str]) {
                     content.chunks(1 << 16).for_each(|chunk| out.write_all(chunk).unwrap());
                 }
                 out.write_all(format!("\x1b[m\x1b[2J\x1b[H{FINISHED}").as_bytes()).unwrap();
+            }
+            ["spin"] => {
+                for frame in ['⠋', '⠙', '⠹', '⠸'].into_iter().cycle().take(SPINNER_FRAMES) {
+                    out.write_all(
+                        format!("\x1b[57H{frame} Working (esc to interrupt)\x1b[59;3H").as_bytes(),
+                    )
+                    .unwrap();
+                    std::thread::sleep(SPINNER_FRAME);
+                }
+                out.write_all(FINISHED.as_bytes()).unwrap();
+            }
+            ["dialog"] => {
+                let rows = if key == b'b' { "Go on?\r\n❯ 1. Yes\r\n  2. No" } else { "" };
+                out.write_all(format!("\x1b[H\x1b[J{rows}").as_bytes()).unwrap();
             }
             _ => panic!("no such role: {role:?}"),
         }

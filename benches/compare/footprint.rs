@@ -28,7 +28,7 @@ fn sum(pids: &[i64], file: &str, field: &str) -> u64 {
 }
 
 pub fn wake_ups(pids: &[i64]) -> u64 {
-    let switches = || sum(pids, "status", "ctxt_switches:");
+    let switches = || pids.iter().map(|&pid| threads(pid, "status", "ctxt_switches:")).sum::<u64>();
     std::thread::sleep(SETTLING);
     let before = switches();
     std::thread::sleep(IDLE);
@@ -57,7 +57,7 @@ pub fn flat_memory(rig: &Rig) {
     println!("\nPrivate memory (KB), at the start and after each tenth");
     let frames = workloads::frames();
     for (name, times, content) in [
-        ("10 GB of frames", 1_000_000_000_usize.div_ceil(frames.len()), frames),
+        ("1 GB of frames", 100_000_000_usize.div_ceil(frames.len()), frames),
         ("a million state changes", 100_000 / workloads::STATE_CHANGES, workloads::state_changes()),
     ] {
         rig.machine.write("output", content);
@@ -71,4 +71,50 @@ pub fn flat_memory(rig: &Rig) {
         }
         println!("{name:24}{sizes:?}");
     }
+}
+
+/// At 200 × 60, with every row full.
+pub fn screen(rig: &Rig) {
+    let (text, rule) = ("some words ".repeat(18) + "\n", "─".repeat(200));
+    rig.machine.write("output", format!("{}{rule}\n❯\n{rule}", text.repeat(57)));
+    let start = |program: &str| {
+        let call = format!(
+            "stty cols 200 rows 60; exec ray-wrap --harness claude --no-hooks -- sh -c '{program}'"
+        );
+        let mut session = Session::of(rig.machine.terminal(&call));
+        session.read_until(READY);
+        session
+    };
+    let mut session = start("cat output; exec bench --child spin");
+    let running = |session: &Session| {
+        of(session).into_iter().map(|pid| threads(pid, "schedstat", "")).sum::<u64>()
+    };
+    let before = running(&session);
+    let time = crate::rig::milliseconds(|| {
+        session.send(b"\r");
+        session.read_until(FINISHED);
+    });
+    let share = (running(&session) - before) as f64 / 1e4 / time;
+    println!("\nReading a screen\na spinner: {share:.2}% of a core, {} KB", kilobytes(&session));
+    println!("once it is still: {} wake-ups", wake_ups(&of(&session)));
+
+    let mut session = start("exec bench --child dialog");
+    let show = |_| {
+        let time = crate::rig::milliseconds(|| {
+            session.send(b"b");
+            session.read_until("❓ proj\x07");
+        });
+        session.send(b"w");
+        session.read_until(";proj\x07");
+        time
+    };
+    crate::rig::print_spread("a dialog to the title", (0..20).map(show).collect());
+}
+
+/// The sum over a process's threads of the number after `field`.
+fn threads(pid: i64, file: &str, field: &str) -> u64 {
+    let tasks = std::fs::read_dir(format!("/proc/{pid}/task")).unwrap();
+    let ids: Vec<i64> =
+        tasks.map(|task| task.unwrap().file_name().to_str().unwrap().parse().unwrap()).collect();
+    sum(&ids, file, field)
 }

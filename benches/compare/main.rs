@@ -1,4 +1,4 @@
-//! ray-wrap beside `script`, `dtach`, `tmux` and the bare program. Linux only.
+//! ray-wrap beside `script`, `dtach`, `tmux`, `zellij` and the bare program. Linux only.
 //!
 //!     cargo bench -F internals [-- SECTION...]
 
@@ -16,7 +16,7 @@ mod workloads;
 
 type Section = (&'static str, fn(&rig::Rig));
 
-const SECTIONS: [Section; 9] = [
+const SECTIONS: [Section; 11] = [
     ("throughput", relays::throughput),
     ("echo", relays::echo),
     ("interrupt", relays::interrupt),
@@ -25,7 +25,9 @@ const SECTIONS: [Section; 9] = [
     ("commands", commands::latency),
     ("idle", footprint::idle),
     ("memory", footprint::flat_memory),
-    ("tmux", scale::hundred_agents),
+    ("screen", footprint::screen),
+    ("tmux", scale::many_agents),
+    ("windows", scale::closing_windows),
 ];
 
 fn main() {

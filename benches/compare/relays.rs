@@ -7,26 +7,28 @@ use crate::rig::{Better, Rig, milliseconds};
 use crate::workloads;
 
 pub fn throughput(rig: &Rig) {
-    const TIMES: usize = 2;
-    for (name, content) in [("plain text", workloads::plain()), ("TUI frames", workloads::frames())]
-    {
+    const TIMES: usize = 1;
+    let all = [
+        ("plain text", workloads::plain()),
+        ("TUI frames", workloads::frames()),
+        ("recorded harnesses", workloads::recordings()),
+    ];
+    for (name, content) in all {
         rig.machine.write("output", &content);
-        rig.compare(&format!("Throughput, {name} (MB/s)"), 51, Better::Higher, |relay| {
+        rig.compare(&format!("Throughput, {name} (MB/s)"), 24, Better::Higher, |relay| {
             let mut session = rig.start(relay, &format!("bench --child flood output {TIMES}"));
             session.read_until(READY);
             let time = milliseconds(|| {
                 session.send(b"g");
                 session.read_until(FINISHED);
             });
-            session.send(b"q");
-            session.read_to_end();
             vec![(content.len() * TIMES) as f64 / 1e3 / time]
         });
     }
 }
 
 pub fn echo(rig: &Rig) {
-    rig.compare("Key to echo (µs)", 50, Better::Lower, |relay| {
+    rig.compare("Key to echo (µs)", 24, Better::Lower, |relay| {
         let mut session = rig.start(relay, "bench --child echo");
         session.read_until(READY);
         let mut press = |_| {

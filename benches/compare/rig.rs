@@ -6,13 +6,20 @@ use std::io::{Read, Write};
 use crate::support::{Machine, Terminal, lacks};
 
 /// Each with the shell command that runs `PROGRAM` under it.
-const RELAYS: [(&str, &str); 5] = [
+const RELAYS: [(&str, &str); 6] = [
     ("bare", "PROGRAM"),
-    ("ray-wrap", "ray-wrap -- PROGRAM"),
+    // As a harness, so that every rule is tried on the screen.
+    ("ray-wrap", "ray-wrap --harness gemini -- PROGRAM"),
     ("script", "script -qec 'exec PROGRAM' /dev/null"),
     ("dtach", "dtach -c ~/dtach$$ -E -z -r none PROGRAM"),
     ("tmux", "tmux -S ~/tmux$$ -f /dev/null new-session PROGRAM"),
+    ("zellij", "sh -c 'echo \"$0\" >~/job; exec zellij --config ~/zellij.kdl' 'exec PROGRAM'"),
 ];
+
+const ZELLIJ: &str = "default_shell \"job\"\ndefault_layout \"compact\"\nshow_startup_tips false\n\
+    show_release_notes false\nsession_serialization false\non_force_close \"quit\"\n";
+/// The peers that only relay. The others read the screen too, and are slow enough for fewer rounds.
+const PLAIN: usize = 4;
 
 pub struct Rig {
     pub machine: Machine,
@@ -31,6 +38,8 @@ impl Rig {
         let machine = Machine::new();
         std::os::unix::fs::symlink(std::env::current_exe().unwrap(), machine.path("~/bin/bench"))
             .unwrap();
+        machine.program("job", ". ~/job");
+        machine.write("~/zellij.kdl", ZELLIJ);
         let is_peer = |at: usize| at >= 2;
         let usable =
             RELAYS.into_iter().enumerate().filter(|&(at, (name, _))| !(is_peer(at) && lacks(name)));
@@ -42,7 +51,7 @@ impl Rig {
     }
 
     pub fn wrap(&self, program: &str) -> Session {
-        self.start(RELAYS[1].1, program)
+        self.start("ray-wrap -- PROGRAM", program)
     }
 
     /// The relays take turns, so that a slow moment of the machine hits them alike.
@@ -54,12 +63,16 @@ impl Rig {
         measure: impl Fn(&str) -> Vec<f64>,
     ) {
         let mut samples = vec![Vec::new(); self.relays.len()];
-        for _ in 0..rounds {
-            for ((_, relay), samples) in self.relays.iter().zip(&mut samples) {
-                samples.extend(measure(relay));
+        for round in 0..rounds {
+            for (at, ((name, relay), samples)) in self.relays.iter().zip(&mut samples).enumerate() {
+                let is_skipped = *name == "zellij" && !what.starts_with("Throughput");
+                if !is_skipped && (at < PLAIN || round % 8 == 0) {
+                    samples.extend(measure(relay));
+                }
             }
         }
         println!("\n{what}\n{:10}{:>10}{:>10}{:>10}", "", "median", "p1", "p99");
+        samples.retain(|samples| !samples.is_empty());
         let medians: Vec<f64> = samples.iter_mut().map(|samples| percentile(samples, 50)).collect();
         for ((name, _), samples) in self.relays.iter().zip(&mut samples) {
             let [median, low, high] = [50, 1, 99].map(|rank| percentile(samples, rank));

@@ -1,4 +1,4 @@
-//! A hundred wrapped agents in twenty tmux windows.
+//! Many agents, and many windows, in tmux.
 
 use std::process::Stdio;
 use std::time::Duration;
@@ -10,7 +10,7 @@ use crate::support::{eventually, lacks};
 const TMUX: &str = "tmux -S ~/scale -f /dev/null";
 const AGENT: &str = "ray-wrap -- bench --child report";
 
-pub fn hundred_agents(rig: &Rig) {
+pub fn many_agents(rig: &Rig) {
     if lacks("tmux") {
         return;
     }
@@ -20,13 +20,13 @@ pub fn hundred_agents(rig: &Rig) {
         "exec {TMUX} new-session {AGENT} \\; set -g exit-unattached on {panes}"
     ));
     client.expect_title("● proj");
-    for _ in 1..20 {
+    for _ in 1..40 {
         machine.ok(&format!("{TMUX} new-window {AGENT} {panes}"));
     }
     let mut client = Session::of(client);
     let mut drain = client.terminal.master.as_ref().unwrap().try_clone().unwrap();
-    eventually("all had started", || machine.status().len() == 100);
-    println!("\n100 agents in 20 tmux windows");
+    eventually("all had started", || machine.status().len() == 200);
+    println!("\n200 agents in 40 tmux windows");
 
     let agents = machine.status();
     let hidden = agents.iter().find(|agent| agent["pane"] == "%0").unwrap();
@@ -46,7 +46,10 @@ pub fn hundred_agents(rig: &Rig) {
     };
     print_spread("a hidden pane's signal to the outer title", (0..50).map(change).collect());
     std::thread::spawn(move || std::io::copy(&mut drain, &mut std::io::sink()));
-    print_spread("`status`", (0..50).map(|_| milliseconds(|| ray_wrap(&["status"]))).collect());
+    for call in [&["status"][..], &["status", "--summary"], &["next", "%0"]] {
+        let time = |_| milliseconds(|| ray_wrap(call));
+        print_spread(&format!("`{}`", call.join(" ")), (0..50).map(time).collect());
+    }
 
     std::thread::sleep(Duration::from_secs(1));
     let pids: Vec<i64> =
@@ -56,4 +59,25 @@ pub fn hundred_agents(rig: &Rig) {
     let (before, woken) = (refreshed(), wake_ups(&pids));
     let refreshes = if refreshed() == before { "no refresh" } else { "a refresh" };
     println!("idle for {IDLE:?}: {woken} wake-ups in {} processes, and {refreshes}", pids.len());
+}
+
+pub fn closing_windows(rig: &Rig) {
+    if lacks("tmux") {
+        return;
+    }
+    println!("\nClosing 100 windows, one call each");
+    let (machine, mut times) = (&rig.machine, [Vec::new(), Vec::new()]);
+    for round in 0..10 {
+        let tmux = format!("tmux -S ~/closing{round} -f /dev/null");
+        let first = ["cat", "ray-wrap -- cat"][round % 2];
+        machine
+            .ok(&format!("{tmux} new-session -d {first} {}", "\\; new-window -d cat ".repeat(100)));
+        std::thread::sleep(Duration::from_millis(500));
+        let close = format!("for n in $(seq 100); do {tmux} kill-window -t :$n; done");
+        times[round % 2].push(milliseconds(|| drop(machine.ok(&close))));
+        machine.ok(&format!("{tmux} kill-server"));
+    }
+    let [none, one] = times;
+    print_spread("with no agent", none);
+    print_spread("with one", one);
 }

@@ -105,7 +105,9 @@ impl Prober {
             self.foreground = foreground.clone();
             self.postbox.post(Letter::Foreground(foreground));
         }
-        let (process, launch) = first?;
+        let of_job =
+            || processes.first().filter(|_| self.has_been_shell && !is_fleeting)?.directory();
+        let Some((process, launch)) = first else { return of_job() };
         self.has_been_shell |= launch.definition.kind == Kind::Shell;
         match launch.definition.kind {
             // Behind its launcher, the last is the one that changes directory.

@@ -155,6 +155,13 @@ impl ScreenReader {
             _ => self.activity(&layout, situation, now),
         };
         self.has_had_input |= layout.input.is_some();
+        // A turn can be too brief to show here, though another source has told of it.
+        self.work.is_seen |= situation.is_mid_turn
+            && situation.has_spoken
+            && self.user.entered.is_some()
+            && !self.work.is_command
+            && activity != Some(Blocked)
+            && was != Some(Blocked);
         self.user.has_command = layout.draft().starts_with('/');
         self.work.is_disturbed |= activity == Some(Blocked);
         let shows =
@@ -401,7 +408,9 @@ impl ScreenReader {
         self.idle_hints =
             found.iter().filter(is_idle_hint).map(|found| found.cue.detail.clone()).collect();
         let hint = found.into_iter().find(|found| {
-            !self.idle_hints.contains(&found.cue.detail) && (self.is_agent() || self.has_had_input)
+            // Above a bare prompt it is what a REPL has printed.
+            let is_plausible = self.has_had_input && (layout.is_framed || layout.input.is_none());
+            !self.idle_hints.contains(&found.cue.detail) && (self.is_agent() || is_plausible)
         })?;
         if let Some((row, false)) = hint.status {
             let since = self.motion.since(row);

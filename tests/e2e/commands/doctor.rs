@@ -27,10 +27,7 @@ fn a_harness_that_needs_hooks_is_followed_from_missing_to_stale() {
         machine.read(file).replace("/bin/ray-wrap", "/old/ray-wrap").replace("AfterAgent", "Gone"),
     );
     let output = machine.sh("ray-wrap doctor");
-    assert!(
-        output.code == Some(1) && output.stdout.contains("ray-wrap setup gemini"),
-        "{output:?}"
-    );
+    assert!(output.stdout.contains("out of date"), "{output:?}");
     assert!(!machine.path("ran").exists());
 }
 

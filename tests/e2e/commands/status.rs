@@ -56,8 +56,7 @@ fn the_table_is_aligned_fits_the_width_and_is_coloured_only_where_wanted() {
     ];
     let piped = machine.ok("ray-wrap status");
     assert!(
-        piped.contains("\nerror  漢字           sh")
-            && piped.contains("\nidle   abcdef         sh"),
+        piped.contains("\nerror  漢字    sh") && piped.contains("\nidle   abcdef  sh"),
         "{piped}"
     );
     for (variable, coloured) in [("NO_COLOR=", true), ("NO_COLOR=1", false)] {
@@ -97,7 +96,7 @@ fn the_live_screen_follows_changes_and_q_gives_the_terminal_back() {
     let _agent = agent(&machine, "api", "question");
     watch.until("it showed", |watch| watch.screen().contains("> question  api"));
     watch.send("\r");
-    watch.expect("not in tmux");
+    watch.expect("[focus] command");
     watch.send("q");
     watch.wait();
     assert_eq!((watch.screen().trim(), machine.read("after")), ("", machine.read("before")));

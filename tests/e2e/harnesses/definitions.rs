@@ -75,7 +75,7 @@ fn a_broken_definition_gets_one_line_and_the_program_runs() {
 #[test]
 fn every_built_in_definition_is_valid_as_a_users_file() {
     let machine = Machine::new();
-    let names = machine.ok("ray-wrap harnesses | sed 1d | cut -d' ' -f1");
+    let names = machine.ok("ray-wrap harnesses | sed '1d; /^$/,$d' | cut -d' ' -f1");
     assert!(names.lines().count() >= 24);
     for name in names.lines() {
         machine.write(

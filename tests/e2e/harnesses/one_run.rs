@@ -118,8 +118,8 @@ fn phases_instructs_the_agent_and_allows_that_one_command() {
     let plugin = variable(&machine, &mut plain, "CLAUDE_CODE_PLUGIN_DIRS");
     assert!(json_in(&plugin, "hooks/hooks.json")["hooks"]["SessionStart"].is_null());
 
-    let mut claude = Fake::start_with(&machine, "claude", "--phases -- claude hello");
-    assert_eq!(machine.read("arguments"), "--allowedTools=Bash(ray-wrap phase:*)\nhello\n");
+    let mut claude = Fake::start_with(&machine, "claude", "--phases -- claude 'say hello'");
+    assert_eq!(machine.read("arguments"), "--allowedTools=Bash(ray-wrap phase:*)\nsay hello\n");
     let told = call_plugin(&machine, &mut claude, "SessionStart", json!({}));
     assert!(told.contains("`ray-wrap phase WORD`") && told.contains("digging, blocked"), "{told}");
 }

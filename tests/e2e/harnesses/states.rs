@@ -126,6 +126,7 @@ fn an_old_error_that_gemini_draws_again_is_none() {
     let mut gemini = Fake::start(&machine, "gemini");
     let failed = r"> one\n\n✕ [API Error: Bad]\n";
     for (screen, state) in [("", "error: API Error: Bad"), (r"\n> two\n\n✦ Hi.\n", "done")] {
+        gemini.enter("go");
         gemini.title("✦  Working… (proj)");
         gemini.run(&format!(r"printf '\033[H\033[J{failed}{screen}──────────\n> \n──────────\n'"));
         gemini.title("◇  Ready (proj)");

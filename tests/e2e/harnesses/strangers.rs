@@ -15,7 +15,7 @@ pub const AGENT: &str = r#"exec perl -CO -Mutf8 -e '
     while ($prompt = line) {
         push @said, "» $prompt", ""; work;
         if ($prompt eq "delete") { draw "Remove build?", "▸ 1. Approve", "  2. Refuse"; line; work }
-        push @said, $prompt eq "ask" ? ("Which one?", "", "1. Red", "2. Blue") : "It said: Proceed? [y/N] and no more.", "";
+        push @said, $prompt eq "ask" ? ("Which one?", "", "1. Red", "2. Blue") : ("It asked:", "❯ 1. Yes", "  2. No", "", "It said: no more."), "";
         rest;
     }'"#;
 
