@@ -80,6 +80,9 @@ impl Prober {
     fn probe_job(&mut self, front: Front) -> Option<PathBuf> {
         let is_new = self.group.replace(front.group) != Some(front.group);
         let processes = members(front.group);
+        // Its first job may have begun before the shell was ever seen at its prompt.
+        let starter = processes.first().filter(|_| is_new).and_then(|job| Process::of(job.parent));
+        self.has_been_shell |= starter.is_some_and(|starter| starter.id.pid != starter.session);
         let is_read = front.is_read || processes.iter().any(Process::may_be_polling);
         let commands: Vec<Vec<String>> = processes.iter().map(Process::arguments).collect();
         let known = processes.iter().zip(&commands).filter_map(|(process, command)| {

@@ -24,9 +24,9 @@ impl Desktop {
             DBUS_SESSION_BUS_ADDRESS=unix:path=$HOME/bus"
                 .to_owned();
         desktop.spawn("dbus-daemon --session --address=unix:path=$HOME/bus");
-        desktop.spawn("openbox --startup 'touch managed'");
+        desktop.spawn("openbox --startup \"touch $HOME/managed\"");
         eventually("the session had started", || {
-            ["~/bus", "managed"].iter().all(|file| desktop.machine.path(file).exists())
+            ["~/bus", "~/managed"].iter().all(|file| desktop.machine.path(file).exists())
         });
         for name in ["one", "two"] {
             let agent = format!("exec ray-wrap --name {name} --format 'tab-{{name}}' -- cat");
@@ -84,10 +84,11 @@ fn xterm() {
 #[test]
 #[ignore = "needs a desktop's programs"]
 fn kitty_by_its_socket_or_its_tty_and_around_tmux() {
-    let in_tmux = "tmux -S socket new-session one ; new-window cat ; set -g exit-unattached on";
+    let in_tmux = "tmux -S ~/socket new-session one ; new-window cat ; set -g exit-unattached on";
     for (options, one) in [("=socket-only --listen-on unix:$HOME/kitty", in_tmux), ("=yes", "one")]
     {
         let Some(mut desktop) = Desktop::start("kitty").filter(|_| !lacks("tmux")) else { return };
+        let one = one.replace('~', desktop.machine.home.to_str().unwrap());
         desktop.machine.write("tabs", format!("launch {one}\nnew_tab\nlaunch two\nfocus\n"));
         desktop.spawn(&format!("kitty -o allow_remote_control{options} --session $PWD/tabs"));
         desktop.visits_both();
