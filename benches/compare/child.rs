@@ -5,7 +5,7 @@ use std::io::{Read, Write};
 use rustix::termios::{self, LocalModes, OptionalActions};
 
 pub const READY: &str = "ready";
-pub const FINISHED: &str = "finished";
+pub const FINISHED: &str = "ENDOFOUTPUT";
 
 const SPINNER_FRAMES: usize = 100;
 const SPINNER_FRAME: std::time::Duration = std::time::Duration::from_millis(80);

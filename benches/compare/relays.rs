@@ -75,6 +75,7 @@ pub fn interrupt(rig: &Rig) {
 
 pub fn start(rig: &Rig) {
     rig.compare("Running `true` (ms)", 200, Better::Lower, |relay| {
-        vec![milliseconds(|| rig.start(relay, "/bin/true").read_to_end())]
+        let relay = relay.replace("--harness gemini ", "");
+        vec![milliseconds(|| rig.start(&relay, "/bin/true").read_to_end())]
     });
 }

@@ -13,7 +13,7 @@ use super::snapshot::SessionRow;
 /// What a title depends on. No hook tells of a `cd`, of windows that are swapped or renumbered,
 /// or of a harness that has been killed.
 pub const SIGNATURE: &str = "#{window_id} #{window_index} #{window_panes} #{pane_id} #{pane_pid} \
-    #{session_windows} #{window_name} #{session_name} #{pane_current_command} #{pane_current_path} \
+    #{window_name} #{session_name} #{pane_current_command} #{pane_current_path} \
     #{W:#{?@ray-wrap-symbol,#{window_id}:#{window_index} ,}}";
 const USERS_TITLE: &str = "#{?@ray-wrap-users-titles,#{T:@ray-wrap-users-string},#{window_name}}";
 const OUR_OPTIONS: [&str; 8] = [
