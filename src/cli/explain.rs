@@ -77,7 +77,7 @@ fn remarks(entry: &Entry) -> impl Iterator<Item = String> {
         (summary.soft, "The reply asks a question; `question-mark = false` ignores that."),
         (
             summary.state == State::Done && summary.visibility == Visibility::Hidden,
-            "The terminal is out of sight, and `done` can wait until you have seen it.",
+            "The tab or window is in the background, and `done` can wait until you have seen it.",
         ),
         (
             harness.is_none() && summary.source == Source::Process && entry.pid.is_some(),

@@ -19,7 +19,7 @@ const REFRESH: &str = "refresh";
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
 pub struct Arguments {
-    /// `clear` removes the record with that --id, or all that were set by hand
+    /// `clear` removes the state with that --id, or all that were set by hand
     #[arg(value_parser = states())]
     state: String,
     /// The harness's name, for {harness}
@@ -37,7 +37,7 @@ pub struct Arguments {
     /// The question or error, for {message}
     #[arg(long, allow_hyphen_values = true)]
     message: Option<OsString>,
-    /// Keep a record of its own, until it is cleared
+    /// Keep it as a separate state, until it is cleared
     #[arg(long, allow_hyphen_values = true)]
     id: Option<OsString>,
     /// The tmux pane, for a key binding: '#{pane_id}'
