@@ -19,6 +19,8 @@ const NEEDS_USER: &str = "needs-user";
 /// An agent started just before, as with `&`, needs a moment to show up.
 const APPEARANCE: Duration = Duration::from_millis(300);
 
+const DRAWING: Duration = Duration::from_millis(500);
+
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Its name, pid, pane or terminal; without it, any agent will do
@@ -60,11 +62,12 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let runtime = Runtime::create().context("no runtime directory")?;
     // Before the first look, so that no change falls between the two.
     let watcher = runtime.watch()?;
-    let Some(entry) = Wait { arguments, runtime, watcher, from, deadline }.outcome()? else {
+    let mut wait = Wait { arguments, runtime, watcher, from, deadline };
+    let Some(entry) = wait.outcome()? else {
         return Ok(TIMED_OUT.into());
     };
     say(if arguments.json {
-        status::object(&entry).to_string()
+        status::object(&wait.with_detail(entry)).to_string()
     } else {
         entry.summary.state.name().to_owned()
     })?;
@@ -172,6 +175,24 @@ impl Wait<'_> {
             }
         }
         (agents, changes)
+    }
+
+    /// A report or a hook tells of a dialog just before it is drawn.
+    fn with_detail(&mut self, mut entry: Entry) -> Entry {
+        let give_up = now() + DRAWING;
+        let is_due = |entry: &Entry| {
+            let summary = &entry.summary;
+            summary.state == State::Question
+                && summary.detail.is_empty()
+                && now() < give_up.min(summary.since + DRAWING)
+        };
+        while is_due(&entry) && !self.is_late() {
+            self.sleep(None, Some(give_up));
+            self.watcher.changes();
+            let is_same = |later: &Entry| later.summary.since == entry.summary.since;
+            entry = self.runtime.entry(&entry.key()).filter(is_same).unwrap_or(entry);
+        }
+        entry
     }
 
     fn counts(&self, change: &Change) -> bool {
