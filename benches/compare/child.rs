@@ -28,6 +28,8 @@ pub fn act(role: &[&str]) {
                 let state = if key == b'b' { "blocked" } else { "working" };
                 out.write_all(format!("\x1b]7501;state={state}\x1b\\").as_bytes()).unwrap();
             }
+            // A terminal answers the queries in a recording.
+            ["flood", ..] if key != b'g' => {}
             ["flood", _, times] => {
                 for _ in 0..times.parse::<u64>().unwrap() {
                     content.chunks(1 << 16).for_each(|chunk| out.write_all(chunk).unwrap());

@@ -22,6 +22,8 @@ pub fn throughput(rig: &Rig) {
                 session.send(b"g");
                 session.read_until(FINISHED);
             });
+            session.send(b"q");
+            session.read_to_end();
             vec![(content.len() * TIMES) as f64 / 1e3 / time]
         });
     }
