@@ -90,6 +90,9 @@ impl Wait<'_> {
             }
             if agents.iter().all(Entry::has_exited) {
                 match agents.first().filter(|entry| entry.summary.state != State::Working) {
+                    Some(entry) if entry.summary.since < self.from => {
+                        bail!("the agent had ended before this call")
+                    }
                     Some(entry) => bail!("the agent ended as {}", entry.summary.state.name()),
                     None => bail!("the agent has gone"),
                 }
@@ -113,6 +116,7 @@ impl Wait<'_> {
     fn find(&mut self) -> Result<Option<(Vec<Entry>, Vec<Change>)>> {
         let (name, began, mut changes) = (self.arguments.agent.as_deref(), now(), Vec::new());
         loop {
+            let is_last_look = began + APPEARANCE <= now() || self.is_late();
             let mut agents = match name {
                 Some(name) => {
                     Vec::from_iter(select::at_most_one(select::running(&self.runtime, name))?)
@@ -126,24 +130,26 @@ impl Wait<'_> {
                     None => ended,
                 };
                 // What an earlier run left behind is the last resort.
+
                 let is_due = |entry: &Entry| {
-                    entry.ended_at >= Some(began)
-                        || began + APPEARANCE <= now()
-                            && !(self.arguments.start && self.arguments.next)
+                    let may_be_meant = !self.arguments.start
+                        || !self.arguments.next
+                            && (name.is_some() || self.counts(&Change::of(entry)));
+                    entry.ended_at >= Some(began) || is_last_look && may_be_meant
                 };
                 agents = Vec::from_iter(ended.into_iter().chain(agents).find(is_due));
             }
             if !agents.is_empty() {
                 return Ok(Some((agents, changes)));
             }
-            let is_early = now() < began + APPEARANCE;
-            if !is_early && !self.arguments.start {
+
+            if is_last_look && !self.arguments.start {
                 bail!(select::not_found(name));
             }
             if self.is_late() {
                 return Ok(None);
             }
-            self.sleep(None, is_early.then_some(began + APPEARANCE));
+            self.sleep(None, (!is_last_look).then_some(began + APPEARANCE));
             changes = self.watcher.changes();
         }
     }

@@ -43,11 +43,12 @@ pub fn go_to(entry: &Entry, settings: &Focus) -> Result<()> {
 }
 
 fn travel(entry: &Entry, title: &str, settings: &Focus) -> Result<()> {
-    let (mut spot, mut in_pane, mut shortfall) = (Spot::of(entry), false, Ok(()));
+    let (mut spot, mut in_pane, mut is_here, mut shortfall) =
+        (Spot::of(entry), false, false, Ok(()));
     for _ in 0..DEPTH {
         let Some(multiplexer) = Multiplexer::around(&spot) else { break };
         shortfall = shortfall.and(multiplexer.select(&spot));
-        in_pane = true;
+        (in_pane, is_here) = (true, is_here || multiplexer.is_callers());
         // With no client attached, the pane is where the next one will start.
         let Some(client) = multiplexer.client(&spot) else { return shortfall };
         spot = client;
@@ -55,7 +56,9 @@ fn travel(entry: &Entry, title: &str, settings: &Focus) -> Result<()> {
     let raised = match &settings.command {
         Some(command) => run_users(command, entry, &spot),
         // Many live in one multiplexer in one window, and have no tab to go to.
-        None if in_pane => terminals::raise(&spot, title).or(Ok(())),
+        None if is_here || in_pane && !terminals::is_known(&spot) => {
+            terminals::raise(&spot, title).or(Ok(()))
+        }
         None => terminals::raise(&spot, title),
     };
     shortfall.and(raised)

@@ -46,6 +46,15 @@ impl Multiplexer {
         }
     }
 
+    /// Whether the user has made this call from inside it.
+    pub fn is_callers(&self) -> bool {
+        match self {
+            Self::Tmux(pane) => tmux::is_callers(&pane.server),
+            Self::Screen(session) => os::variable("STY").as_ref() == Some(session),
+            Self::Zellij(session) => os::variable("ZELLIJ_SESSION_NAME").as_ref() == Some(session),
+        }
+    }
+
     pub fn select(&self, spot: &Spot) -> Result<()> {
         let own = |variable| spot.get(variable).unwrap_or_default();
         let answer = match self {

@@ -160,6 +160,10 @@ pub fn distance(spot: &Spot) -> Option<usize> {
     spot.distance(find(spot).ok()?.processes)
 }
 
+pub fn is_known(spot: &Spot) -> bool {
+    find(spot).is_ok()
+}
+
 fn find(spot: &Spot) -> Result<&'static Terminal> {
     let is_marked = |terminal: &&Terminal| match terminal.mark.split_once('=') {
         Some((name, value)) => spot.get(name) == Some(value),

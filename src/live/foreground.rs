@@ -27,6 +27,8 @@ pub struct Prober {
     /// The project's name in the config, which holds below `start`.
     pub project: Option<String>,
     has_been_shell: bool,
+    /// The last probe passed over a job, so one more means a loop of them.
+    was_fleeting: bool,
     /// Whether a checkout has to show at once, and the repository that is watched for one.
     pub watches_branch: bool,
     watched: Option<PathBuf>,
@@ -50,6 +52,7 @@ impl Prober {
             start,
             project,
             has_been_shell: false,
+            was_fleeting: false,
             watches_branch,
             watched: None,
         }
@@ -99,7 +102,10 @@ impl Prober {
         let identity =
             first.map(|(_, launch)| Identity::of_launch(launch, true)).unwrap_or_default();
         // An `ls` at a shell is over before anyone could read a title.
-        let is_fleeting = is_new && first.is_none() && self.has_been_shell || processes.is_empty();
+        let is_brief = is_new && first.is_none() && self.has_been_shell;
+        let is_fleeting =
+            is_brief && !std::mem::replace(&mut self.was_fleeting, true) || processes.is_empty();
+        self.was_fleeting &= first.is_none();
         let foreground = Foreground {
             identity,
             keyboard: if is_read { Keyboard::Read } else { Keyboard::Unread },

@@ -105,7 +105,15 @@ impl<'a> Layout<'a> {
     /// The text before the cursor, if nothing follows it: where a line program has stopped.
     pub fn last_line(&self) -> Option<&'a Row> {
         let (at, column) = self.view.cursor;
-        let row = self.view.rows.get(at).filter(|row| !row.text.is_empty() && row.end <= column)?;
+        let own = self.view.rows.get(at).filter(|row| !row.text.is_empty() && row.end <= column);
+        // `echo "Go on? [y/N]"; read` leaves the cursor below.
+        let above = || {
+            self.view
+                .rows
+                .get(at.checked_sub(1)?)
+                .filter(|row| column == 0 && row.text.ends_with([']', ')']))
+        };
+        let row = own.or_else(above)?;
         (!self.view.is_alternate
             && filled(self.view, at + 1..self.view.rows.len()).next().is_none())
         .then_some(row)

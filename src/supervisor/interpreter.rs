@@ -99,10 +99,10 @@ impl Interpreter {
             Event::Place(place) => self.place = place,
             Event::Config(settings, catalog) => {
                 (self.settings, self.catalog) = (*settings, catalog);
-                self.reader.redefine(
-                    self.definition().and_then(|_| catalog.named(self.agent.program())),
-                    catalog,
-                );
+                let had_one = self.definition().is_some();
+                let definition =
+                    catalog.named(self.agent.program()).filter(|new| had_one || new.is_agent());
+                self.reader.redefine(definition, catalog);
                 self.read_screen(now);
             }
             Event::Exit(exit, text) => self.exit(exit, text, now),

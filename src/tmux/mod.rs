@@ -18,5 +18,5 @@ mod stored;
 
 pub use client::Client;
 pub use launcher::request_refresh;
-pub use navigate::{client_of, current_pane, go_to, locations};
+pub use navigate::{client_of, current_pane, go_to, is_callers, locations};
 pub use refresh::refresh;

@@ -25,16 +25,18 @@ pub fn locations(entries: &[Entry]) -> HashMap<Pane, String> {
     locations
 }
 
+/// A notification's command has tmux's variables too, wherever the user is.
+pub fn is_callers(server: &Server) -> bool {
+    Server::of_caller().as_ref() == Some(server) && os::variable(AGENT_VARIABLE).is_none()
+}
+
 pub fn go_to(pane: &Pane) -> Result<()> {
     let client = Client::impatient(&pane.server);
     let target = |command: &str| words([command, "-t", &pane.id]);
     // The pane first, or the window's last pane would count as seen.
     let clients =
         client.run(&[target("select-pane"), target("select-window"), target("list-clients")])?;
-    // A notification's command has tmux's variables, wherever the user is.
-    let is_inside = Server::of_caller().as_ref() == Some(&pane.server)
-        && os::variable(AGENT_VARIABLE).is_none();
-    if is_inside || clients.is_empty() {
+    if is_callers(&pane.server) || clients.is_empty() {
         // It fails if no client is attached at all.
         let _ = client.run(&[target("switch-client")]);
     }

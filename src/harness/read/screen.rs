@@ -302,7 +302,11 @@ impl ScreenReader {
 
     /// A yes/no, choice or password prompt, at the end of a line program's output.
     fn line_prompt(&mut self, layout: &Layout, situation: Situation, now: Time) -> Option<Cue> {
-        let line = layout.last_line().filter(|_| situation.keyboard != Keyboard::Unread);
+        let (at, column) = layout.view.cursor;
+        let is_answered =
+            column == 0 && Some(self.motion.since(at.saturating_sub(1))) <= self.user.entered;
+        let line =
+            layout.last_line().filter(|_| situation.keyboard != Keyboard::Unread && !is_answered);
         let open = self
             .prompt
             .take()

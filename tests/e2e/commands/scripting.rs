@@ -32,6 +32,11 @@ fn wait_start_waits_for_the_agent_and_a_job_that_has_ended_still_answers() {
         machine.sh("ray-wrap wait job --start --next --for error --timeout 0.5").code,
         Some(124)
     );
+    for (arguments, code) in
+        [("job --for error", 0), ("other --for error", 1), ("--start --for done", 124)]
+    {
+        assert_eq!(machine.sh(&format!("ray-wrap wait {arguments} --timeout 0")).code, Some(code));
+    }
     assert!(machine.status().is_empty());
 }
 

@@ -85,3 +85,14 @@ fn every_built_in_definition_is_valid_as_a_users_file() {
     }
     machine.ok("ray-wrap config --check");
 }
+
+#[test]
+fn a_new_definition_is_applied_to_an_agent_that_runs() {
+    let machine = Machine::new();
+    machine.program("zebra", &AGENT.replace("It said:", "Oops:"));
+    let mut zebra = machine.terminal("exec ray-wrap --format {state} -- zebra");
+    zebra.expect_title("idle");
+    machine.write(FILE, example());
+    machine.ok("ray-wrap config --apply");
+    turn(&machine, &mut zebra, "hello", ["working", "error"]);
+}

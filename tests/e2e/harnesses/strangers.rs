@@ -64,7 +64,12 @@ fn guessing_can_be_turned_off() {
 #[test]
 fn a_script_that_stops_at_a_prompt_asks() {
     let machine = Machine::new();
-    for (prompt, kind) in [("Go on? [y/N] ", "permission"), ("[sudo] password for me: ", "auth")] {
+    for (prompt, kind) in [
+        ("Go on? [y/N] ", "permission"),
+        (r"Sure? (y/n)\n", "permission"),
+        ("  Enter a value: ", "question"),
+        ("[sudo] password for me: ", "auth"),
+    ] {
         machine.program(
             "job",
             &format!("printf '{prompt}'; read -r _; echo on; until [ -e end ]; do sleep 0.1; done"),
@@ -105,6 +110,10 @@ fn a_wrapped_shell_follows_each_job_and_its_directory() {
         machine.status()[0]["directory"].as_str().unwrap().ends_with("/tree")
     });
     shell.send("\x03");
+    shell.expect_title("idle sh");
+    shell.send("while [ ! -e end ]; do sleep 0.15; done\r");
+    shell.expect_title("working sh");
+    machine.write("tree/end", "");
     shell.expect_title("idle sh");
     shell.send("less text\r");
     shell.expect("Password:");
