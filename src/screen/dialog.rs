@@ -165,8 +165,7 @@ fn buttons(view: &View, at: usize) -> Option<Dialog> {
         choices: at..at + 1,
         asks_consent: true,
         is_styled: row.has_highlight,
-        is_overlay: row.has_highlight && row.text.contains('│')
-            || row.has_highlight && row.is_boxed,
+        is_overlay: row.has_highlight && (row.text.contains('│') || row.is_boxed),
     })
 }
 
