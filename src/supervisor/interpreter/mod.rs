@@ -1,0 +1,195 @@
+//! Gives each event to the reader of the program that is in the foreground, and the evidence
+//! that comes of it to the agent.
+
+mod jobs;
+mod sequences;
+
+use std::time::Duration;
+
+use super::agent::words;
+use super::{Agent, Event, Identity};
+use crate::harness::{Catalog, Definition, Keyboard, Kind, Reader, Situation};
+use crate::screen::View;
+use crate::settings::Settings;
+use crate::state::{Evidence, Exit, Outcome, Source, State, Time};
+use crate::stream::{Input, Key, Report};
+use crate::title::Place;
+
+/// An end this soon after Ctrl-C is the user's doing, whatever the exit code.
+const INTERRUPT_MEMORY: Duration = Duration::from_secs(2);
+const SIGINT: i32 = 2;
+
+pub struct Interpreter {
+    pub agent: Agent,
+    pub settings: Settings,
+    pub place: Place,
+    catalog: &'static Catalog,
+    launched: Identity,
+    reader: Reader,
+    /// The known program that was last seen in the foreground; empty for any other.
+    job: String,
+    keyboard: Keyboard,
+    /// The last look, and whether the program then expected keys.
+    screen: Option<(View, bool)>,
+    /// As the program wrote it, and what it was taken for.
+    title: (Vec<u8>, Option<Evidence>),
+    /// Its root report, whose progress goes outward with our state.
+    pub root: Report,
+    /// The far side tells its state by its title, as tmux does.
+    has_far_title: bool,
+    /// The name that a harness or the far side has given, as opposed to the user.
+    borrowed_name: String,
+    interrupted_at: Option<Time>,
+}
+
+impl Interpreter {
+    pub fn new(
+        who: &Identity,
+        settings: Settings,
+        place: Place,
+        catalog: &'static Catalog,
+        now: Time,
+    ) -> Self {
+        // A shell that runs a script is no shell to us.
+        let is_as_defined = |definition: &&Definition| {
+            who.interactive || !matches!(definition.kind, Kind::Shell | Kind::Viewer)
+        };
+        let definition = catalog
+            .named(&who.program)
+            .filter(is_as_defined)
+            .filter(|definition| is_used(definition, &settings));
+        let launched =
+            Identity { interactive: who.interactive && definition.is_some(), ..who.clone() };
+        Self {
+            agent: Agent::new(&launched, definition.is_some_and(Definition::is_agent), now),
+            reader: Reader::new(definition, catalog, launched.interactive, launched.prompted),
+            job: definition.map(|_| who.program.clone()).unwrap_or_default(),
+            launched,
+            settings,
+            place,
+            catalog,
+            keyboard: Keyboard::Unknown,
+            screen: None,
+            title: Default::default(),
+            root: Report::default(),
+            has_far_title: false,
+            borrowed_name: String::new(),
+            interrupted_at: None,
+        }
+    }
+
+    pub fn definition(&self) -> Option<&'static Definition> {
+        self.reader.definition
+    }
+
+    /// Returns whether the agent may have changed.
+    pub fn handle(&mut self, event: Event, now: Time) -> bool {
+        match event {
+            Event::Sequence(sequence) => return self.sequence(sequence, now),
+            Event::Screen(view, expects_keys) => {
+                self.screen = Some((view, expects_keys));
+                return self.read_screen(now);
+            }
+            Event::Input(input) => return self.input(input, now),
+            Event::Message(message) => {
+                let is_ours = self.agent.receive(message, &self.settings, self.catalog, now);
+                self.follow_agent(now);
+                return is_ours;
+            }
+            Event::Foreground(foreground) => self.foreground(foreground, now),
+            Event::Place(place) => self.place = place,
+            Event::Config(settings, catalog) => {
+                (self.settings, self.catalog) = (*settings, catalog);
+                let had_one = self.definition().is_some();
+                let definition =
+                    catalog.named(self.agent.program()).filter(|new| had_one || new.is_agent());
+                self.reader.redefine(definition, catalog);
+                self.read_screen(now);
+            }
+            Event::Exit(exit, text) => self.exit(exit, text, now),
+        }
+        true
+    }
+
+    /// When the last look has to be read again.
+    pub fn deadline(&self) -> Option<Time> {
+        self.reader.deadline().filter(|_| self.screen.is_some() && self.reads_screen())
+    }
+
+    pub fn reads_screen(&self) -> bool {
+        !self.has_far_title
+            && (self.settings.title.guess || self.definition().is_some_and(Definition::is_agent))
+    }
+
+    pub fn read_screen(&mut self, now: Time) -> bool {
+        let Some((view, expects_keys)) = self.screen.as_ref().filter(|_| self.reads_screen())
+        else {
+            return false;
+        };
+        let situation = Situation {
+            keyboard: self.keyboard,
+            expects_keys: *expects_keys,
+            is_mid_turn: self.agent.summary().in_turn,
+            has_spoken: [Source::Report, Source::Hook, Source::Title]
+                .into_iter()
+                .any(|source| self.agent.has_heard(source)),
+        };
+        let observations = self.reader.screen(view, situation, now);
+        let is_news = !observations.is_empty();
+        for observation in observations {
+            let text = match observation.evidence {
+                Evidence::Shows(Some(_)) | Evidence::Ended(_) => {
+                    words([&observation.cue.rule, &observation.cue.message, ""])
+                }
+                _ => String::new(),
+            };
+            self.agent.observe(observation, &text, &self.settings, now);
+        }
+        is_news
+    }
+
+    fn input(&mut self, input: Input, now: Time) -> bool {
+        let summary = self.agent.summary();
+        let state = if summary.soft || !summary.in_turn { State::Idle } else { summary.state };
+        let observation = self.reader.input(input, state, now);
+        let key = match input {
+            Input::Focus(focused) => return self.agent.focused.replace(focused) != Some(focused),
+            Input::Scroll => return false,
+            Input::Key(key) => key,
+        };
+        self.agent.focused = self.agent.focused.map(|_| true);
+        self.interrupted_at = (key == Key::Interrupt).then_some(now);
+        self.agent.tracker().touch(key != Key::Click);
+        // What the last job left behind is old news once the next is typed.
+        if key == Key::Enter && self.reader.kind() == Some(Kind::Shell) && state == State::Idle {
+            self.agent.end_job();
+            self.root = Report::default();
+        }
+        let bears = state != State::Idle
+            && !matches!(key, Key::Other | Key::Click)
+            && (key != Key::Digit || state == State::Question);
+        if let Some(observation) = observation {
+            let text = if bears { format!("{key:?}").to_lowercase() } else { String::new() };
+            self.agent.observe(observation, &text, &self.settings, now);
+        }
+        true
+    }
+
+    fn exit(&mut self, exit: Exit, text: &str, now: Time) {
+        let interrupted = self.interrupted_at.is_some_and(|at| match exit {
+            Exit::Signal(signal) => signal == SIGINT,
+            Exit::Code(code) => code == 128 + SIGINT || now < at + INTERRUPT_MEMORY,
+        });
+        let outcome = match exit {
+            _ if interrupted => Outcome::Interrupted,
+            Exit::Code(0) => Outcome::Finished,
+            _ => Outcome::Failed,
+        };
+        (self.root, self.screen) = Default::default();
+        self.agent.exit(outcome, text, now);
+    }
+}
+
+fn is_used(definition: &Definition, settings: &Settings) -> bool {
+    settings.title.guess || matches!(definition.kind, Kind::Agent | Kind::Remote)
+}

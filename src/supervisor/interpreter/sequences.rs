@@ -1,0 +1,173 @@
+//! What the program says of itself: titles, progress and status reports, a far wrapper's too.
+
+use super::Interpreter;
+use crate::harness::{Definition, Kind, evidence_of};
+use crate::state::{Evidence, Observation, Source, State, Time};
+use crate::stream::{Report, Sequence};
+use crate::supervisor::agent::words;
+use crate::supervisor::far::FarTitle;
+use crate::text::clean;
+use crate::title::topic;
+
+impl Interpreter {
+    pub(super) fn sequence(&mut self, sequence: Sequence, now: Time) -> bool {
+        match sequence {
+            Sequence::Title(title) if title == self.title.0 => return false,
+            Sequence::Title(title) => {
+                title.clone_into(&mut self.title.0);
+                self.read_title(now);
+            }
+            Sequence::Progress(digit) => {
+                let Some(observation) = self.reader.progress(digit) else { return false };
+                self.agent.observe(observation, &format!("9;4;{digit}"), &self.settings, now);
+            }
+            Sequence::Report(report) => self.report(report, now),
+            Sequence::ShellPrompt => {
+                self.agent.tracker().end_running_reports();
+                if self.root.state.is_some_and(State::is_mid_turn) {
+                    self.clear_root(now);
+                }
+            }
+            Sequence::Reset => {
+                self.agent.tracker().report("", None, "", now);
+                self.agent.focused = None;
+                if self.root.state.is_some() {
+                    self.clear_root(now);
+                }
+            }
+            Sequence::FocusReportsOff => self.agent.focused = None,
+            Sequence::Query | Sequence::TitlePushed | Sequence::TitlePopped => return false,
+        }
+        true
+    }
+
+    pub(super) fn read_title(&mut self, now: Time) {
+        let title = clean(&String::from_utf8_lossy(&self.title.0));
+        if self.reader.kind() == Some(Kind::Remote) && self.read_far_title(&title, now) {
+            return;
+        }
+        let commands = self
+            .definition()
+            .filter(|definition| definition.is_agent())
+            .into_iter()
+            .flat_map(|definition| &definition.commands);
+        let program = self.agent.program().to_owned();
+        let by_prefix =
+            [&program].into_iter().chain(commands).find_map(|name| self.settings.harness.get(name));
+        let (observation, text) = self.reader.title(&title, by_prefix);
+        let text = topic(text, &self.settings.title.states);
+        let text = if text.eq_ignore_ascii_case(&program) { "" } else { text };
+        let had_topic =
+            !std::mem::replace(&mut self.agent.labels().title, text.to_owned()).is_empty();
+        // A title with no topic means a new conversation only if there was one before.
+        let Some(observation) =
+            observation.filter(|seen| had_topic || seen.evidence != Evidence::Cleared)
+        else {
+            return;
+        };
+        let is_news = self.title.1.replace(observation.evidence.clone()).as_ref()
+            != Some(&observation.evidence);
+        if is_news || matches!(observation.evidence, Evidence::Shows(_) | Evidence::Cleared) {
+            self.agent.observe(observation, if is_news { &title } else { "" }, &self.settings, now);
+        }
+    }
+
+    /// Returns whether it is a title of ray-wrap's.
+    fn read_far_title(&mut self, title: &str, now: Time) -> bool {
+        let far = FarTitle::parse(title, &self.settings.title.states);
+        if !self.root.wrapper.is_empty() || far.state == State::Idle && !self.has_far_title {
+            return false;
+        }
+        self.has_far_title = true;
+        self.borrow_name(far.name);
+        let labels = self.agent.labels();
+        (labels.title, labels.relays) = (far.rest.to_owned(), "title".to_owned());
+        let evidence = evidence_of(far.state);
+        if self.title.1.replace(evidence.clone()).as_ref() != Some(&evidence) {
+            self.agent.observe(
+                Observation::new(Source::Screen, Evidence::Shows(None), ""),
+                "",
+                &self.settings,
+                now,
+            );
+            self.agent.observe(
+                Observation::new(Source::Report, evidence, "far title"),
+                title,
+                &self.settings,
+                now,
+            );
+        }
+        true
+    }
+
+    fn report(&mut self, report: &Report, now: Time) {
+        let by_app =
+            |app: &str| self.catalog.find(app, |definition| definition.app.as_deref() == Some(app));
+        let is_known = self.launched.named || self.definition().is_some_and(Definition::is_agent);
+        if let Some(definition) =
+            (!is_known && report.app != self.root.app).then(|| by_app(&report.app)).flatten()
+        {
+            self.agent.become_program(&definition.name);
+            self.follow_agent(now);
+        }
+        let message = clean(&report.message);
+        let text = words([report.state.map_or("clear", State::name), &report.id, &message]);
+        self.agent.note(Source::Report, &text, now);
+        self.agent.hear(Source::Report);
+        if !report.id.is_empty() || report.state.is_none() {
+            self.agent.tracker().report(&report.id, report.state, &message, now);
+            // That it runs is no longer the best that is known of it.
+            self.agent.observe(
+                Observation::new(Source::Process, Evidence::Shows(None), ""),
+                "",
+                &self.settings,
+                now,
+            );
+        }
+        match report.state {
+            None if report.id.is_empty() => self.clear_root(now),
+            Some(state) if report.id.is_empty() => {
+                if !report.wrapper.is_empty() {
+                    self.borrow_name(&clean(&report.title));
+                    if !is_known && !report.app.is_empty() {
+                        self.agent.labels().harness.clone_from(&report.app);
+                    }
+                }
+                self.agent.labels().relays.clone_from(&report.wrapper);
+                let mut observation =
+                    Observation::new(Source::Report, evidence_of(state), "report")
+                        .saying(message, String::new());
+                observation.cue.kind = report.kind;
+                self.agent.observe(observation, "", &self.settings, now);
+                self.root = report.clone();
+            }
+            _ => {}
+        }
+    }
+
+    fn clear_root(&mut self, now: Time) {
+        if !std::mem::take(&mut self.root).wrapper.is_empty() {
+            self.borrow_name("");
+            let program = self.agent.program().to_owned();
+            let labels = self.agent.labels();
+            (labels.harness, labels.relays) = (program, String::new());
+        }
+        for evidence in [evidence_of(State::Idle), Evidence::Shows(None)] {
+            self.agent.observe(
+                Observation::new(Source::Report, evidence, "report"),
+                "",
+                &self.settings,
+                now,
+            );
+        }
+    }
+
+    /// A name that the user has given stays.
+    pub(super) fn borrow_name(&mut self, name: &str) {
+        let labels = self.agent.labels();
+        if labels.name == self.borrowed_name {
+            name.clone_into(&mut labels.name);
+            name.clone_into(&mut self.borrowed_name);
+        }
+    }
+}
