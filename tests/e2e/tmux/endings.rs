@@ -22,7 +22,7 @@ fn a_hidden_failure_stays_even_just_after_a_key() {
     tmux.wrap(&pane, "");
     let explain = || tmux.machine.ok("ray-wrap explain");
     tmux.type_in(&pane, "ray-wrap signal done");
-    eventually("it knew that it was hidden", || explain().contains("out of sight"));
+    eventually("it knew that it was hidden", || explain().contains("in the background"));
     tmux.type_in(&pane, "exit 3");
     tmux.client.expect_title("[!1] zero");
     let wait = tmux.machine.sh("ray-wrap wait proj --for done");
