@@ -137,7 +137,7 @@ pub fn main() -> ExitCode {
     {
         return hook::run(&hook::Arguments::lenient(&words[2..]));
     }
-    let cli = match Cli::try_parse_from(&words) {
+    let cli = match parse(&words) {
         Ok(cli) => cli,
         Err(error) if !error.use_stderr() => error.exit(),
         Err(error) => {
@@ -153,6 +153,16 @@ pub fn main() -> ExitCode {
             format!("{error:#}").lines().for_each(os::warn);
             if error.is::<WrongCall>() { WRONG_CALL.into() } else { ExitCode::FAILURE }
         }
+    }
+}
+
+fn parse(words: &[OsString]) -> Result<Cli, clap::Error> {
+    match words {
+        // The usual call has nothing to parse, and building the parser is a twentieth of a start.
+        [_, dashes, program @ ..] if dashes == "--" && !program.is_empty() => {
+            Ok(Cli { wrap: wrap::Arguments::of(program), config: None, command: None })
+        }
+        _ => Cli::try_parse_from(words),
     }
 }
 

@@ -53,6 +53,10 @@ fn on_exit() -> impl TypedValueParser<Value = OnExit> {
 }
 
 impl Arguments {
+    pub fn of(program: &[OsString]) -> Self {
+        Self { program: program.to_vec(), ..Self::default() }
+    }
+
     pub fn override_in(&self, config: &mut Config) {
         let Config { settings, origins, phases_flag, .. } = config;
         let mut credit = |key: &str, flag: &str| origins.insert(key.to_owned(), flag.to_owned());

@@ -40,7 +40,8 @@ pub struct Listing {
     pub name: String,
     pub built_in: Option<&'static str>,
     pub file: Option<UserFile>,
-    parsed: OnceLock<(Option<Definition>, Option<Flaw>)>,
+    /// Boxed, or those that are never parsed would take 100 KB of each process.
+    parsed: OnceLock<Box<(Option<Definition>, Option<Flaw>)>>,
 }
 
 pub struct Catalog(Vec<Listing>);
@@ -147,7 +148,7 @@ impl Listing {
                 }
                 Definition { name: self.name.clone(), ..definition }
             };
-            (definition.map(complete), flaw)
+            Box::new((definition.map(complete), flaw))
         })
     }
 }

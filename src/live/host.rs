@@ -232,6 +232,12 @@ impl Host for Live {
             Some(self.supervisor.finish(exit, &os::describe_exit(exit), now, out));
     }
 
+    fn starting(&mut self) {
+        if let Some(registration) = &mut self.registration {
+            registration.publish(&self.supervisor, now());
+        }
+    }
+
     fn forked(&mut self) {
         self.recorder = None;
         if let Some(registration) = &mut self.registration {

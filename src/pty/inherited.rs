@@ -17,6 +17,7 @@ struct Inherited {
 }
 
 static INHERITED: OnceLock<Inherited> = OnceLock::new();
+static EXTRA_DESCRIPTORS: OnceLock<Vec<c_int>> = OnceLock::new();
 
 // SAFETY: the section holds pointers to C functions that the loader calls before `main`.
 // `record` uses only system calls and a `OnceLock`, which need no runtime.
@@ -55,17 +56,20 @@ pub fn restore_mask() {
     }
 }
 
-/// Closes those past the standard three. They are told from ours by surviving an `exec`.
-pub fn close_extra_descriptors() {
+/// Those past the standard three. They are told from ours by surviving an `exec`.
+pub fn find_extra_descriptors() {
     let names = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
     let numbers = names.filter_map(|entry| entry.file_name().to_str()?.parse::<c_int>().ok());
-    for fd in numbers.filter(|&fd| fd > 2) {
-        // SAFETY: all that this process opens is close-on-exec, so nothing here owns the others.
-        unsafe {
-            if libc::fcntl(fd, libc::F_GETFD) & libc::FD_CLOEXEC == 0 {
-                libc::close(fd);
-            }
-        }
+    // SAFETY: F_GETFD reads a flag, and fails harmlessly on a closed descriptor.
+    let survives = |fd| unsafe { libc::fcntl(fd, libc::F_GETFD) } & libc::FD_CLOEXEC == 0;
+    let _ = EXTRA_DESCRIPTORS.set(numbers.filter(|&fd| fd > 2 && survives(fd)).collect());
+}
+
+/// Once in each process, after the program has started.
+pub fn close_extra_descriptors() {
+    for &fd in EXTRA_DESCRIPTORS.get().into_iter().flatten() {
+        // SAFETY: all that this process opens is close-on-exec, so nothing here owns these.
+        unsafe { libc::close(fd) };
     }
 }
 

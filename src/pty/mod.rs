@@ -7,10 +7,9 @@ mod direct;
 mod image;
 mod inherited;
 mod leader;
-
 mod program;
 mod relay;
-
+mod spawn;
 mod terminal;
 mod witness;
 
@@ -19,7 +18,6 @@ use std::os::fd::BorrowedFd;
 use std::time::Duration;
 
 pub use program::Program;
-
 pub use terminal::{Layout, name as terminal_name, open as open_terminal, window_size};
 
 use crate::os::signals;
@@ -50,6 +48,8 @@ pub trait Host {
     fn output_discarded(&mut self, out: &mut Vec<u8>);
     fn suspend(&mut self, out: &mut Vec<u8>);
     fn finish(&mut self, exit: Exit, out: &mut Vec<u8>);
+    /// Called while the program is being started, once the host may have threads.
+    fn starting(&mut self);
     /// Called on the session leader's copy of the host, which must let go of its descriptors.
     fn forked(&mut self);
     /// Called on that copy if the wrapper is killed.
@@ -90,6 +90,7 @@ impl Failure {
 }
 
 pub fn run(program: &Program, layout: Layout, host: &mut impl Host) -> Result<Ending, Failure> {
+    inherited::find_extra_descriptors();
     signals::block_all();
     let ending = match layout.has_pty() {
         true => relay::run(program, layout, host),

@@ -1,19 +1,18 @@
 //! Starts the program with all that it would have inherited from the shell.
 //!
-//! portable-pty's own spawning changes the directory, closes descriptors and resets signals,
-//! so this forks with `std::process`, which also brings back the error of a failed `exec`.
+//! portable-pty's own spawning changes the directory, closes descriptors and resets signals.
 
 use std::ffi::OsString;
 use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd};
-use std::os::unix::process::CommandExt;
+
 use std::path::PathBuf;
-use std::process::Command;
 
 use rustix::process::{Pid, WaitOptions};
 
 use super::image::Image;
 use super::inherited;
+use super::spawn::spawn;
 use crate::state::Exit;
 
 #[derive(Clone, Default)]
@@ -86,15 +85,15 @@ impl Program {
         &self,
         prepare: impl Fn() -> io::Result<()> + Send + Sync + 'static,
     ) -> io::Result<Pid> {
-        let (image, mut command) = (Image::of(self)?, Command::new(&self.path));
-        let in_child = move || {
-            prepare()?;
-            inherited::restore();
-            Err(image.exec())
+        let image = Image::of(self)?;
+        let exec = move || {
+            prepare().err().unwrap_or_else(|| {
+                inherited::restore();
+                image.exec()
+            })
         };
-        // SAFETY: the closure makes only async-signal-safe system calls.
-        let child = unsafe { command.pre_exec(in_child) }.spawn()?;
-        Ok(Pid::from_child(&child))
+        // SAFETY: `pty::run` has blocked all signals, and the closure only makes system calls.
+        unsafe { spawn(exec) }
     }
 }
 
