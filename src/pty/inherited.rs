@@ -41,13 +41,13 @@ extern "C" fn record() {
     let _ = INHERITED.set(Inherited { ignored, mask, closed });
 }
 
-/// The signals to catch: those of job control, and all that are meant for the program. One that
-/// was ignored at start, as under `nohup`, stays so.
+/// One that was ignored at start is passed on too: the program starts by ignoring it, but may
+/// set a handler. The exceptions are those that would stop the wrapper for its own acts.
 pub fn signals_to_catch() -> impl Iterator<Item = c_int> {
     let was_ignored =
         |signal: c_int| INHERITED.get().is_some_and(|inherited| inherited.ignored[signal as usize]);
-    let own = [libc::SIGWINCH, libc::SIGCONT, libc::SIGCHLD];
-    signals::catchable().filter(move |signal| own.contains(signal) || !was_ignored(*signal))
+    let stops = [libc::SIGTTIN, libc::SIGTTOU];
+    signals::catchable().filter(move |signal| !(stops.contains(signal) && was_ignored(*signal)))
 }
 
 pub fn restore_mask() {

@@ -12,9 +12,32 @@ use crate::support::{Machine, eventually};
 
 fn machine() -> Machine {
     let machine = Machine::new();
-    let code = r#"$SIG{$_} = sub { say STDERR "caught $_[0]" } for @ARGV; say STDERR "ready"; await_file 'end'"#;
+    // Perl can lose a signal that comes during a handler, so the answer waits until that is over.
+    let code = r#"
+        $SIG{$_} = sub { push @caught, $_[0] } for @ARGV;
+        say STDERR "ready";
+        until (-e 'end' or !-e "$ENV{HOME}/bin") {
+            select undef, undef, undef, 0.01;
+            say STDERR "caught ", shift @caught while @caught;
+        }
+    "#;
     perl(&machine, "catches", code);
     machine
+}
+
+#[test]
+fn one_ignored_at_start_reaches_only_a_program_that_asks_for_it() {
+    for redirection in ["", ">/dev/null"] {
+        let machine = machine();
+        let mut terminal = machine
+            .terminal(&format!("trap '' HUP USR1; exec ray-wrap -- catches USR1 {redirection}"));
+        terminal.expect("ready");
+        terminal.signal(Signal::HUP);
+        terminal.signal(Signal::USR1);
+        terminal.expect("caught USR1");
+        machine.write("end", "");
+        assert_eq!(terminal.wait().exit_status(), Some(0));
+    }
 }
 
 #[test]
@@ -46,18 +69,6 @@ fn they_are_forwarded() {
             }
         }
     }
-}
-
-#[test]
-fn one_that_was_ignored_at_the_start_harms_nobody() {
-    let machine = machine();
-    let mut terminal = machine.terminal("trap '' HUP; exec ray-wrap -- catches USR1");
-    terminal.expect("ready");
-    terminal.signal(Signal::HUP);
-    terminal.signal(Signal::USR1);
-    terminal.expect("caught USR1");
-    machine.write("end", "");
-    assert_eq!(terminal.wait().exit_status(), Some(0));
 }
 
 #[test]
