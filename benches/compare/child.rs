@@ -6,6 +6,8 @@ use rustix::termios::{self, LocalModes, OptionalActions};
 
 pub const READY: &str = "ready";
 pub const FINISHED: &str = "ENDOFOUTPUT";
+/// Starts a flood. It is in no answer that a terminal gives to the queries in a recording.
+pub const GO: u8 = b'%';
 
 const SPINNER_FRAMES: usize = 100;
 const SPINNER_FRAME: std::time::Duration = std::time::Duration::from_millis(80);
@@ -28,8 +30,7 @@ pub fn act(role: &[&str]) {
                 let state = if key == b'b' { "blocked" } else { "working" };
                 out.write_all(format!("\x1b]7501;state={state}\x1b\\").as_bytes()).unwrap();
             }
-            // A terminal answers the queries in a recording.
-            ["flood", ..] if key != b'g' => {}
+            ["flood", ..] if key != GO => {}
             ["flood", _, times] => {
                 for _ in 0..times.parse::<u64>().unwrap() {
                     content.chunks(1 << 16).for_each(|chunk| out.write_all(chunk).unwrap());

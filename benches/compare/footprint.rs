@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::child::{FINISHED, READY};
+use crate::child::{FINISHED, GO, READY};
 use crate::rig::{Rig, Session};
 use crate::workloads;
 
@@ -65,7 +65,7 @@ pub fn flat_memory(rig: &Rig) {
         session.read_until(READY);
         let mut sizes = vec![kilobytes(&session)];
         for _ in 0..10 {
-            session.send(b"g");
+            session.send(&[GO]);
             session.read_until(FINISHED);
             sizes.push(kilobytes(&session));
         }

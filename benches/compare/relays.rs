@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use crate::child::{FINISHED, READY};
+use crate::child::{FINISHED, GO, READY};
 use crate::rig::{Better, Rig, milliseconds};
 use crate::workloads;
 
 pub fn throughput(rig: &Rig) {
-    const TIMES: usize = 1;
     let all = [
         ("plain text", workloads::plain()),
         ("TUI frames", workloads::frames()),
@@ -15,16 +14,16 @@ pub fn throughput(rig: &Rig) {
     ];
     for (name, content) in all {
         rig.machine.write("output", &content);
-        rig.compare(&format!("Throughput, {name} (MB/s)"), 24, Better::Higher, |relay| {
-            let mut session = rig.start(relay, &format!("bench --child flood output {TIMES}"));
+        rig.compare(&format!("Throughput, {name} (MB/s)"), 120, Better::Higher, |relay| {
+            let mut session = rig.start(relay, "bench --child flood output 1");
             session.read_until(READY);
             let time = milliseconds(|| {
-                session.send(b"g");
+                session.send(&[GO]);
                 session.read_until(FINISHED);
             });
             session.send(b"q");
             session.read_to_end();
-            vec![(content.len() * TIMES) as f64 / 1e3 / time]
+            vec![content.len() as f64 / 1e3 / time]
         });
     }
 }
@@ -59,7 +58,7 @@ pub fn interrupt(rig: &Rig) {
             |relay| {
                 let mut session = rig.start(relay, "bench --child flood output 1000000");
                 session.read_until(READY);
-                session.send(b"g");
+                session.send(&[GO]);
                 let read = |session: &mut crate::rig::Session| {
                     std::thread::sleep(Duration::from_millis(pause));
                     !session.read().is_empty()
