@@ -47,6 +47,20 @@ impl Desktop {
         });
     }
 
+    /// kitty does not ask for the focus while it thinks that it has it. A terminal that has
+    /// shown a new title has also heard that it lost the focus.
+    fn catch_up(&self) {
+        let search = format!("{}; xdotool search --name tab-new-", self.variables);
+        for (old, new) in [("", "new-"), ("new-", "")] {
+            for name in ["one", "two"] {
+                self.machine.ok(&format!("ray-wrap rename {old}{name} {new}{name}"));
+            }
+            eventually("the title had changed", || {
+                self.machine.sh(&search).stdout.is_empty() == new.is_empty()
+            });
+        }
+    }
+
     /// From another window each time, and by a caller that knows nothing of the desktop.
     fn visits_both(&mut self) {
         for name in ["one", "two"] {
@@ -57,6 +71,7 @@ impl Desktop {
         for (round, name) in ["one", "two", "one"].into_iter().enumerate() {
             self.spawn(&format!("xterm -T other-{round} -e cat"));
             self.expect_active(&format!("other-{round}"));
+            self.catch_up();
             self.machine.ok(&format!("ray-wrap next {name}"));
             self.expect_active(&format!("tab-{name}"));
         }
@@ -65,6 +80,10 @@ impl Desktop {
 
 impl Drop for Desktop {
     fn drop(&mut self) {
+        if std::thread::panicking() {
+            let report = "xdotool getactivewindow getwindowname; ray-wrap status; cat log";
+            eprintln!("{}", self.machine.sh(&format!("{}; {report}", self.variables)).stdout);
+        }
         while let Some(mut program) = self.programs.pop() {
             let _ = kill_process_group(program.pid, Signal::TERM);
             program.wait();
