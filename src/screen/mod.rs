@@ -8,6 +8,7 @@ mod layout;
 mod motion;
 mod view;
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use avt::ansi::Function;
@@ -36,7 +37,7 @@ pub struct Screen {
     size: (u16, u16),
     /// Made at the first look, which a short run never comes to.
     emulator: Option<(avt::Parser, avt::Terminal)>,
-    queue: Vec<u8>,
+    queue: VecDeque<u8>,
     /// When the first and the last of the queued output came.
     queued: Option<(Time, Time)>,
     is_flooded: bool,
@@ -48,7 +49,7 @@ impl Screen {
         Self {
             size,
             emulator: None,
-            queue: Vec::new(),
+            queue: VecDeque::new(),
             queued: None,
             is_flooded: false,
             last_look: Time::ZERO,
@@ -59,11 +60,11 @@ impl Screen {
         if self.queue.len() + bytes.len() > 2 * KEPT_BYTES {
             let cut = self.queue.len().saturating_sub(KEPT_BYTES);
             // From where the parser will find its feet.
-            let start = memchr::memchr2(b'\n', 0x1b, &self.queue[cut..]).map_or(cut, |at| cut + at);
-            self.queue.drain(..start);
+            let start = self.queue.range(cut..).position(|byte| matches!(byte, b'\n' | 0x1b));
+            self.queue.drain(..cut + start.unwrap_or(0));
             self.is_flooded = true;
         }
-        self.queue.extend_from_slice(bytes);
+        self.queue.extend(bytes);
         self.queued = Some((self.queued.map_or(now, |(first, _)| first), now));
     }
 
@@ -102,11 +103,12 @@ impl Screen {
                 .ok()
                 .map(|terminal| (avt::Parser::new(), terminal));
         }
+        let queue = self.queue.make_contiguous();
         // The next output may complete a character.
-        let unfinished = self.queue.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len());
-        let whole = self.queue.len() - unfinished;
+        let unfinished = queue.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len());
+        let whole = queue.len() - unfinished;
         if let Some((parser, terminal)) = &mut self.emulator {
-            let (text, mut spent) = (String::from_utf8_lossy(&self.queue[..whole]), 0);
+            let (text, mut spent) = (String::from_utf8_lossy(&queue[..whole]), 0);
             // Past the budget only what is cheap is done, which leaves the last rows right.
             terminal.execute(parser.feed(&text).filter(|function| {
                 let cells = cost(function, columns, rows);
