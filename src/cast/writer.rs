@@ -112,12 +112,12 @@ impl Recorder {
         self.event("r", &format!("{columns}x{rows}"), now);
     }
 
-    /// Of typing, only that it goes on is kept: not how many keys, nor which were digits.
+    /// Of typing, only that it goes on is kept: not how many keys, nor which they were.
     pub fn input(&mut self, input: Input, is_at_menu: bool, now: Time) {
-        let input = if input == Input::Key(Key::Digit) && !is_at_menu {
-            Input::Key(Key::Other)
-        } else {
-            input
+        let input = match input {
+            Input::Key(Key::Digit) if is_at_menu => input,
+            Input::Key(Key::Digit | Key::Slash) => Input::Key(Key::Other),
+            _ => input,
         };
         let is_typing = matches!(input, Input::Key(Key::Other) | Input::Scroll);
         if !is_typing || self.last_typing.is_none_or(|last| last + TYPING_INTERVAL <= now) {

@@ -24,6 +24,8 @@ pub enum Key {
     /// Ctrl-C.
     Interrupt,
     Digit,
+    /// It begins a harness's commands.
+    Slash,
     Click,
     #[serde(other)]
     Other,
@@ -169,6 +171,7 @@ fn plain_key(code: u32) -> Key {
         Ok(ESC) => Key::Escape,
         Ok(CTRL_C) => Key::Interrupt,
         Ok(b'1'..=b'9') => Key::Digit,
+        Ok(b'/') => Key::Slash,
         _ if code == KEYPAD_ENTER => Key::Enter,
         _ => Key::Other,
     }

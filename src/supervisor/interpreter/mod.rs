@@ -166,7 +166,7 @@ impl Interpreter {
             self.root = Report::default();
         }
         let bears = state != State::Idle
-            && !matches!(key, Key::Other | Key::Click)
+            && !matches!(key, Key::Other | Key::Slash | Key::Click)
             && (key != Key::Digit || state == State::Question);
         if let Some(observation) = observation {
             let text = if bears { format!("{key:?}").to_lowercase() } else { String::new() };

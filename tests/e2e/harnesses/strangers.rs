@@ -13,6 +13,10 @@ pub const AGENT: &str = r#"exec perl -CO -Mutf8 -e '
     sub line { my $line; $line .= $key while sysread STDIN, $key, 1 and $key ne "\r"; $line }
     rest;
     while ($prompt = line) {
+        if ($prompt eq "/clear") {
+            @said = (); rest("Loading $_ skills"), select undef, undef, undef, 0.15 for 1 .. 6;
+            rest "A fresh session"; next;
+        }
         push @said, "» $prompt", ""; work;
         if ($prompt eq "delete") { draw "Remove build?", "▸ 1. Approve", "  2. Refuse"; line; work }
         push @said, $prompt eq "ask" ? ("Which one?", "", "1. Red", "2. Blue") : ("It asked:", "❯ 1. Yes", "  2. No", "", "It said: no more."), "";
@@ -50,6 +54,18 @@ fn an_unknown_agent_has_every_state_by_its_shape() {
         assert!(explained.contains(part), "{explained}");
     }
     turn(&machine, &mut zebra, "", ["working zebra", "done zebra"]);
+}
+
+#[test]
+fn a_command_is_no_turn_even_if_it_is_sent_before_it_is_drawn() {
+    let machine = Machine::new();
+    machine.program("zebra", AGENT);
+    let mut zebra = start(&machine, "zebra");
+    zebra.expect_title("idle zebra");
+    zebra.send("/clear\r");
+    zebra.expect("A fresh session");
+    assert_eq!(zebra.titles().last().unwrap(), "idle zebra");
+    turn(&machine, &mut zebra, "read a/b", ["working zebra", "done zebra"]);
 }
 
 #[test]

@@ -122,7 +122,10 @@ impl ScreenReader {
             }
             _ => {
                 self.user.acted = Some(now);
-                self.user.has_draft |= matches!(input, Input::Key(Key::Other | Key::Digit));
+                // Enter can come before the draft has been drawn.
+                self.user.has_command |= !self.user.has_draft && input == Input::Key(Key::Slash);
+                self.user.has_draft |=
+                    matches!(input, Input::Key(Key::Other | Key::Digit | Key::Slash));
                 self.work.is_disturbed |= matches!(input, Input::Key(Key::Escape | Key::Interrupt));
             }
         }
@@ -156,7 +159,9 @@ impl ScreenReader {
             && !self.work.is_command
             && activity != Some(Blocked)
             && was != Some(Blocked);
-        self.user.has_command = layout.draft().starts_with('/');
+        let is_undrawn = self.user.has_draft && layout.draft().is_empty();
+        self.user.has_command =
+            layout.draft().starts_with('/') || self.user.has_command && is_undrawn;
         self.work.is_disturbed |= activity == Some(Blocked);
         let shows =
             Observation { source: Source::Screen, evidence: Evidence::Shows(activity), cue };
