@@ -69,6 +69,8 @@ pub struct Turn {
     last_active: Time,
     /// When a hook or the screen said that it was over.
     ended: Option<Time>,
+    /// How it ended, for when the screen no longer shows that.
+    last_words: Cue,
     /// See `Evidence::Lingers`.
     lingers: bool,
     /// Whether a key has come since the last dialog opened; `None` where no keys are seen.
@@ -98,9 +100,13 @@ impl Turn {
         let concludes = match evidence {
             Evidence::Ended(_) => true,
             Evidence::Shows(Some(Resting)) => source == Hook && self.stage != Stage::Idle,
-            Evidence::Expects(_) => {
-                matches!(self.stage, Stage::Over { since, .. } if now < since + AFTERMATH && source != Key)
-            }
+            // A failure that goes out of view, as behind a menu, has not become a success.
+            Evidence::Expects(expected) => matches!(
+                self.stage,
+                Stage::Over { since, outcome, .. } if now < since + AFTERMATH
+                    && source != Key
+                    && (outcome != Failed || matches!(expected, Some(Failed | Interrupted)))
+            ),
             _ => false,
         };
         match evidence {
@@ -318,7 +324,8 @@ impl Turn {
             // So that the screen's last words, which are still to come, do not overrule it.
             self.opinion(Key).spoke = since;
         }
-        self.stage = Stage::Over { outcome, source, since };
+        (self.stage, self.last_words) = (Stage::Over { outcome, source, since }, Cue::default());
+        self.last_words = self.claim().cue;
     }
 
     pub fn deadline(&self) -> Option<Time> {
@@ -391,7 +398,8 @@ impl Turn {
                     .filter_map(|(&source, opinion)| Some((source, opinion.outcome.as_ref()?)));
                 let cues = told
                     .filter(|(_, (told, _))| *told == outcome)
-                    .map(|(source, (_, cue))| (source, cue));
+                    .map(|(source, (_, cue))| (source, cue))
+                    .chain([(source, &self.last_words)]);
                 let state = match outcome {
                     Finished => State::Done,
                     Failed => State::Error,

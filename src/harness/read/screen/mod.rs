@@ -40,6 +40,8 @@ pub struct ScreenReader {
     /// The line prompt that is open, as it was before the user began to answer.
     prompt: Option<Cue>,
     work: Work,
+    /// When the last turn's error appeared. A menu can hide it; only an Enter removes it.
+    error_since: Option<Time>,
     /// What was last said of the activity, the outcome and the reply.
     said: [Option<Observation>; 3],
     pub deadline: Option<Time>,
@@ -92,6 +94,7 @@ impl ScreenReader {
             has_own_menu: false,
             prompt: None,
             work: Work::default(),
+            error_since: None,
             said: Default::default(),
             deadline: None,
         }
@@ -181,17 +184,17 @@ impl ScreenReader {
             "shape.reply",
             &prose(&view.rows[self.reply(&layout).unwrap_or_default()], view.columns),
         );
-        let has_failed =
-            |said: &Observation| said.evidence == Evidence::Expects(Some(Outcome::Failed));
+        let has_failed = outcome.evidence == Evidence::Expects(Some(Outcome::Failed));
         let plain = |evidence| Observation::new(Source::Screen, evidence, "");
         let mut news = Vec::new();
-        if self.said[1].as_ref().is_some_and(has_failed)
-            && !has_failed(&outcome)
-            && self.user.entered.is_some()
-        {
+        if has_failed {
+            self.error_since.get_or_insert(now);
+        } else if self.error_since.take_if(|since| Some(*since) < self.user.entered).is_some() {
             news.push(plain(Evidence::Cleared));
+        } else if comes_to_rest {
+            self.error_since = None;
         }
-        let failure = (comes_to_rest && has_failed(&outcome))
+        let failure = (comes_to_rest && has_failed)
             .then(|| Observation { evidence: Evidence::Ended(Outcome::Failed), ..outcome.clone() });
         for (slot, observation) in [(1, outcome), (2, reply), (0, shows)] {
             if self.said[slot].as_ref() != Some(&observation) {
