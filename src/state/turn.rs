@@ -71,6 +71,8 @@ pub struct Turn {
     ended: Option<Time>,
     /// How it ended, for when the screen no longer shows that.
     last_words: Cue,
+    /// The user has gone on since the end, so a new reply or error is not this turn's.
+    is_past: bool,
     /// See `Evidence::Lingers`.
     lingers: bool,
     /// Whether a key has come since the last dialog opened; `None` where no keys are seen.
@@ -100,13 +102,7 @@ impl Turn {
         let concludes = match evidence {
             Evidence::Ended(_) => true,
             Evidence::Shows(Some(Resting)) => source == Hook && self.stage != Stage::Idle,
-            // A failure that goes out of view, as behind a menu, has not become a success.
-            Evidence::Expects(expected) => matches!(
-                self.stage,
-                Stage::Over { since, outcome, .. } if now < since + AFTERMATH
-                    && source != Key
-                    && (outcome != Failed || matches!(expected, Some(Failed | Interrupted)))
-            ),
+            Evidence::Expects(expected) => source != Key && self.may_revise(expected, now),
             _ => false,
         };
         match evidence {
@@ -147,6 +143,7 @@ impl Turn {
                 (self.stage, self.waits) = (Stage::Idle, Vec::new());
             }
             Evidence::Pressed { answers } => {
+                self.is_past |= answers && !self.is_active();
                 self.touched = Some(!answers || self.waits.len() < 2);
                 if answers && !self.any_shows(Blocked) {
                     self.close(|open| matches!(open, Wait::Dialog { by_key: true, .. }));
@@ -157,6 +154,19 @@ impl Turn {
             self.conclude(now);
         }
         self.advance(now);
+    }
+
+    /// Whether late news may still change how the turn ended.
+    fn may_revise(&self, expected: Option<Outcome>, now: Time) -> bool {
+        let Stage::Over { outcome, since, .. } = self.stage else { return false };
+        now < since + AFTERMATH
+            && match expected {
+                Some(Interrupted) => true,
+                Some(Failed) => !self.is_past,
+                // A failure that goes out of view, as behind a menu, has not become a success.
+                Some(Finished) => !self.is_past && outcome != Failed,
+                None => outcome != Failed,
+            }
     }
 
     fn show(&mut self, source: Source, activity: Option<Activity>, cue: Cue, now: Time) {
@@ -365,7 +375,7 @@ impl Turn {
 
     /// The screen's opinion stays, since it is of whatever is there now.
     fn forget_ending(&mut self) {
-        self.ended = None;
+        (self.ended, self.is_past) = (None, false);
         for (_, opinion) in
             self.opinions.iter_mut().filter(|&(&source, _)| source != Screen && source != Report)
         {

@@ -83,6 +83,21 @@ proptest! {
     }
 
     #[test]
+    fn a_reply_or_an_error_after_enter_does_not_change_how_a_turn_ended(
+        ended in select(vec![Finished, Failed, Interrupted]),
+        later in select(vec![Finished, Failed]),
+    ) {
+        let turn = [
+            (Screen, Evidence::Shows(Some(Working)), 0),
+            (Screen, Evidence::Expects(Some(ended)), 3000),
+            (Screen, Evidence::Shows(Some(Resting)), 0),
+            (Key, Evidence::Pressed { answers: true }, 400),
+        ];
+        let redrawn = turn.clone().into_iter().chain([(Screen, Evidence::Expects(Some(later)), 20)]);
+        prop_assert_eq!(after(redrawn).claim().state, after(turn).claim().state);
+    }
+
+    #[test]
     fn the_screen_and_keys_give_no_done_without_a_reply(
         steps in proptest::collection::vec(step(), 0..64),
     ) {
