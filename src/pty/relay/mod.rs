@@ -29,8 +29,6 @@ const QUEUE: usize = 32 * 1024;
 /// Two full reads go in one write. With more, the terminal sits idle while we gather, and the
 /// program is blocked while we write.
 const GATHER: usize = 7 * 1024;
-/// How many writes of a flood go out before keys and signals are looked for again.
-const BURST: usize = 8;
 /// A shorter read means that the PTY is empty: asking again would only delay an echo.
 const FULL_READ: usize = 1024;
 /// More than a PTY holds, so that only a daemon's later output is cut off.
@@ -197,7 +195,7 @@ impl<H: Host> Relay<'_, H> {
             self.read_terminal();
         }
         if master.read {
-            self.relay_output();
+            self.read_program(GATHER, FULL_READ);
         }
         if hosts.iter().any(|ready| ready.read) {
             self.host.readable();
@@ -250,22 +248,9 @@ impl<H: Host> Relay<'_, H> {
         self.host.output_discarded(&mut self.to_terminal);
     }
 
-    fn relay_output(&mut self) {
-        for _ in 0..BURST {
-            let is_flood = self.read_program(GATHER, FULL_READ) >= FULL_READ;
-            if is_flood {
-                self.write_terminal();
-            }
-            if !is_flood || !self.to_terminal.is_empty() {
-                break;
-            }
-        }
-    }
-
-    /// Reads up to about `limit` bytes, and stops after a read shorter than `enough`. Returns how
-    /// many there were.
-    fn read_program(&mut self, limit: usize, enough: usize) -> usize {
-        let Some(master) = &self.master else { return 0 };
+    /// Reads up to about `limit` bytes, and stops after a read shorter than `enough`.
+    fn read_program(&mut self, limit: usize, enough: usize) {
+        let Some(master) = &self.master else { return };
         let (start, mut total) = (self.to_terminal.len(), 0);
         while let Ok(length @ 1..) = rustix::io::read(master, &mut self.buffer[..]) {
             self.host.output(&self.buffer[..length], &mut self.to_terminal);
@@ -281,7 +266,6 @@ impl<H: Host> Relay<'_, H> {
                 remove_carriage_returns(&mut self.to_terminal, start);
             }
         }
-        total
     }
 
     fn drain_program(&mut self) {
