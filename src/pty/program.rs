@@ -5,7 +5,6 @@
 use std::ffi::OsString;
 use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd};
-
 use std::path::PathBuf;
 
 use rustix::process::{Pid, WaitOptions};

@@ -334,7 +334,9 @@ impl Turn {
             // So that the screen's last words, which are still to come, do not overrule it.
             self.opinion(Key).spoke = since;
         }
-        (self.stage, self.last_words) = (Stage::Over { outcome, source, since }, Cue::default());
+        self.stage = Stage::Over { outcome, source, since };
+        // The claim falls back on the last words, and must not take an earlier ending's.
+        self.last_words = Cue::default();
         self.last_words = self.claim().cue;
     }
 
