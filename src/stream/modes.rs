@@ -103,7 +103,13 @@ impl Modes {
 }
 
 fn bit(mode: u16) -> u32 {
-    (0..).zip(TRACKED).fold(0, |bits, (index, tracked)| bits | u32::from(tracked == mode) << index)
+    let search = |mode| TRACKED.iter().position(|&it| it == mode).map_or(0, |index| 1 << index);
+    // TUIs switch these around every frame, and for a constant the compiler does the search.
+    match mode {
+        25 => search(25),
+        2026 => search(2026),
+        _ => search(mode),
+    }
 }
 
 impl vte::Perform for Modes {

@@ -16,30 +16,25 @@ pub fn next_candidate(bytes: &[u8]) -> Option<usize> {
         return Some(0);
     }
     let mut at = 0;
-    loop {
-        at += memchr::memchr(ESC, &bytes[at..])?;
-        loop {
-            let Some(block) = bytes[at..].first_chunk::<{ BLOCK + WINDOW - 1 }>() else {
-                return first_candidate(&bytes[at..]).map(|offset| at + offset);
-            };
-            let (mut escapes, mut candidates) = (false, [0; BLOCK]);
-            for i in 0..BLOCK {
-                escapes |= block[i] == ESC;
-                let window = [block[i], block[i + 1], block[i + 2], block[i + 3], block[i + 4]];
-                candidates[i] = u8::from(is_candidate(window));
-            }
-            for (half, flags) in candidates.as_chunks().0.iter().enumerate() {
-                let flags = u128::from_le_bytes(*flags);
-                if flags != 0 {
-                    return Some(at + half * BLOCK / 2 + flags.trailing_zeros() as usize / 8);
-                }
-            }
-            at += BLOCK;
-            if !escapes {
-                break;
+    while let Some(block) = bytes[at..].first_chunk::<{ BLOCK + WINDOW - 1 }>() {
+        let (mut escapes, mut candidates) = (false, [0; BLOCK]);
+        for i in 0..BLOCK {
+            escapes |= block[i] == ESC;
+            let window = [block[i], block[i + 1], block[i + 2], block[i + 3], block[i + 4]];
+            candidates[i] = u8::from(is_candidate(window));
+        }
+        for (half, flags) in candidates.as_chunks().0.iter().enumerate() {
+            let flags = u128::from_le_bytes(*flags);
+            if flags != 0 {
+                return Some(at + half * BLOCK / 2 + flags.trailing_zeros() as usize / 8);
             }
         }
+        at += BLOCK;
+        if !escapes {
+            at += memchr::memchr(ESC, &bytes[at..])?;
+        }
     }
+    first_candidate(&bytes[at..]).map(|offset| at + offset)
 }
 
 /// The mode, whether it is turned on, and the length of a plain `CSI ? N h` or `l` at the start.

@@ -25,16 +25,18 @@ pub fn clean(text: &str) -> String {
 pub fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for c in text.replace("\r\n", "\n").chars() {
-        if c.is_control() && !matches!(c, '\n' | '\t')
-            || is_direction_override(c)
-            || is_separator(c)
-        {
+        if is_obeyed(c) && !matches!(c, '\n' | '\t') {
             let _ = write!(escaped, "\\u{:04x}", u32::from(c));
         } else {
             escaped.push(c);
         }
     }
     escaped
+}
+
+/// Whether a terminal would act on it rather than show it.
+fn is_obeyed(c: char) -> bool {
+    c.is_control() || is_direction_override(c) || is_separator(c)
 }
 
 fn is_direction_override(c: char) -> bool {
@@ -55,6 +57,9 @@ pub fn clean_lines(text: &str) -> String {
 
 /// Like `clean`, for symbols and formats, where a space at the end is meant.
 pub fn clean_literal(text: &str) -> String {
+    if !text.contains(is_obeyed) {
+        return text.to_owned();
+    }
     let mut cleaner = Cleaner::default();
     vte::Parser::<0>::default().advance(&mut cleaner, text.as_bytes());
     cleaner.text

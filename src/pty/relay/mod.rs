@@ -23,12 +23,13 @@ use crate::os::{Interest, wait};
 use crate::state::{Exit, Time};
 use forwarding::ENDING_SIGNALS;
 
-const READ_SIZE: usize = 16 * 1024;
+/// All that a PTY hands over at once.
+const READ_SIZE: usize = 4096;
 /// How much may wait in each direction before we stop reading.
 const QUEUE: usize = 32 * 1024;
-/// Two full reads go in one write. With more, the terminal sits idle while we gather, and the
-/// program is blocked while we write.
-const GATHER: usize = 7 * 1024;
+/// How many reads of a flood are passed on between two waits. A key is held up for that long,
+/// which is under a millisecond.
+const BURST: usize = 16;
 /// A shorter read means that the PTY is empty: asking again would only delay an echo.
 const FULL_READ: usize = 1024;
 /// More than a PTY holds, so that only a daemon's later output is cut off.
@@ -195,7 +196,7 @@ impl<H: Host> Relay<'_, H> {
             self.read_terminal();
         }
         if master.read {
-            self.read_program(GATHER, FULL_READ);
+            self.pass_output();
         }
         if hosts.iter().any(|ready| ready.read) {
             self.host.readable();
@@ -248,17 +249,25 @@ impl<H: Host> Relay<'_, H> {
         self.host.output_discarded(&mut self.to_terminal);
     }
 
-    /// Reads up to about `limit` bytes, and stops after a read shorter than `enough`.
-    fn read_program(&mut self, limit: usize, enough: usize) {
-        let Some(master) = &self.master else { return };
-        let (start, mut total) = (self.to_terminal.len(), 0);
-        while let Ok(length @ 1..) = rustix::io::read(master, &mut self.buffer[..]) {
-            self.host.output(&self.buffer[..length], &mut self.to_terminal);
-            total += length;
-            if length < enough || total >= limit {
-                break;
+    /// A short read is left in the queue, so that a title can go out with it.
+    fn pass_output(&mut self) {
+        for _ in 0..BURST {
+            if self.read_program() < FULL_READ {
+                return;
+            }
+            self.write_terminal();
+            if self.to_terminal.len() >= QUEUE {
+                return;
             }
         }
+    }
+
+    /// Returns how many bytes it got.
+    fn read_program(&mut self) -> usize {
+        let Some(master) = &self.master else { return 0 };
+        let Ok(length @ 1..) = rustix::io::read(master, &mut self.buffer[..]) else { return 0 };
+        let start = self.to_terminal.len();
+        self.host.output(&self.buffer[..length], &mut self.to_terminal);
         if !self.terminal.is_raw() {
             // Before the output goes out, since it may be a query.
             self.take_keyboard_if_wanted();
@@ -266,10 +275,16 @@ impl<H: Host> Relay<'_, H> {
                 remove_carriage_returns(&mut self.to_terminal, start);
             }
         }
+        length
     }
 
     fn drain_program(&mut self) {
-        self.read_program(DRAIN_LIMIT, 0);
+        let mut total = 0;
+        while total < DRAIN_LIMIT
+            && let length @ 1.. = self.read_program()
+        {
+            total += length;
+        }
     }
 
     fn write_program(&mut self) {
