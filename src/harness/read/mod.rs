@@ -4,6 +4,7 @@ mod hook;
 mod reply;
 mod rules;
 mod screen;
+mod title;
 
 use std::time::Duration;
 
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use hook::{HookReading, read_hook};
 use screen::ScreenReader;
+use title::{TitleMatch, TitleMatcher};
 
 use super::{Catalog, Definition, Kind, Meaning};
 use crate::screen::View;
@@ -49,6 +51,7 @@ pub struct Situation {
 pub struct Reader {
     pub definition: Option<&'static Definition>,
     screen: ScreenReader,
+    titles: TitleMatcher,
     /// The last press of Esc during a turn, and how many came in a row.
     escapes: (Time, u8),
 }
@@ -62,12 +65,13 @@ impl Reader {
         prompted: bool,
     ) -> Self {
         let screen = ScreenReader::new(definition, catalog, interactive, prompted);
-        Self { definition, screen, escapes: (Time::ZERO, 0) }
+        Self { definition, screen, titles: TitleMatcher::default(), escapes: (Time::ZERO, 0) }
     }
 
     /// The definitions have been read again.
     pub fn redefine(&mut self, definition: Option<&'static Definition>, catalog: &'static Catalog) {
         self.definition = definition.or(self.definition);
+        self.titles = TitleMatcher::default();
         self.screen.redefine(self.definition, catalog);
     }
 
@@ -77,7 +81,7 @@ impl Reader {
 
     /// The evidence in a clean title, and its topic. `by_prefix` is the user's `[harness.NAME]`.
     pub fn title<'a>(
-        &self,
+        &mut self,
         title: &'a str,
         by_prefix: Option<&TitleRules>,
     ) -> (Option<Observation>, &'a str) {
@@ -93,10 +97,8 @@ impl Reader {
                 rest.trim_start(),
             );
         }
-        let mut rules = self.definition.into_iter().flat_map(|definition| definition.title.iter());
-        let Some((name, rule, found)) =
-            rules.find_map(|(name, rule)| Some((name, rule, rule.r#match.as_ref()?.find(title)?)))
-        else {
+        let found = self.definition.and_then(|definition| self.titles.find(definition, title));
+        let Some(TitleMatch { name, rule, topic }) = found else {
             let rest = Evidence::Shows(Some(Activity::Resting));
             return (by_prefix.map(|_| Observation::new(Source::Title, rest, "config")), title);
         };
@@ -112,8 +114,8 @@ impl Reader {
             _ => None,
         };
         let observation = evidence
-            .map(|evidence| Observation::new(Source::Title, evidence, &format!("title.{name}")));
-        (observation, found.name("topic").map_or("", |topic| topic.as_str()))
+            .map(|evidence| Observation::new(Source::Title, evidence, &["title.", name].concat()));
+        (observation, &title[topic])
     }
 
     /// OSC 9;4, by its state digit.

@@ -15,7 +15,7 @@ impl Interpreter {
             Sequence::Title(title) if title == self.title.0 => return false,
             Sequence::Title(title) => {
                 title.clone_into(&mut self.title.0);
-                self.read_title(now);
+                return self.read_title(now);
             }
             Sequence::Progress(digit) => {
                 let Some(observation) = self.reader.progress(digit) else { return false };
@@ -41,35 +41,40 @@ impl Interpreter {
         true
     }
 
-    pub(super) fn read_title(&mut self, now: Time) {
+    /// Returns whether the agent may have changed.
+    pub(super) fn read_title(&mut self, now: Time) -> bool {
         let title = clean(&String::from_utf8_lossy(&self.title.0));
         if self.reader.kind() == Some(Kind::Remote) && self.read_far_title(&title, now) {
-            return;
+            return true;
         }
         let commands = self
             .definition()
             .filter(|definition| definition.is_agent())
             .into_iter()
             .flat_map(|definition| &definition.commands);
-        let program = self.agent.program().to_owned();
-        let by_prefix =
-            [&program].into_iter().chain(commands).find_map(|name| self.settings.harness.get(name));
+        let program = self.agent.program();
+        let by_prefix = [program]
+            .into_iter()
+            .chain(commands.map(String::as_str))
+            .find_map(|name| self.settings.harness.get(name));
         let (observation, text) = self.reader.title(&title, by_prefix);
         let text = topic(text, &self.settings.title.states);
-        let text = if text.eq_ignore_ascii_case(&program) { "" } else { text };
-        let had_topic =
-            !std::mem::replace(&mut self.agent.labels().title, text.to_owned()).is_empty();
+        let text = if text.eq_ignore_ascii_case(program) { "" } else { text };
+        let topic = &mut self.agent.labels().title;
+        let (had_topic, is_new_topic) = (!topic.is_empty(), topic != text);
+        text.clone_into(topic);
         // A title with no topic means a new conversation only if there was one before.
         let Some(observation) =
             observation.filter(|seen| had_topic || seen.evidence != Evidence::Cleared)
         else {
-            return;
+            return is_new_topic;
         };
         let is_news = self.title.1.replace(observation.evidence.clone()).as_ref()
             != Some(&observation.evidence);
         if is_news || matches!(observation.evidence, Evidence::Shows(_) | Evidence::Cleared) {
             self.agent.observe(observation, if is_news { &title } else { "" }, &self.settings, now);
         }
+        true
     }
 
     /// Returns whether it is a title of ray-wrap's.
