@@ -34,7 +34,7 @@ pub struct Entry {
     /// The variables that tell which terminal, tab or pane it is in.
     pub terminal: BTreeMap<String, String>,
     #[serde(deserialize_with = "or_default")]
-    pub stored: Option<Stored>,
+    pub stored: Option<Box<Stored>>,
 }
 
 /// What a wrapper would keep in memory, for a pane that has none.

@@ -25,7 +25,7 @@ pub fn update_pane(
     let before = (entry.summary.clone(), entry.settings.clone(), entry.place.clone());
     let mut stored = entry.stored.take().filter(|stored| !stored.exited).unwrap_or_else(|| {
         let waiting = Identity { interactive: true, ..Identity::default() };
-        Stored { agent: Agent::new(&waiting, false, now), ..Stored::default() }
+        Box::new(Stored { agent: Agent::new(&waiting, false, now), ..Stored::default() })
     });
     stored.pane_process = None;
     stored.forget_dead_harness();

@@ -14,8 +14,8 @@ use crate::supervisor::{Command, Message};
 const AFTERMATH: Duration = Duration::from_secs(60);
 /// When the files of a process in another container, whose end we cannot see, are given up.
 const ABANDONMENT: Duration = Duration::from_secs(7 * 24 * 3600);
-/// How long a wrapper has to write again an entry that a cleaner of `/tmp` has removed.
-const REPUBLICATION: Duration = Duration::from_millis(100);
+/// How long a wrapper has to write an entry that a reader has asked for.
+const RECALL_PATIENCE: Duration = Duration::from_millis(100);
 const SWEEP_ODDS: u128 = 16;
 /// Far more than an entry takes.
 const ENTRY_LIMIT: u64 = 16 << 20;
@@ -138,25 +138,21 @@ impl Runtime {
         entries
     }
 
-    /// macOS clears `/tmp` of plain files that are three days old, but leaves FIFOs.
+    /// Asks for the entry of each wrapper that has only its FIFO: one that has just started, or
+    /// one on macOS, which clears `/tmp` of plain files that are three days old.
     fn recall_missing(&self, names: &mut HashSet<String>) {
-        let is_old_fifo =
-            |stem: &&str| is_older(&self.path().join(format!("{stem}.fifo")), REPUBLICATION);
+        let file = |stem: &str, kind: &str| self.path().join(format!("{stem}.{kind}"));
+        let ask =
+            |stem: &&str| fifo::send(&file(stem, "fifo"), &Message::from(Command::Publish)).is_ok();
+        let stems = names.iter().filter_map(|name| name.strip_suffix(".fifo"));
         // The bare pid is only a link.
-        let stems = names
-            .iter()
-            .filter_map(|name| name.strip_suffix(".fifo"))
-            .filter(|stem| stem.contains('-'));
         let missing =
-            stems.filter(|stem| !names.contains(&format!("{stem}.json"))).filter(is_old_fifo);
-        let is_asked = |stem: &&str| {
-            fifo::send(&self.path().join(format!("{stem}.fifo")), &Message::from(Command::Publish))
-                .is_ok()
-        };
-        let keys: Vec<String> =
-            missing.filter(is_asked).map(|stem| format!("{stem}.json")).collect();
-        os::eventually(REPUBLICATION, || keys.iter().all(|key| self.path().join(key).exists()));
-        names.extend(keys);
+            stems.filter(|stem| stem.contains('-') && !names.contains(&format!("{stem}.json")));
+        let asked: Vec<String> = missing.filter(ask).map(str::to_owned).collect();
+        let has_answered =
+            |stem: &String| file(stem, "json").exists() || !file(stem, "fifo").exists();
+        os::eventually(RECALL_PATIENCE, || asked.iter().all(has_answered));
+        names.extend(asked.iter().map(|stem| format!("{stem}.json")));
     }
 
     /// Every file's name begins with a process, and the file goes once that has. Returns the

@@ -23,7 +23,7 @@ pub struct Files {
     hooks: Vec<(String, String)>,
     /// A FIFO that only the wrapper holds, so that tmux learns of its end however it comes.
     pub lifeline: Option<File>,
-    published: Option<Entry>,
+    published: Option<Box<Entry>>,
     helpers: Vec<Child>,
 }
 
@@ -46,7 +46,7 @@ impl Files {
         })
     }
 
-    pub fn publish(&mut self, entry: Entry) {
+    pub fn publish(&mut self, entry: Box<Entry>) {
         let Some(runtime) = self.runtime.clone() else { return };
         if self.published.is_none() {
             self.make_links(&runtime, &entry);
@@ -57,7 +57,7 @@ impl Files {
             (&old.summary, &old.place, &old.settings, old.suspended)
                 == (&entry.summary, &entry.place, &entry.settings, entry.suspended)
         };
-        if runtime.publish(&entry).is_ok() && !self.published.as_ref().is_some_and(looks_alike) {
+        if runtime.publish(&entry).is_ok() && !self.published.as_deref().is_some_and(looks_alike) {
             self.refresh_tmux(&entry);
         }
         self.published = Some(entry);
@@ -109,8 +109,12 @@ impl Files {
         if last.ended_at.is_some() {
             let _ = runtime.publish_end(last);
         }
+        // A run too short to have been published has put the pane's old state out of date too.
+        let is_outdated = left.is_some() || last.ended_at.is_some() && self.published.is_none();
+        if let Some(pane) = last.pane.as_ref().filter(|_| is_outdated) {
+            runtime.withdraw_pane(pane);
+        }
         if let Some(left) = left {
-            left.pane.iter().for_each(|pane| runtime.withdraw_pane(pane));
             let _ = runtime.publish(left);
         }
         let own = ProcessId::own();

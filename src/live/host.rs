@@ -17,7 +17,8 @@ use crate::stream::{Input, Key};
 use crate::supervisor::{Command, Event, Message, Supervisor};
 
 pub struct Live {
-    pub supervisor: Supervisor,
+    /// Boxed, as each move of its kilobytes would touch new pages of the stack.
+    pub supervisor: Box<Supervisor>,
     pub registration: Option<Registration>,
     pub recorder: Option<Recorder>,
     pub mailbox: Mailbox,
@@ -34,7 +35,7 @@ impl Live {
     pub fn close(mut self) -> Vec<String> {
         self.run_notification_command();
         if let Some(registration) = self.registration {
-            registration.leave(self.keeps_exit_state.map(|keep| (&self.supervisor, keep)), now());
+            registration.leave(self.keeps_exit_state.map(|keep| (&*self.supervisor, keep)), now());
         }
         let failure = self.recorder.and_then(Recorder::close);
         let recording =
@@ -62,7 +63,12 @@ impl Live {
             Command::Reload => {
                 self.probing.reload(self.reload.clone(), self.mailbox.postbox.clone())
             }
-            Command::Publish => self.woken(),
+            Command::Publish => {
+                self.woken();
+                if let Some(registration) = &mut self.registration {
+                    registration.hurry();
+                }
+            }
             Command::Visibility { .. } => {}
             _ => self.probing.note_activity(now),
         }
@@ -211,7 +217,7 @@ impl Host for Live {
     fn suspend(&mut self, out: &mut Vec<u8>) {
         self.supervisor.suspend(now(), out);
         if let Some(registration) = &mut self.registration {
-            registration.suspend(now());
+            registration.suspend(&self.supervisor, now());
         }
     }
 
@@ -230,12 +236,6 @@ impl Host for Live {
         self.record(|| Marker::Exit(exit), now);
         self.keeps_exit_state =
             Some(self.supervisor.finish(exit, &os::describe_exit(exit), now, out));
-    }
-
-    fn starting(&mut self) {
-        if let Some(registration) = &mut self.registration {
-            registration.publish(&self.supervisor, now());
-        }
     }
 
     fn forked(&mut self) {

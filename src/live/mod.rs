@@ -139,7 +139,7 @@ fn prepare(
 
     let pane = surroundings::own_pane();
     let outlet = surroundings::outlet(pane.is_some(), layout.has_pty());
-    let mut registration = Registration::open(pane);
+    let mut registration = Registration::open(pane, now);
     let refusal = injection::equip(
         &mut program,
         request,
@@ -159,7 +159,7 @@ fn prepare(
     // A message in the middle of the program's screen would garble it; `close` reports instead.
     std::panic::set_hook(Box::new(|_| {}));
     let live = Live {
-        supervisor: Supervisor::new(circumstances, catalog, outlet, now),
+        supervisor: Box::new(Supervisor::new(circumstances, catalog, outlet, now)),
         registration: Some(registration),
         recorder,
         mailbox,

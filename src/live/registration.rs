@@ -14,8 +14,11 @@ use crate::settings::Notifications;
 use crate::state::{Source, State, Time};
 use crate::supervisor::{Notice, Supervisor};
 
-/// A program that changes state without pause must not keep the disk and tmux busy.
+/// A program that changes state without pause must not keep the disk and tmux busy. The first entry
+/// waits as long, so that the program's start has the processor to itself.
 const PUBLISH_INTERVAL: Duration = Duration::from_millis(15);
+/// How much longer it waits during a flood of output, as when `cat` plays an old session's titles.
+const FLOOD_DELAY: Duration = Duration::from_millis(150);
 
 /// How long the exit or a Ctrl-Z waits for the files. What is left is swept later.
 const PATIENCE: Duration = Duration::from_millis(400);
@@ -27,7 +30,7 @@ pub struct Registration {
     /// The session leader's copy has none, so that the FIFO closes with the wrapper.
     pub inbox: Option<Inbox>,
     files: Worker<Files>,
-    entry: Entry,
+    entry: Box<Entry>,
     /// The supervisor's revision that the entry shows.
     published: Option<u64>,
     publish_from: Time,
@@ -35,7 +38,7 @@ pub struct Registration {
 
 impl Registration {
     /// With no runtime directory, it only runs the notification command.
-    pub fn open(pane: Option<Pane>) -> Self {
+    pub fn open(pane: Option<Pane>, now: Time) -> Self {
         let own = ProcessId::own();
         let runtime = Runtime::create().ok();
         let inbox = runtime.as_ref().and_then(|runtime| Inbox::create(runtime.fifo(own)).ok());
@@ -45,16 +48,16 @@ impl Registration {
             files: Worker::new(Files::new(runtime.clone())),
             runtime,
             inbox,
-            entry: Entry {
+            entry: Box::new(Entry {
                 pid,
                 process: Some(own),
                 tty,
                 pane,
                 terminal: crate::focus::variables(),
                 ..Entry::default()
-            },
+            }),
             published: None,
-            publish_from: Time::ZERO,
+            publish_from: now + PUBLISH_INTERVAL,
         }
     }
 
@@ -81,9 +84,15 @@ impl Registration {
         }
     }
 
+    /// A reader is waiting for the entry.
+    pub fn hurry(&mut self) {
+        self.publish_from = Time::ZERO;
+    }
+
     pub fn deadline(&self, supervisor: &Supervisor) -> Option<Time> {
         let is_stale = self.published != Some(supervisor.revision()) || self.entry.suspended;
-        (is_stale && self.runtime.is_some()).then_some(self.publish_from)
+        let delay = if supervisor.is_flooded() { FLOOD_DELAY } else { Duration::ZERO };
+        (is_stale && self.runtime.is_some()).then_some(self.publish_from + delay)
     }
 
     pub fn publish(&mut self, supervisor: &Supervisor, now: Time) {
@@ -104,7 +113,8 @@ impl Registration {
     }
 
     /// A stopped program is not working, whatever it said last. The next `publish` undoes this.
-    pub fn suspend(&mut self, now: Time) {
+    pub fn suspend(&mut self, supervisor: &Supervisor, now: Time) {
+        self.describe(supervisor);
         self.entry.suspended = true;
         let summary = &mut self.entry.summary;
         (summary.state, summary.source, summary.since) = (State::Idle, Source::Process, now);
@@ -122,8 +132,7 @@ impl Registration {
             left = self.exit_state(supervisor, keep);
         }
         let last = self.entry;
-        self.files.send(move |files| files.leave(&last, left.as_ref()));
-        self.files.finish(PATIENCE);
+        self.files.finish_with(move |files| files.leave(&last, left.as_ref()), PATIENCE);
     }
 
     /// Leaves without waiting, while the program goes on.
@@ -155,8 +164,13 @@ impl Registration {
         let has_pane = || self.entry.pane.is_some() && self.entry.tty == pty::terminal_name();
         (is_wanted && has_pane()).then(|| {
             let agent = supervisor.agent().clone();
-            let stored = Some(Stored { agent, exited: true, fleeting: !keep, ..Stored::default() });
-            Entry { pid: None, process: None, stored, ..self.entry.clone() }
+            let stored = Stored { agent, exited: true, fleeting: !keep, ..Stored::default() };
+            Entry {
+                pid: None,
+                process: None,
+                stored: Some(Box::new(stored)),
+                ..Entry::clone(&self.entry)
+            }
         })
     }
 }

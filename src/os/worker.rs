@@ -55,6 +55,15 @@ impl<T: Send + 'static> Worker<T> {
         self.unfinished == 0
     }
 
+    /// Runs a last task. No thread is started for it, since there is nothing to do meanwhile.
+    pub fn finish_with(mut self, task: impl FnOnce(&mut T) + Send + 'static, patience: Duration) {
+        if self.tasks.is_none() {
+            return self.run_here(task);
+        }
+        self.send(task);
+        self.finish(patience);
+    }
+
     fn start(&self) -> Option<Sender<Task<T>>> {
         let (sender, tasks) = channel::<Task<T>>();
         let (state, done) = (Arc::clone(&self.state), self.done.0.clone());

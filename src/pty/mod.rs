@@ -48,8 +48,6 @@ pub trait Host {
     fn output_discarded(&mut self, out: &mut Vec<u8>);
     fn suspend(&mut self, out: &mut Vec<u8>);
     fn finish(&mut self, exit: Exit, out: &mut Vec<u8>);
-    /// Called while the program is being started, once the host may have threads.
-    fn starting(&mut self);
     /// Called on the session leader's copy of the host, which must let go of its descriptors.
     fn forked(&mut self);
     /// Called on that copy if the wrapper is killed.

@@ -36,7 +36,7 @@ const CELL_BUDGET: usize = 4_000_000;
 pub struct Screen {
     size: (u16, u16),
     /// Made at the first look, which a short run never comes to.
-    emulator: Option<(avt::Parser, avt::Terminal)>,
+    emulator: Option<Box<(avt::Parser, avt::Terminal)>>,
     queue: VecDeque<u8>,
     /// When the first and the last of the queued output came.
     queued: Option<(Time, Time)>,
@@ -75,12 +75,17 @@ impl Screen {
         // What is queued was drawn for the old size.
         self.render();
         self.size = size;
-        match &mut self.emulator {
+        match self.emulator.as_deref_mut() {
             Some((_, terminal)) if is_readable(size) => {
                 terminal.resize(size.0.into(), size.1.into())
             }
             _ => self.emulator = None,
         }
+    }
+
+    /// Whether more has come since the last look than is kept.
+    pub fn is_flooded(&self) -> bool {
+        self.is_flooded
     }
 
     pub fn deadline(&self) -> Option<Time> {
@@ -93,7 +98,7 @@ impl Screen {
     pub fn look(&mut self, now: Time) -> View {
         self.render();
         (self.queued, self.is_flooded, self.last_look) = (None, false, now);
-        self.emulator.as_ref().map(|(_, terminal)| View::of(terminal)).unwrap_or_default()
+        self.emulator.as_deref().map(|(_, terminal)| View::of(terminal)).unwrap_or_default()
     }
 
     fn render(&mut self) {
@@ -101,13 +106,13 @@ impl Screen {
         if self.emulator.is_none() && is_readable(self.size) {
             self.emulator = avt::Terminal::new(columns, rows)
                 .ok()
-                .map(|terminal| (avt::Parser::new(), terminal));
+                .map(|terminal| Box::new((avt::Parser::new(), terminal)));
         }
         let queue = self.queue.make_contiguous();
         // The next output may complete a character.
         let unfinished = queue.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len());
         let whole = queue.len() - unfinished;
-        if let Some((parser, terminal)) = &mut self.emulator {
+        if let Some((parser, terminal)) = self.emulator.as_deref_mut() {
             let (text, mut spent) = (String::from_utf8_lossy(&queue[..whole]), 0);
             // Past the budget only what is cheap is done, which leaves the last rows right.
             terminal.execute(parser.feed(&text).filter(|function| {

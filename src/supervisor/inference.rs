@@ -91,6 +91,10 @@ impl Inference {
         }
     }
 
+    pub fn is_flooded(&self) -> bool {
+        self.screen.is_flooded()
+    }
+
     pub fn resize(&mut self, size: (u16, u16), now: Time) {
         self.guard(|this| this.screen.resize(size));
         self.handle(Event::Input(Input::Scroll), now);

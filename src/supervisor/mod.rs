@@ -109,6 +109,11 @@ impl Supervisor {
         self.inference.broken
     }
 
+    /// Whether output comes faster than the screen is read.
+    pub fn is_flooded(&self) -> bool {
+        self.inference.is_flooded()
+    }
+
     /// A notification whose command is due.
     pub fn take_notice(&mut self) -> Option<Notice> {
         self.inference.announcer.notice.take()
