@@ -117,3 +117,24 @@ fn fields_and_commands_of_other_versions_are_ignored() {
     terminal.run("cat frames >$RAY_WRAP_CHANNEL");
     terminal.expect_title("! proj");
 }
+
+#[test]
+fn a_wrapper_is_listed_from_its_programs_first_moment() {
+    let listing = Machine::new().ok("ray-wrap --name early -- ray-wrap status --json");
+    let agents: serde_json::Value = serde_json::from_str(&listing).unwrap();
+    assert_eq!(agents[0]["name"], "early", "{listing}");
+}
+
+#[test]
+fn a_change_is_listed_while_the_output_floods() {
+    let machine = Machine::new();
+    machine.program(
+        "flood",
+        "yes & until [ -e go ]; do sleep 0.01; done; ray-wrap signal error
+        until ray-wrap status | grep -q error; do sleep 0.01; done; kill $!",
+    );
+    let mut terminal = machine.terminal("exec ray-wrap -- flood");
+    terminal.until("it flooded", |terminal| terminal.output.len() > 1 << 20);
+    machine.write("go", "");
+    assert_eq!(terminal.wait().exit_status(), Some(0));
+}

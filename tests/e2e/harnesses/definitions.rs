@@ -96,3 +96,18 @@ fn a_new_definition_is_applied_to_an_agent_that_runs() {
     machine.ok("ray-wrap config --apply");
     turn(&machine, &mut zebra, "hello", ["working", "error"]);
 }
+
+#[test]
+fn a_title_that_was_seen_before_is_read_by_the_new_rule() {
+    let machine = Machine::new();
+    machine.write(FILE, example());
+    let mut zebra = machine.wrapped_shell("--harness zebra");
+    zebra.run(r"printf '\033]0;%s\007' 'Busy: Tidy' Resting");
+    zebra.expect_title("proj — Resting");
+    machine.write(FILE, example().replace('⏳', "Busy:"));
+    machine.config("title.format = '{state} {title}'");
+    machine.ok("ray-wrap config --apply");
+    zebra.expect_title("idle Resting");
+    zebra.run(r"printf '\033]0;Busy: Tidy\007'");
+    zebra.expect_title("working Tidy");
+}

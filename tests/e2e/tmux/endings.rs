@@ -40,6 +40,17 @@ fn a_failure_whose_title_is_restored_still_notifies() {
 }
 
 #[test]
+fn even_the_shortest_run_replaces_what_the_pane_had() {
+    let Some(mut tmux) = Tmux::start("", "") else { return };
+    let pane = tmux.window("one");
+    tmux.type_in(&pane, "ray-wrap -- false");
+    tmux.client.expect_title("[!1] zero");
+    tmux.type_in(&pane, "ray-wrap --on-exit restore -- true");
+    tmux.client.expect_title("zero");
+    assert!(tmux.machine.status().is_empty());
+}
+
+#[test]
 fn attaching_is_no_visit_to_a_failed_pane() {
     let Some(mut tmux) = Tmux::start("", "") else { return };
     let other = tmux.window("one");
