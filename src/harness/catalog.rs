@@ -98,10 +98,9 @@ impl Catalog {
     /// The first that `is_it`, among those that are called `word` or have it as a string.
     pub fn find(&self, word: &str, is_it: impl Fn(&Definition) -> bool) -> Option<&Definition> {
         let quoted = format!("\"{word}\"");
-        let finder = memchr::memmem::Finder::new(&quoted);
         let may_be = |listing: &&Listing| {
             listing.name == word
-                || listing.built_in.is_some_and(|text| finder.find(text.as_bytes()).is_some())
+                || listing.built_in.is_some_and(|text| text.contains(&quoted))
                 || listing.file.as_ref().is_some_and(|file| file.text.contains(word))
         };
         let listings = self.0.iter().filter(|listing| !word.is_empty() && listing.name != ANY);

@@ -20,7 +20,7 @@ pub fn read(pid: i32, namespace: u64) -> Option<Process> {
     let mut stat = [0; 1024];
     let length = std::fs::File::open(format!("/proc/{pid}/stat")).ok()?.read(&mut stat).ok()?;
     // The name, in brackets, may hold any byte.
-    let after_name = &stat[memchr::memrchr(b')', &stat[..length])? + 1..length];
+    let after_name = stat[..length].rsplit(|&byte| byte == b')').next()?;
     let fields: Vec<&str> = str::from_utf8(after_name).ok()?.split_whitespace().collect();
     let state = *fields.first()?;
     if matches!(state, "Z" | "X") {
