@@ -1,6 +1,7 @@
 //! Starts a program under each relay, and compares what they measure.
 
 use std::fs::File;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{Read, Write};
 
 use crate::support::{Machine, Terminal, lacks};
@@ -54,7 +55,8 @@ impl Rig {
         self.start("ray-wrap -- PROGRAM", program)
     }
 
-    /// The relays take turns, so that a slow moment of the machine hits them alike.
+    /// The relays take turns, so that a slow moment of the machine hits them alike. The order
+    /// changes each round, since a run is also marked by the one before it.
     pub fn compare(
         &self,
         what: &str,
@@ -64,7 +66,10 @@ impl Rig {
     ) {
         let mut samples = vec![Vec::new(); self.relays.len()];
         for round in 0..rounds {
-            for (at, ((name, relay), samples)) in self.relays.iter().zip(&mut samples).enumerate() {
+            let mut turns: Vec<_> = self.relays.iter().zip(&mut samples).enumerate().collect();
+            let hasher = BuildHasherDefault::<DefaultHasher>::new();
+            turns.sort_by_key(|&(at, _)| hasher.hash_one((round, at)));
+            for (at, ((name, relay), samples)) in turns {
                 let is_skipped = *name == "zellij" && !what.starts_with("Throughput");
                 if !is_skipped && (at < PLAIN || round % 8 == 0) {
                     samples.extend(measure(relay));
