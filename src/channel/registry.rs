@@ -44,13 +44,20 @@ impl Runtime {
     /// Keeps a wrapper's last entry for a while. Call it before `withdraw`, so that whoever finds
     /// the entry gone can tell how it ended.
     pub fn publish_end(&self, entry: &Entry) -> io::Result<()> {
+        let written = self.write_end(entry);
+        // Not sooner: of a short run, this is all that a watcher hears.
         self.announce(&Change::of(entry));
-        std::fs::create_dir_all(self.ended())?;
         // Now and then, so that a script of many short runs does not read them all each time.
         if entry.ended_at.is_some_and(|time| time.as_micros() % SWEEP_ODDS == 0) {
             self.sweep_ended();
         }
-        self.write(&format!("ended/{}", entry.key()), &serde_json::to_vec(entry)?)
+        written
+    }
+
+    /// In place, since it replaces nothing, and half an entry reads as none.
+    fn write_end(&self, entry: &Entry) -> io::Result<()> {
+        std::fs::create_dir_all(self.ended())?;
+        std::fs::write(self.ended().join(entry.key()), serde_json::to_vec(entry)?)
     }
 
     /// The agents that ended in the last minute, the latest first.
