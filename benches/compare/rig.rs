@@ -39,6 +39,10 @@ impl Rig {
         let machine = Machine::new();
         std::os::unix::fs::symlink(std::env::current_exe().unwrap(), machine.path("~/bin/bench"))
             .unwrap();
+        // Installed, as its peers are: the file that the linker wrote is slower to map.
+        let installed = machine.path("~/bin/ray-wrap");
+        std::fs::remove_file(&installed).unwrap();
+        std::fs::copy(env!("CARGO_BIN_EXE_ray-wrap"), installed).unwrap();
         machine.program("job", ". ~/job");
         machine.write("~/zellij.kdl", ZELLIJ);
         let is_peer = |at: usize| at >= 2;
