@@ -7,12 +7,12 @@ use std::io::Read;
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
-use std::sync::atomic::{AtomicBool, AtomicI32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicUsize, Ordering};
 
 use libc::c_int;
 use rustix::process::{Resource, Rlimit};
 
-pub const SIGNAL_LIMIT: usize = if cfg!(target_os = "linux") { 65 } else { 32 };
+const SIGNAL_LIMIT: usize = if cfg!(target_os = "linux") { 65 } else { 32 };
 
 /// When the kernel sends these, it means the wrapper itself.
 const FROM_OWN_ACTS: [c_int; 8] = [
@@ -31,6 +31,10 @@ const KERNEL: i32 = -1;
 /// Where the handler writes each signal's number and sender.
 static PIPE: AtomicI32 = AtomicI32::new(-1);
 static LIKE_MACOS: AtomicBool = AtomicBool::new(false);
+/// By signal, the disposition that was there before we first changed it.
+static ORIGINAL: [AtomicUsize; SIGNAL_LIMIT] =
+    [const { AtomicUsize::new(UNCHANGED) }; SIGNAL_LIMIT];
+const UNCHANGED: libc::sighandler_t = libc::SIG_ERR;
 
 /// Signals as a descriptor to poll. A process has one at a time.
 pub struct SignalPipe {
@@ -106,9 +110,12 @@ impl SignalPipe {
             // SAFETY: zeroes are a valid action, and `handle` is async-signal-safe.
             unsafe {
                 let mut action: libc::sigaction = std::mem::zeroed();
+                let mut previous = action;
                 action.sa_sigaction = handle as *const () as libc::sighandler_t;
                 action.sa_flags = libc::SA_SIGINFO | libc::SA_RESTART;
-                libc::sigaction(signal, &action, std::ptr::null_mut());
+                if libc::sigaction(signal, &action, &mut previous) == 0 {
+                    keep_original(signal, previous.sa_sigaction);
+                }
             }
         }
         mask(libc::SIG_UNBLOCK, &set_of(signals));
@@ -195,7 +202,34 @@ pub fn die_of(signal: c_int, whole_group: bool) -> ! {
 pub fn set_disposition(signal: c_int, disposition: libc::sighandler_t) {
     debug_assert!(disposition == libc::SIG_DFL || disposition == libc::SIG_IGN);
     // SAFETY: neither of those runs any code of ours.
-    unsafe { libc::signal(signal, disposition) };
+    keep_original(signal, unsafe { libc::signal(signal, disposition) });
+}
+
+fn keep_original(signal: c_int, previous: libc::sighandler_t) {
+    if let Some(original) = ORIGINAL.get(signal as usize) {
+        let _ =
+            original.compare_exchange(UNCHANGED, previous, Ordering::Relaxed, Ordering::Relaxed);
+    }
+}
+
+/// For just before `exec`, which drops any handler that Rust's runtime has set.
+pub fn restore_dispositions() {
+    for (signal, original) in (0..).zip(&ORIGINAL) {
+        match original.load(Ordering::Relaxed) {
+            UNCHANGED => {}
+            libc::SIG_IGN => set_disposition(signal, libc::SIG_IGN),
+            _ => set_disposition(signal, libc::SIG_DFL),
+        }
+    }
+}
+
+pub fn is_ignored(signal: c_int) -> bool {
+    let mut action = MaybeUninit::<libc::sigaction>::zeroed();
+    // SAFETY: with no new action this only fills in `action`, which is valid as zeroes too.
+    unsafe {
+        libc::sigaction(signal, std::ptr::null(), action.as_mut_ptr());
+        action.assume_init().sa_sigaction == libc::SIG_IGN
+    }
 }
 
 pub fn set_of(signals: impl IntoIterator<Item = c_int>) -> libc::sigset_t {

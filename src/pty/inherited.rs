@@ -3,15 +3,13 @@
 //! Rust's runtime ignores SIGPIPE and opens any closed standard descriptor before `main`, so
 //! the record is taken earlier still, by a constructor.
 
-use std::mem::MaybeUninit;
 use std::sync::OnceLock;
 
 use libc::c_int;
 
-use crate::os::signals::{self, SIGNAL_LIMIT};
+use crate::os::signals;
 
 struct Inherited {
-    ignored: [bool; SIGNAL_LIMIT],
     mask: libc::sigset_t,
     closed: [bool; 3],
 }
@@ -20,34 +18,27 @@ static INHERITED: OnceLock<Inherited> = OnceLock::new();
 static EXTRA_DESCRIPTORS: OnceLock<Vec<c_int>> = OnceLock::new();
 
 // SAFETY: the section holds pointers to C functions that the loader calls before `main`.
-// `record` uses only system calls and a `OnceLock`, which need no runtime.
+// `record` uses only system calls, atomics and a `OnceLock`, which need no runtime.
 #[cfg_attr(target_os = "macos", unsafe(link_section = "__DATA,__mod_init_func"))]
 #[cfg_attr(not(target_os = "macos"), unsafe(link_section = ".init_array"))]
 #[used]
 static CONSTRUCTOR: extern "C" fn() = record;
 
 extern "C" fn record() {
-    let ignored = std::array::from_fn(|signal| {
-        let mut action = MaybeUninit::<libc::sigaction>::zeroed();
-        // SAFETY: with no new action this only fills in `action`, which is valid as zeroes too.
-        unsafe {
-            libc::sigaction(signal as c_int, std::ptr::null(), action.as_mut_ptr());
-            action.assume_init().sa_sigaction == libc::SIG_IGN
-        }
-    });
+    // Ahead of the runtime, so that the original is kept.
+    signals::set_disposition(libc::SIGPIPE, libc::SIG_IGN);
     // SAFETY: F_GETFD reads a flag, and fails harmlessly on a closed descriptor.
     let closed = [0, 1, 2].map(|fd| unsafe { libc::fcntl(fd, libc::F_GETFD) } < 0);
     let mask = signals::mask(libc::SIG_BLOCK, &signals::set_of([]));
-    let _ = INHERITED.set(Inherited { ignored, mask, closed });
+    let _ = INHERITED.set(Inherited { mask, closed });
 }
 
 /// One that was ignored at start is passed on too: the program starts by ignoring it, but may
 /// set a handler. The exceptions are those that would stop the wrapper for its own acts.
 pub fn signals_to_catch() -> impl Iterator<Item = c_int> {
-    let was_ignored =
-        |signal: c_int| INHERITED.get().is_some_and(|inherited| inherited.ignored[signal as usize]);
     let stops = [libc::SIGTTIN, libc::SIGTTOU];
-    signals::catchable().filter(move |signal| !(stops.contains(signal) && was_ignored(*signal)))
+    signals::catchable()
+        .filter(move |signal| !(stops.contains(signal) && signals::is_ignored(*signal)))
 }
 
 pub fn restore_mask() {
@@ -75,10 +66,8 @@ pub fn close_extra_descriptors() {
 
 /// For just before `exec`: it makes only async-signal-safe calls.
 pub fn restore() {
+    signals::restore_dispositions();
     let Some(inherited) = INHERITED.get() else { return };
-    for (signal, &ignored) in (0..).zip(&inherited.ignored) {
-        signals::set_disposition(signal, if ignored { libc::SIG_IGN } else { libc::SIG_DFL });
-    }
     for (fd, _) in (0..).zip(inherited.closed).filter(|&(_, closed)| closed) {
         // SAFETY: it is the runtime's `/dev/null`, which nothing uses before the `exec`.
         unsafe { libc::close(fd) };

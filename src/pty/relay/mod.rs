@@ -79,8 +79,8 @@ pub fn run(program: &Program, layout: Layout, host: &mut impl Host) -> Result<En
 
     let (mut leader, master) = Leader::start(program, layout, foreground, pty, &terminal, host)
         .map_err(Failure::Wrapper)?;
-    signals.catch(inherited::signals_to_catch());
     let program = leader.program()?;
+    signals.catch(inherited::signals_to_catch());
     signals::unblock_rest();
     program::release_redirections();
     if foreground {

@@ -75,7 +75,7 @@ fn ignored_signals_and_the_signal_mask() {
     let machine = Machine::new();
     machine.write(
         "prepare",
-        "use POSIX; $SIG{$_} = 'IGNORE' for qw(HUP PIPE WINCH TSTP);
+        "use POSIX; $SIG{$_} = 'IGNORE' for qw(HUP PIPE WINCH TSTP TTOU XFSZ);
          sigprocmask(SIG_BLOCK, POSIX::SigSet->new(SIGUSR2, SIGCHLD)); exec @ARGV",
     );
     // Not through a shell, which may clear the mask.
@@ -85,7 +85,10 @@ fn ignored_signals_and_the_signal_mask() {
            print join(",", sort grep { $SIG{$_} eq 'IGNORE' && $_ ne 'FPE' } keys %SIG), " ";
            print scalar(grep { $mask->ismember($_) } 1..31), " blocked""#,
     );
-    assert_eq!(inherits(&machine, "perl prepare $WRAP perl show"), "HUP,PIPE,TSTP,WINCH 2 blocked");
+    assert_eq!(
+        inherits(&machine, "perl prepare $WRAP perl show"),
+        "HUP,PIPE,TSTP,TTOU,WINCH,XFSZ 2 blocked"
+    );
     assert_eq!(inherits(&machine, "$WRAP perl show"), " 0 blocked");
 }
 
