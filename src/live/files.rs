@@ -60,7 +60,10 @@ impl Files {
         if runtime.publish(&entry).is_ok() && !self.published.as_deref().is_some_and(looks_alike) {
             self.refresh_tmux(&entry);
         }
-        self.published = Some(entry);
+        // Here, where nobody waits for it: with many agents it would slow an exit.
+        if self.published.replace(entry).is_none() {
+            runtime.sweep();
+        }
     }
 
     fn make_links(&mut self, runtime: &Runtime, entry: &Entry) {
@@ -131,7 +134,6 @@ impl Files {
             let _ = std::fs::remove_dir_all(runtime.file(own, "hooks"));
         }
         self.refresh_tmux(last);
-        runtime.sweep();
         self.runtime = None;
     }
 
