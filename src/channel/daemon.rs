@@ -14,8 +14,7 @@ pub const UNSHARED_VARIABLE: &str = "RAY_WRAP_UNSHARED";
 pub fn redirect(inherited: Target) -> Target {
     let is_named = |name: &String| name.ends_with("_ID");
     let of_daemon = |name: String| {
-        let harness = crate::config::catalog()
-            .find(&name, |definition| definition.daemon.session_variables.contains(&name))?;
+        let harness = crate::config::catalog().by_session_variable(&name)?;
         Some((&harness.name, variable(&name)?))
     };
     let mut names = std::env::vars_os().flat_map(|(name, _)| name.into_string()).filter(is_named);

@@ -95,12 +95,28 @@ impl Catalog {
         self.find(name, |definition| is_agent(definition) || definition.has_command(name))
     }
 
-    /// The first that `is_it`, among those that are called `word` or have it as a string.
+    pub fn by_session_variable(&self, name: &str) -> Option<&Definition> {
+        let sets_it =
+            |definition: &Definition| definition.daemon.session_variables.iter().any(|v| v == name);
+        self.search(name, |text| text, sets_it)
+    }
+
+    /// The first that `is_it`, among those that have `word` as their name or in a top-level key.
     pub fn find(&self, word: &str, is_it: impl Fn(&Definition) -> bool) -> Option<&Definition> {
+        self.search(word, top_level, is_it)
+    }
+
+    /// Parsing is slow, so a built-in text is parsed only if its `part` has `word` as a string.
+    fn search(
+        &self,
+        word: &str,
+        part: fn(&str) -> &str,
+        is_it: impl Fn(&Definition) -> bool,
+    ) -> Option<&Definition> {
         let quoted = format!("\"{word}\"");
         let may_be = |listing: &&Listing| {
             listing.name == word
-                || listing.built_in.is_some_and(|text| text.contains(&quoted))
+                || listing.built_in.is_some_and(|text| part(text).contains(&quoted))
                 || listing.file.as_ref().is_some_and(|file| file.text.contains(word))
         };
         let listings = self.0.iter().filter(|listing| !word.is_empty() && listing.name != ANY);
@@ -150,6 +166,13 @@ impl Listing {
             Box::new((definition.map(complete), flaw))
         })
     }
+}
+
+/// The keys before the first table, of a built-in text.
+fn top_level(text: &str) -> &str {
+    text.match_indices('[')
+        .find(|&(at, _)| text[..at].ends_with('\n'))
+        .map_or(text, |(at, _)| &text[..at])
 }
 
 fn with_changes(built_in: Option<&str>, text: &str) -> Result<Definition, Flaw> {
