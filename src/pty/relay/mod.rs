@@ -79,8 +79,9 @@ pub fn run(program: &Program, layout: Layout, host: &mut impl Host) -> Result<En
 
     let (mut leader, master) = Leader::start(program, layout, foreground, pty, &terminal, host)
         .map_err(Failure::Wrapper)?;
-    let program = leader.program()?;
+    // Before waiting for the start: a BSD kernel drops an uncaught SIGWINCH, blocked or not.
     signals.catch(inherited::signals_to_catch());
+    let program = leader.program()?;
     signals::unblock_rest();
     program::release_redirections();
     if foreground {
