@@ -177,14 +177,12 @@ pub fn send(target: libc::pid_t, signal: c_int) {
 
 /// Returns once continued, or at once if the kernel drops the stop because no shell is there.
 pub fn stop(signal: c_int, whole_group: bool) {
-    let mut handler = MaybeUninit::<libc::sigaction>::zeroed();
-    // SAFETY: this only fills in `handler`.
-    let saved = unsafe { libc::sigaction(signal, std::ptr::null(), handler.as_mut_ptr()) } == 0;
+    let saved = action_of(signal);
     set_disposition(signal, libc::SIG_DFL);
     send(if whole_group { 0 } else { own_pid() }, signal);
-    if saved {
+    if let Some(action) = saved {
         // SAFETY: it puts back the very action that was read above.
-        unsafe { libc::sigaction(signal, handler.as_ptr(), std::ptr::null_mut()) };
+        unsafe { libc::sigaction(signal, &action, std::ptr::null_mut()) };
     }
 }
 
@@ -224,11 +222,15 @@ pub fn restore_dispositions() {
 }
 
 pub fn is_ignored(signal: c_int) -> bool {
+    action_of(signal).is_some_and(|action| action.sa_sigaction == libc::SIG_IGN)
+}
+
+fn action_of(signal: c_int) -> Option<libc::sigaction> {
     let mut action = MaybeUninit::<libc::sigaction>::zeroed();
     // SAFETY: with no new action this only fills in `action`, which is valid as zeroes too.
     unsafe {
-        libc::sigaction(signal, std::ptr::null(), action.as_mut_ptr());
-        action.assume_init().sa_sigaction == libc::SIG_IGN
+        (libc::sigaction(signal, std::ptr::null(), action.as_mut_ptr()) == 0)
+            .then(|| action.assume_init())
     }
 }
 
