@@ -8,31 +8,31 @@ use crate::state::Time;
 pub use crate::stream::oracle::check as check_filter;
 pub use crate::stream::{Filter, Report};
 use crate::supervisor::{
-    Circumstances, Command, Event, Hook, Identity, Message, Outlet, Supervisor,
+    Command, Event, Hook, Identity, Inference, Message, Outlet, Start, Supervisor,
 };
 pub use crate::text::Format;
 
-fn supervisor(program: &str) -> Supervisor {
+fn inference(program: &str) -> Inference {
     let identity =
         Identity { program: program.to_owned(), interactive: true, ..Identity::default() };
-    let circumstances = Circumstances { identity, size: (40, 12), ..Circumstances::default() };
-    Supervisor::new(circumstances, Catalog::built_in(), Outlet::default(), Time::ZERO)
+    let start = Start { identity, size: (40, 12), ..Start::default() };
+    Inference::new(start, Catalog::built_in(), Outlet::default(), Time::ZERO)
 }
 
-fn title_of(mut supervisor: Supervisor, now: Time) -> String {
-    supervisor.settle(now, None);
-    supervisor.title().to_owned()
+fn title_of(mut inference: Inference, now: Time) -> String {
+    inference.advance(now);
+    inference.findings().title.clone()
 }
 
 /// The title after these bytes have come through a wrapper's FIFO.
 pub fn title_after_channel(bytes: &[u8]) -> String {
-    let mut supervisor = supervisor("sh");
+    let mut inference = inference("sh");
     Assembler::default().feed(bytes, &mut |json| {
         if let Ok(message) = serde_json::from_slice::<Message>(json) {
-            supervisor.handle(Event::Message(&message), Time::ZERO);
+            inference.handle(Event::Message(Box::new(message)), Time::ZERO);
         }
     });
-    title_of(supervisor, Time::ZERO)
+    title_of(inference, Time::ZERO)
 }
 
 /// Each harness's title after this hook payload.
@@ -40,10 +40,10 @@ pub fn titles_after_hook(json: &[u8]) -> Vec<String> {
     let title = |definition: &Definition| {
         let payload = Payload::parse(&String::from_utf8_lossy(json), definition)?;
         let (harness, event) = (definition.name.clone(), payload.event().to_owned());
-        let mut supervisor = supervisor(&harness);
+        let mut inference = inference(&harness);
         let hook = Hook { harness, event, payload, one_run: false, caller: None };
-        supervisor.handle(Event::Message(&Command::Hook(hook).into()), Time::ZERO);
-        Some(title_of(supervisor, Time::ZERO))
+        inference.handle(Event::Message(Box::new(Command::Hook(hook).into())), Time::ZERO);
+        Some(title_of(inference, Time::ZERO))
     };
     let hooked =
         Catalog::built_in().agents().filter(|definition| definition.hook.iter().next().is_some());
@@ -52,19 +52,21 @@ pub fn titles_after_hook(json: &[u8]) -> Vec<String> {
 
 /// The title after these frames, with an Enter and a resize among them.
 pub fn title_after_screens<'a>(program: &str, frames: impl Iterator<Item = &'a [u8]>) -> String {
-    let (mut supervisor, mut now, out) = (supervisor(program), Time::ZERO, &mut Vec::new());
+    let (mut inference, mut now, out) = (inference(program), Time::ZERO, &mut Vec::new());
+    let mut supervisor = Supervisor::new(inference.findings().clone(), Outlet::default(), now);
     for (count, frame) in frames.enumerate() {
-        supervisor.output(frame, now, out);
-        now += Time::from_millis(200);
-        supervisor.look(now);
-        supervisor.settle(now, None);
+        let mut events = Vec::new();
         match count % 8 {
-            0 => supervisor.input(b"x\r", now, out, &mut |_| {}),
-            5 => supervisor.resize(((frame.len() % 50) as u16, (count % 7) as u16), now),
+            1 => supervisor.input(b"x\r", now, out, &mut events),
+            6 => events.push(Event::Resize(((frame.len() % 50) as u16, (count % 7) as u16))),
             _ => {}
         }
+        supervisor.output(frame, now, out, &mut events);
+        events.into_iter().for_each(|event| inference.handle(event, now));
+        now += Time::from_millis(200);
+        inference.advance(now);
     }
-    title_of(supervisor, now)
+    title_of(inference, now)
 }
 
 /// Whether this is a valid definition.
@@ -83,8 +85,8 @@ pub fn reply_in_transcript(text: &str) -> Option<String> {
 pub fn titles_of_recording(bytes: &[u8]) -> Vec<String> {
     let mut titles = Vec::new();
     let _ = crate::cast::replay(bytes, Default::default, Options::default(), |_, happening| {
-        if let Happening::Change(supervisor) = happening {
-            titles.push(supervisor.title().to_owned());
+        if let Happening::Change(findings) = happening {
+            titles.push(findings.title.clone());
         }
         Ok(())
     });

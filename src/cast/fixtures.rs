@@ -6,10 +6,10 @@ use proptest::prelude::*;
 
 use super::Reader;
 use super::reader::Line;
-use crate::harness::Catalog;
+
 use crate::state::Time;
 use crate::stream::Filter;
-use crate::supervisor::{Circumstances, Outlet, Supervisor};
+use crate::supervisor::{Findings, Outlet, Supervisor};
 
 const OUR_NAME: &str = "our-title";
 
@@ -83,14 +83,12 @@ fn filtered<'a>(chunks: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
 
 /// With the wrapper's own title written at the first chance in every chunk.
 fn wrapped<'a>(chunks: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
-    let mut circumstances = Circumstances::default();
-    circumstances.settings.title.format = OUR_NAME.parse().unwrap();
-    let mut supervisor =
-        Supervisor::new(circumstances, Catalog::built_in(), Outlet::default(), Time::ZERO);
+    let findings = Findings { title: OUR_NAME.to_owned(), ..Findings::default() };
+    let mut supervisor = Supervisor::new(findings, Outlet::default(), Time::ZERO);
     let mut out = Vec::new();
     for (now, chunk) in (0..).map(Time::from_millis).zip(chunks) {
         supervisor.take_terminal(now);
-        supervisor.output(chunk, now, &mut out);
+        supervisor.output(chunk, now, &mut out, &mut Vec::new());
         supervisor.settle(now, Some(&mut out));
     }
     out

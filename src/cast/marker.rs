@@ -1,19 +1,16 @@
 //! The markers that carry what the output stream cannot.
 
-use std::fmt;
-
 use anyhow::{Context, Result};
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::harness::{Payload, mend_surrogates};
-use crate::settings::Settings;
 use crate::state::{Exit, State};
 use crate::stream::{Input, Key};
-use crate::supervisor::{Foreground, Message};
-use crate::title::Place;
+use crate::supervisor::Event;
 
-#[derive(Clone, Debug, PartialEq)]
 pub enum Marker {
+    Event(Event),
     /// Of the harness that the header names.
     Hook {
         event: String,
@@ -21,14 +18,8 @@ pub enum Marker {
     },
     /// What the screen shows; any of these is right.
     Truth(Vec<State>),
-    Message(Message),
-    Input(Input),
-    /// Only format 1 writes it, where `Place` now stands.
+    /// A checkout, as recordings of format 1 have it.
     Branch(String),
-    Place(Place),
-    Foreground(Foreground),
-    Settings(Box<Settings>),
-    Exit(Exit),
 }
 
 impl Marker {
@@ -49,48 +40,48 @@ impl Marker {
                 };
                 Some(Self::Truth(rest.split('|').map(state).collect::<Result<_>>()?))
             }
-            "message" => serde_json::from_str(rest).ok().map(Self::Message),
-            "key" => {
-                serde_json::from_value::<Key>(rest.into()).ok().map(Input::Key).map(Self::Input)
-            }
-            "focus" if matches!(rest, "in" | "out") => {
-                Some(Self::Input(Input::Focus(rest == "in")))
-            }
-            "scroll" if rest.is_empty() => Some(Self::Input(Input::Scroll)),
-            "place" => serde_json::from_str(rest).ok().map(Self::Place),
-            "foreground" => serde_json::from_str(rest).ok().map(Self::Foreground),
-            "settings" => serde_json::from_str(rest).ok().map(Self::Settings),
             "branch" => Some(Self::Branch(rest.to_owned())),
-            "exit" => rest.parse().ok().map(Exit::Code).map(Self::Exit),
-            "killed" => rest.parse().ok().map(Exit::Signal).map(Self::Exit),
-            _ => None,
+            _ => event_of(kind, rest).map(Self::Event),
         })
     }
 }
 
-impl fmt::Display for Marker {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Hook { event, payload } => write!(f, "hook {event} {}", json(payload)),
-            Self::Truth(states) => {
-                let names: Vec<&str> = states.iter().map(|state| state.name()).collect();
-                write!(f, "truth {}", names.join("|"))
-            }
-            Self::Message(message) => write!(f, "message {}", json(message)),
-            Self::Input(Input::Key(key)) => write!(f, "key {}", json(key).trim_matches('"')),
-            Self::Input(Input::Focus(true)) => f.write_str("focus in"),
-            Self::Input(Input::Focus(false)) => f.write_str("focus out"),
-            Self::Input(Input::Scroll) => f.write_str("scroll"),
-            Self::Place(place) => write!(f, "place {}", json(place)),
-            Self::Foreground(foreground) => write!(f, "foreground {}", json(foreground)),
-            Self::Settings(settings) => write!(f, "settings {}", json(settings)),
-            Self::Branch(branch) => write!(f, "branch {branch}"),
-            Self::Exit(Exit::Code(code)) => write!(f, "exit {code}"),
-            Self::Exit(Exit::Signal(signal)) => write!(f, "killed {signal}"),
-        }
+fn event_of(kind: &str, rest: &str) -> Option<Event> {
+    fn parse<T: DeserializeOwned>(json: &str) -> Option<T> {
+        serde_json::from_str(json).ok()
     }
+    let ended = |exit| Event::Exit(exit, crate::os::describe_exit(exit));
+    Some(match (kind, rest) {
+        ("message", _) => Event::Message(parse(rest)?),
+        ("key", _) => Event::Input(Input::Key(serde_json::from_value::<Key>(rest.into()).ok()?)),
+        ("focus", "in" | "out") => Event::Input(Input::Focus(rest == "in")),
+        ("scroll", "") => Event::Input(Input::Scroll),
+        ("place", _) => Event::Place(parse(rest)?),
+        ("foreground", _) => Event::Foreground(parse(rest)?),
+        ("settings", _) => Event::Settings(parse(rest)?),
+        ("exit", _) => ended(Exit::Code(rest.parse().ok()?)),
+        ("killed", _) => ended(Exit::Signal(rest.parse().ok()?)),
+        _ => return None,
+    })
 }
 
-fn json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).unwrap_or_default()
+/// The inverse of `event_of`. `None` for an event that the output holds, or that has a line of
+/// another kind.
+pub fn text_of(event: &Event) -> Option<String> {
+    fn json(value: &impl Serialize) -> String {
+        serde_json::to_string(value).unwrap_or_default()
+    }
+    Some(match event {
+        Event::Message(message) => format!("message {}", json(message)),
+        Event::Input(Input::Key(key)) => format!("key {}", json(key).trim_matches('"')),
+        Event::Input(Input::Focus(true)) => "focus in".to_owned(),
+        Event::Input(Input::Focus(false)) => "focus out".to_owned(),
+        Event::Input(Input::Scroll) => "scroll".to_owned(),
+        Event::Place(place) => format!("place {}", json(place)),
+        Event::Foreground(foreground) => format!("foreground {}", json(foreground)),
+        Event::Settings(settings) => format!("settings {}", json(settings)),
+        Event::Exit(Exit::Code(code), _) => format!("exit {code}"),
+        Event::Exit(Exit::Signal(signal), _) => format!("killed {signal}"),
+        _ => return None,
+    })
 }

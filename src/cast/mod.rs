@@ -10,7 +10,7 @@ mod replay;
 mod scores;
 mod writer;
 
-pub use marker::Marker;
+use marker::Marker;
 pub use reader::Reader;
 pub use replay::{Happening, Options, replay};
 pub use writer::Recorder;

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::Marker;
 use crate::state::Time;
-use crate::supervisor::Circumstances;
+use crate::supervisor::{Event, Start};
 
 const LINE_LIMIT: u64 = 64 << 20;
 /// About 30 years, which keeps all arithmetic on times far from overflow.
@@ -18,7 +18,7 @@ const TIME_LIMIT: f64 = 1e9;
 pub struct Header {
     version: u64,
     pub command: Option<String>,
-    pub ray_wrap: Option<Circumstances>,
+    pub ray_wrap: Option<Start>,
     width: Option<u64>,
     height: Option<u64>,
     /// Version 3 has the size here.
@@ -35,10 +35,10 @@ impl Header {
     }
 }
 
-pub enum Line {
+pub(super) enum Line {
     Output(String),
     Input(String),
-    Resize((u16, u16)),
+
     Marker(Marker),
 }
 
@@ -70,7 +70,7 @@ impl<R: BufRead> Reader<R> {
         self.number
     }
 
-    pub fn event(&mut self) -> Result<Option<(Time, Line)>> {
+    pub(super) fn event(&mut self) -> Result<Option<(Time, Line)>> {
         while let Some((seconds, code, data)) =
             self.next::<(f64, String, String)>("an asciicast event")?
         {
@@ -86,7 +86,8 @@ impl<R: BufRead> Reader<R> {
                 "o" => Some(Line::Output(data)),
                 "i" => Some(Line::Input(data)),
                 "r" => data.split_once('x').and_then(|(columns, rows)| {
-                    Some(Line::Resize((columns.parse().ok()?, rows.parse().ok()?)))
+                    let size = (columns.parse().ok()?, rows.parse().ok()?);
+                    Some(Line::Marker(Marker::Event(Event::Resize(size))))
                 }),
                 "m" => {
                     Marker::parse(&data).with_context(|| format!("line {line}"))?.map(Line::Marker)

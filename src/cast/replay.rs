@@ -10,14 +10,14 @@ use crate::harness::Catalog;
 use crate::settings::Settings;
 use crate::state::{State, Time};
 use crate::supervisor::{
-    Circumstances, Command, Event, Hook, Identity, Message, Outlet, Supervisor,
+    Command, Event, Findings, Hook, Identity, Inference, Outlet, Start, Supervisor,
 };
 use crate::text::clean;
 use crate::title::Place;
 
 pub enum Happening<'a> {
     /// Of the state or the title.
-    Change(&'a Supervisor),
+    Change(&'a Findings),
     Truth {
         expected: &'a [State],
         state: State,
@@ -41,6 +41,7 @@ impl Default for Options<'_> {
 
 struct Replay<'a, F> {
     supervisor: Supervisor,
+    inference: Inference,
     options: Options<'a>,
     harness: String,
     shown: Option<(State, String)>,
@@ -56,10 +57,12 @@ pub fn replay(
     tell: impl FnMut(Time, Happening) -> Result<()>,
 ) -> Result<()> {
     let (header, mut reader) = Reader::open(source)?;
-    let circumstances = circumstances(header, otherwise, options);
-    let harness = circumstances.identity.program.clone();
-    let supervisor = Supervisor::new(circumstances, options.catalog, Outlet::default(), Time::ZERO);
-    let mut replay = Replay { supervisor, options, harness, shown: None, now: Time::ZERO, tell };
+    let start = start(header, otherwise, options);
+    let harness = start.identity.program.clone();
+    let inference = Inference::new(start, options.catalog, Outlet::default(), Time::ZERO);
+    let supervisor = Supervisor::new(inference.findings().clone(), Outlet::default(), Time::ZERO);
+    let mut replay =
+        Replay { supervisor, inference, options, harness, shown: None, now: Time::ZERO, tell };
     replay.settle(Time::ZERO)?;
     while let Some((now, line)) = reader.event()? {
         replay.pass_time(now)?;
@@ -73,18 +76,18 @@ pub fn replay(
 /// Long enough for a turn that has ended to be concluded.
 const AFTERMATH: Time = Time::from_millis(400);
 
-fn circumstances(
+fn start(
     mut header: Header,
     otherwise: impl FnOnce() -> (Settings, Place),
     options: Options,
-) -> Circumstances {
+) -> Start {
     let command = shlex::split(header.command.as_deref().unwrap_or_default()).unwrap_or_default();
     let identity = || Identity::of(&command, options.harness, None, true, options.catalog);
-    let mut circumstances = header.ray_wrap.take().unwrap_or_else(|| {
+    let mut start = header.ray_wrap.take().unwrap_or_else(|| {
         let (settings, place) = otherwise();
-        Circumstances { identity: identity(), settings, place, ..Circumstances::default() }
+        Start { identity: identity(), settings, place, ..Start::default() }
     });
-    let recorded = circumstances.identity;
+    let recorded = start.identity;
     // A definition may have been written since the run.
     let is_redefined = options.harness.is_some()
         || !recorded.interactive
@@ -94,7 +97,7 @@ fn circumstances(
                 .listings()
                 .iter()
                 .any(|listing| listing.file.is_some() && listing.name == identity().program);
-    circumstances.identity = Identity {
+    start.identity = Identity {
         name: clean(&recorded.name),
         ..if is_redefined {
             identity()
@@ -102,82 +105,56 @@ fn circumstances(
             Identity { program: clean(&recorded.program), ..recorded }
         }
     };
-    Circumstances { size: header.size(), ..circumstances }
+    Start { size: header.size(), ..start }
 }
 
 impl<F: FnMut(Time, Happening) -> Result<()>> Replay<'_, F> {
     fn pass_time(&mut self, until: Time) -> Result<()> {
-        while let Some(deadline) = self.supervisor.deadline().filter(|&deadline| deadline <= until)
-        {
+        while let Some(deadline) = self.inference.deadline().filter(|&deadline| deadline <= until) {
             self.settle(deadline.max(self.now))?;
         }
         Ok(())
     }
 
     fn apply(&mut self, line: Line, now: Time, number: usize) -> Result<()> {
-        let (supervisor, unsent) = (&mut self.supervisor, &mut Vec::new());
+        let (findings, unsent, mut events) =
+            (self.inference.findings(), &mut Vec::new(), Vec::new());
         match line {
-            Line::Output(text) => {
-                supervisor.output(text.as_bytes(), now, unsent);
-                supervisor.answer_queries(false, now, unsent);
-            }
-            Line::Input(text) => supervisor.input(text.as_bytes(), now, unsent, &mut |_| {}),
-            Line::Resize(size) => supervisor.resize(size, now),
-            Line::Marker(Marker::Input(input)) => supervisor.handle(Event::Input(input), now),
+            Line::Output(text) => self.supervisor.output(text.as_bytes(), now, unsent, &mut events),
+            Line::Input(text) => self.supervisor.input(text.as_bytes(), now, unsent, &mut events),
+            Line::Marker(Marker::Event(event)) => events.push(event),
             Line::Marker(Marker::Hook { event, payload }) => {
-                let hook = Hook {
-                    harness: self.harness.clone(),
-                    event,
-                    payload,
-                    one_run: false,
-                    caller: None,
-                };
-                self.deliver(&Command::Hook(hook).into(), now);
+                let harness = self.harness.clone();
+                let hook = Hook { harness, event, payload, one_run: false, caller: None };
+                events.push(Event::Message(Box::new(Command::Hook(hook).into())));
             }
-            Line::Marker(Marker::Message(message)) => self.deliver(&message, now),
             Line::Marker(Marker::Branch(branch)) => {
-                supervisor.handle(Event::Place(Place { branch, ..supervisor.place().clone() }), now)
-            }
-            Line::Marker(Marker::Place(place)) => supervisor.handle(Event::Place(place), now),
-            Line::Marker(Marker::Foreground(foreground)) => {
-                supervisor.handle(Event::Foreground(&foreground), now)
-            }
-            Line::Marker(Marker::Settings(settings)) => {
-                supervisor.handle(Event::Config(settings, self.options.catalog), now)
-            }
-            Line::Marker(Marker::Exit(exit)) => {
-                supervisor.finish(exit, &crate::os::describe_exit(exit), now, unsent);
+                events.push(Event::Place(Place { branch, ..findings.place.clone() }));
             }
             Line::Marker(Marker::Truth(expected)) => {
-                let state = supervisor.summary().state;
+                let state = findings.summary.state;
                 return (self.tell)(
                     now,
                     Happening::Truth { expected: &expected, state, line: number },
                 );
             }
         }
-        Ok(())
-    }
-
-    fn deliver(&mut self, message: &Message, now: Time) {
-        if self.options.hooks || !matches!(message.command, Command::Hook(_)) {
-            self.supervisor.handle(Event::Message(message), now);
+        let is_hook = |event: &Event| matches!(event, Event::Message(message) if matches!(message.command, Command::Hook(_)));
+        for event in events.into_iter().filter(|event| self.options.hooks || !is_hook(event)) {
+            self.inference.handle(event, now);
         }
+        Ok(())
     }
 
     fn settle(&mut self, now: Time) -> Result<()> {
         self.now = now;
-        self.supervisor.look(now);
-        self.supervisor.settle(now, None);
-        anyhow::ensure!(
-            !self.supervisor.is_broken(),
-            "internal error at {now:?} into the recording"
-        );
-        let (state, title) = (self.supervisor.summary().state, self.supervisor.title());
-        if self.shown.as_ref().is_some_and(|shown| shown.0 == state && shown.1 == title) {
+        self.inference.advance(now);
+        let findings = self.inference.findings();
+        let (state, title) = (findings.summary.state, &findings.title);
+        if self.shown.as_ref().is_some_and(|shown| shown.0 == state && shown.1 == *title) {
             return Ok(());
         }
-        self.shown = Some((state, title.to_owned()));
-        (self.tell)(now, Happening::Change(&self.supervisor))
+        self.shown = Some((state, title.clone()));
+        (self.tell)(now, Happening::Change(findings))
     }
 }

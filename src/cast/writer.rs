@@ -9,11 +9,12 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::Marker;
+use super::marker;
 use crate::os::Worker;
-use crate::state::Time;
+use crate::state::{QuestionKind, State, Summary, Time};
 use crate::stream::{Input, Key};
-use crate::supervisor::Circumstances;
+use crate::supervisor::{Event, Start};
+use crate::text::Decoder;
 
 /// How much may wait for a slow disk, and how long the exit waits for it.
 const BACKLOG_BYTES: usize = 64 << 20;
@@ -26,10 +27,9 @@ pub struct Recorder {
     /// Whole lines that the worker has yet to take.
     backlog: Arc<Mutex<Vec<u8>>>,
     is_overrun: bool,
-    start: Time,
+    began: Time,
     last_typing: Option<Time>,
-    /// The start of a character that the next output completes.
-    partial: Vec<u8>,
+    decoder: Decoder,
 }
 
 struct Disk {
@@ -54,13 +54,7 @@ impl Disk {
 }
 
 impl Recorder {
-    pub fn create(
-        path: &Path,
-        command: &[String],
-
-        circumstances: &Circumstances,
-        start: Time,
-    ) -> io::Result<Self> {
+    pub fn create(path: &Path, command: &[String], start: &Start, now: Time) -> io::Result<Self> {
         // Non-blocking, so that a FIFO whose reader stalls cannot stall the program.
         let mut options = File::options();
         options.write(true).create(true).truncate(true).mode(0o600).custom_flags(libc::O_NONBLOCK);
@@ -70,12 +64,12 @@ impl Recorder {
         }
         let header = json!({
             "version": 2,
-            "width": circumstances.size.0,
-            "height": circumstances.size.1,
-            "timestamp": crate::os::clock::unix_seconds(start),
+            "width": start.size.0,
+            "height": start.size.1,
+            "timestamp": crate::os::clock::unix_seconds(now),
             "command": shlex::try_join(command.iter().map(String::as_str)).unwrap_or_default(),
             "env": { "TERM": crate::os::variable("TERM") },
-            "ray_wrap": circumstances,
+            "ray_wrap": start,
         });
         let mut disk = Disk { file, failure: None };
         disk.write(format!("{header}\n").as_bytes());
@@ -83,9 +77,9 @@ impl Recorder {
             disk: Worker::new(disk),
             backlog: Arc::default(),
             is_overrun: false,
-            start,
+            began: now,
             last_typing: None,
-            partial: Vec::new(),
+            decoder: Decoder::default(),
         })
     }
 
@@ -97,23 +91,27 @@ impl Recorder {
         }
     }
 
-    /// The format holds text, so bytes that are not UTF-8 become U+FFFD.
-    pub fn output(&mut self, bytes: &[u8], now: Time) {
-        self.partial.extend_from_slice(bytes);
-        let tail = self.partial.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len());
-        let rest = self.partial.split_off(self.partial.len() - tail);
-        let whole = std::mem::replace(&mut self.partial, rest);
-        if !whole.is_empty() {
-            self.event("o", &String::from_utf8_lossy(&whole), now);
+    /// `summary` is the state in which the event finds the agent.
+    pub fn record(&mut self, event: &Event, summary: &Summary, now: Time) {
+        match event {
+            Event::Output(bytes, _) => {
+                let text = self.decoder.decode(bytes);
+                if !text.is_empty() {
+                    self.event("o", &text, now);
+                }
+            }
+            Event::Resize((columns, rows)) => self.event("r", &format!("{columns}x{rows}"), now),
+            Event::Input(input) => {
+                let is_at_menu =
+                    summary.state == State::Question && summary.kind != Some(QuestionKind::Auth);
+                self.input(*input, is_at_menu, now);
+            }
+            _ => self.marker(event, now),
         }
     }
 
-    pub fn resize(&mut self, columns: u16, rows: u16, now: Time) {
-        self.event("r", &format!("{columns}x{rows}"), now);
-    }
-
     /// Of typing, only that it goes on is kept: not how many keys, nor which they were.
-    pub fn input(&mut self, input: Input, is_at_menu: bool, now: Time) {
+    fn input(&mut self, input: Input, is_at_menu: bool, now: Time) {
         let input = match input {
             Input::Key(Key::Digit) if is_at_menu => input,
             Input::Key(Key::Digit | Key::Slash) => Input::Key(Key::Other),
@@ -122,16 +120,18 @@ impl Recorder {
         let is_typing = matches!(input, Input::Key(Key::Other) | Input::Scroll);
         if !is_typing || self.last_typing.is_none_or(|last| last + TYPING_INTERVAL <= now) {
             self.last_typing = is_typing.then_some(now);
-            self.marker(&Marker::Input(input), now);
+            self.marker(&Event::Input(input), now);
         }
     }
 
-    pub fn marker(&mut self, marker: &Marker, now: Time) {
-        self.event("m", &marker.to_string(), now);
+    fn marker(&mut self, event: &Event, now: Time) {
+        if let Some(text) = marker::text_of(event) {
+            self.event("m", &text, now);
+        }
     }
 
     fn event(&mut self, code: &str, data: &str, now: Time) {
-        let seconds = now.saturating_sub(self.start).as_micros() as f64 / 1e6;
+        let seconds = now.saturating_sub(self.began).as_micros() as f64 / 1e6;
         let line = format!("{}\n", json!([seconds, code, data]));
         let mut backlog = self.backlog.lock().unwrap_or_else(PoisonError::into_inner);
         self.is_overrun |= backlog.len() > BACKLOG_BYTES;

@@ -13,7 +13,7 @@ use crate::cast::{self, Happening};
 use crate::os::place;
 use crate::os::{self, warn};
 use crate::state::{Summary, Time};
-use crate::supervisor::Grounds;
+use crate::supervisor::{Findings, Grounds};
 use crate::text::escape;
 
 #[derive(clap::Args)]
@@ -66,10 +66,9 @@ pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode
     let tell = |time: Time, happening: Happening| {
         let time = time.as_micros() as f64 / 1e6;
         match happening {
-            Happening::Change(supervisor) => {
-                let (Summary { state, source, .. }, title) =
-                    (supervisor.summary(), supervisor.title());
-                let Grounds { rule, rows, .. } = supervisor.agent().grounds();
+            Happening::Change(Findings { summary, title, grounds, .. }) => {
+                let (Summary { state, source, .. }, Grounds { rule, rows, .. }) =
+                    (summary, grounds);
                 let line = match arguments.json {
 true => json!({ "time": time, "state": state, "source": source, "title": title, "rule": rule }).to_string(),
 false => format!("{time:9.3}  {:8}  {:8}  {title}", state.name(), source.name()),

@@ -9,7 +9,7 @@ use crate::harness::{Catalog, Keyboard, Kind, Launch};
 use crate::os::place::{self, Repository};
 use crate::os::process::Process;
 use crate::pty::Front;
-use crate::supervisor::{Foreground, Identity};
+use crate::supervisor::{Event, Foreground, Identity};
 use crate::title::Place;
 
 /// A build can have thousands of processes, and a harness is never deep among them.
@@ -75,7 +75,7 @@ impl Prober {
         }
         if place != self.place {
             self.place = place.clone();
-            self.postbox.post(Letter::Place(place));
+            self.postbox.tell(Event::Place(place));
         }
     }
 
@@ -112,7 +112,7 @@ impl Prober {
         };
         if !is_fleeting && foreground != self.foreground {
             self.foreground = foreground.clone();
-            self.postbox.post(Letter::Foreground(foreground));
+            self.postbox.tell(Event::Foreground(foreground));
         }
         let of_job =
             || processes.first().filter(|_| self.has_been_shell && !is_fleeting)?.directory();

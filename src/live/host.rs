@@ -1,25 +1,29 @@
-//! Hands the relay's events to the supervisor, the recording and the channel. Nothing here waits
-//! for a disk: workers do that, and answer by the mailbox.
+//! Hands the relay's events to the supervisor, the inference, the recording and the channel.
+//! Nothing here waits for a disk or a rule: other threads do that, and answer by the mailbox.
 
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::time::Duration;
 
+use super::inference_thread::InferenceThread;
 use super::mailbox::{Letter, Mailbox};
 use super::probing::{Probing, Reload};
 use super::refusal::RefusalWatch;
 use super::registration::Registration;
-use crate::cast::{Marker, Recorder};
-use crate::os;
+use crate::cast::Recorder;
 use crate::os::clock::now;
+use crate::os::{self, Interest, expendable};
 use crate::pty::{Front, Host};
 use crate::state::{Exit, Source, Time};
 use crate::stream::{Input, Key};
-use crate::supervisor::{Command, Event, Message, Supervisor};
+use crate::supervisor::{Command, Event, Findings, Message, Supervisor};
+
+/// How long the exit waits for the inference to say how the run ended.
+const EXIT_STATE_WAIT: Duration = Duration::from_secs(2);
 
 pub struct Live {
-    /// Boxed, as each move of its kilobytes would touch new pages of the stack.
-    pub supervisor: Box<Supervisor>,
-    pub registration: Option<Registration>,
+    pub supervisor: Supervisor,
+    pub inference: InferenceThread,
+    pub registration: Registration,
     pub recorder: Option<Recorder>,
     pub mailbox: Mailbox,
     pub probing: Probing,
@@ -32,103 +36,119 @@ pub struct Live {
 
 impl Live {
     /// Returns what went wrong during the run, now that it can be said.
-    pub fn close(mut self) -> Vec<String> {
-        self.run_notification_command();
-        if let Some(registration) = self.registration {
-            registration.leave(self.keeps_exit_state.map(|keep| (&*self.supervisor, keep)), now());
-        }
+    pub fn close(self) -> Vec<String> {
+        let ended = self.keeps_exit_state.map(|keep| (self.supervisor.findings(), keep));
+        self.registration.leave(ended, now());
         let failure = self.recorder.and_then(Recorder::close);
         let recording =
             failure.map(|error| format!("the recording stopped early: {}", os::describe(&error)));
-        let bug = "an internal error stopped the title; please report it, with a --record file";
-        recording.into_iter().chain(self.supervisor.is_broken().then(|| bug.to_owned())).collect()
+        let bug = "an internal error stopped the title; if memory was not short, please report \
+                   it, with a --record file";
+        recording.into_iter().chain(self.supervisor.is_blind().then(|| bug.to_owned())).collect()
     }
 
-    fn record(&mut self, marker: impl FnOnce() -> Marker, now: Time) {
+    fn tell(&mut self, events: Vec<Event>, now: Time) {
         if let Some(recorder) = &mut self.recorder {
-            recorder.marker(&marker(), now);
+            let summary = &self.supervisor.findings().summary;
+            events.iter().for_each(|event| recorder.record(event, summary, now));
         }
-    }
-
-    fn run_notification_command(&mut self) {
-        if let (Some(notice), Some(registration)) =
-            (self.supervisor.take_notice(), &mut self.registration)
-        {
-            registration.notify(notice, self.supervisor.settings().notifications.clone());
+        if !self.supervisor.is_blind() {
+            self.inference.send(events, now);
         }
     }
 
     fn receive(&mut self, message: Message, now: Time) {
         match message.command {
             Command::Reload => {
-                self.probing.reload(self.reload.clone(), self.mailbox.postbox.clone())
+                return self.probing.reload(self.reload.clone(), self.mailbox.postbox.clone());
             }
             Command::Publish => {
                 self.woken();
-                if let Some(registration) = &mut self.registration {
-                    registration.hurry();
-                }
+                return self.registration.hurry();
             }
             Command::Visibility { .. } => {}
             _ => self.probing.note_activity(now),
         }
-        self.supervisor.handle(Event::Message(&message), now);
-        self.record(|| Marker::Message(message), now);
+        self.tell(vec![Event::Message(Box::new(message))], now);
     }
 
-    fn open(&mut self, letter: Letter, now: Time) {
-        match letter {
-            Letter::Inbox(inbox) => {
-                if let Some(registration) = &mut self.registration {
-                    registration.inbox = Some(inbox);
-                }
+    fn read_inbox(&mut self, now: Time) {
+        let inbox = self.registration.inbox.as_mut();
+        for message in inbox.map(|inbox| inbox.receive::<Message>()).unwrap_or_default() {
+            self.receive(message, now);
+        }
+    }
+
+    fn read_mailbox(&mut self, now: Time) {
+        for letter in self.mailbox.collect() {
+            match letter {
+                Letter::Inbox(inbox) => self.registration.inbox = Some(inbox),
+                Letter::Checkouts(events) => self.checkouts = events,
+                Letter::Event(event) => self.tell(vec![event], now),
+                Letter::Findings(findings) => self.show(*findings, now),
+                Letter::InferenceFailed => self.go_blind(now),
             }
-            Letter::Checkouts(events) => self.checkouts = events,
-            Letter::Place(place) => {
-                self.record(|| Marker::Place(place.clone()), now);
-                self.supervisor.handle(Event::Place(place), now);
+        }
+        if expendable::has_failed() {
+            self.go_blind(now);
+        }
+    }
+
+    fn show(&mut self, findings: Findings, now: Time) {
+        if !self.supervisor.is_blind() {
+            self.registration.describe(&findings);
+            self.supervisor.show(findings, now);
+        }
+    }
+
+    fn go_blind(&mut self, now: Time) {
+        if !self.supervisor.is_blind() {
+            self.supervisor.go_blind(now);
+            self.registration.withdraw();
+        }
+    }
+
+    fn takes_messages(&self) -> bool {
+        self.inference.has_room_for_messages()
+    }
+
+    fn await_exit_state(&mut self) {
+        let give_up = now() + EXIT_STATE_WAIT;
+        while !self.supervisor.is_blind() && self.supervisor.findings().ended.is_none() {
+            match give_up.checked_sub(now()) {
+                Some(left) => _ = os::wait([Interest::read(self.mailbox.as_fd())], Some(left)),
+                None => self.go_blind(now()),
             }
-            Letter::Foreground(foreground) => {
-                self.supervisor.handle(Event::Foreground(&foreground), now);
-                self.record(|| Marker::Foreground(foreground), now);
-            }
-            Letter::Config(settings, catalog) => {
-                self.record(|| Marker::Settings(settings.clone()), now);
-                self.supervisor.handle(Event::Config(settings, catalog), now);
-            }
+            self.read_mailbox(now());
         }
     }
 }
 
 impl Host for Live {
+    fn started(&mut self) {
+        self.inference.start();
+    }
+
     fn output(&mut self, bytes: &[u8], out: &mut Vec<u8>) {
-        let now = now();
-        if let Some(recorder) = &mut self.recorder {
-            recorder.output(bytes, now);
-        }
+        let (now, mut events) = (now(), Vec::new());
         self.refusal.take_if(|refusal| !refusal.output(bytes));
         self.probing.note_activity(now);
-        self.supervisor.output(bytes, now, out);
+        self.supervisor.output(bytes, now, out, &mut events);
+        self.tell(events, now);
     }
 
     fn input(&mut self, bytes: &[u8], to_program: &mut Vec<u8>) {
-        let (now, summary) = (now(), self.supervisor.summary());
-        let is_at_menu = summary.state == crate::state::State::Question
-            && summary.kind != Some(crate::state::QuestionKind::Auth);
-        self.supervisor.input(bytes, now, to_program, &mut |input| {
-            if input == Input::Key(Key::Enter) {
-                self.probing.note_activity(now);
-            }
-            if let Some(recorder) = &mut self.recorder {
-                recorder.input(input, is_at_menu, now);
-            }
-        });
+        let (now, mut events) = (now(), Vec::new());
+        self.supervisor.input(bytes, now, to_program, &mut events);
+        if events.iter().any(|event| matches!(event, Event::Input(Input::Key(Key::Enter)))) {
+            self.probing.note_activity(now);
+        }
+        self.tell(events, now);
     }
 
     fn interrupted(&mut self) {
-        let (input, now) = (Input::Key(Key::Interrupt), now());
-        self.supervisor.handle(Event::Input(input), now);
-        self.record(|| Marker::Input(input), now);
+        let event = self.supervisor.note_input(Input::Key(Key::Interrupt), now());
+        self.tell(vec![event], now());
     }
 
     fn has_answer(&self) -> bool {
@@ -140,7 +160,7 @@ impl Host for Live {
     }
 
     fn descriptors(&self) -> [Option<BorrowedFd<'_>>; 3] {
-        let inbox = self.registration.as_ref().and_then(|registration| registration.inbox.as_ref());
+        let inbox = self.registration.inbox.as_ref().filter(|_| self.takes_messages());
         [
             inbox.map(AsFd::as_fd),
             Some(self.mailbox.as_fd()),
@@ -150,13 +170,10 @@ impl Host for Live {
 
     fn readable(&mut self) {
         let now = now();
-        let inbox = self.registration.as_mut().and_then(|registration| registration.inbox.as_mut());
-        for message in inbox.map(|inbox| inbox.receive::<Message>()).unwrap_or_default() {
-            self.receive(message, now);
+        if self.takes_messages() {
+            self.read_inbox(now);
         }
-        for letter in self.mailbox.collect() {
-            self.open(letter, now);
-        }
+        self.read_mailbox(now);
         if self
             .checkouts
             .as_ref()
@@ -172,38 +189,27 @@ impl Host for Live {
 
     fn idle(&mut self, front: impl FnOnce() -> Option<Front>) -> Option<Duration> {
         let now = now();
-        self.supervisor.look(now);
-        if let Some(registration) = self.registration.take_if(|_| self.supervisor.is_broken()) {
-            registration.abandon();
-        }
-        let was_probed = self.probing.probe(front, now);
-        self.run_notification_command();
-        let mut publication = None;
-        if let Some(registration) = &mut self.registration {
-            if was_probed {
-                registration.repair(&self.mailbox.postbox);
+        let mut deadlines = [self.supervisor.deadline(), None, None];
+        if !self.supervisor.is_blind() {
+            if self.probing.probe(front, now) {
+                self.registration.repair(&self.mailbox.postbox);
             }
-            registration.publish(&self.supervisor, now);
-            publication = registration.deadline(&self.supervisor);
+            self.registration.publish(now);
+            deadlines[1..]
+                .copy_from_slice(&[self.registration.deadline(), self.probing.deadline()]);
         }
-        let deadline = [publication, self.probing.deadline(), self.supervisor.deadline()]
-            .into_iter()
-            .flatten()
-            .min();
-        deadline.map(|deadline| deadline.saturating_sub(now))
+        deadlines.into_iter().flatten().min().map(|deadline| deadline.saturating_sub(now))
     }
 
     fn woken(&mut self) {
-        if let Some(registration) = &mut self.registration {
-            registration.repair(&self.mailbox.postbox);
+        if expendable::has_failed() {
+            self.go_blind(now());
         }
+        self.registration.repair(&self.mailbox.postbox);
     }
 
     fn resized(&mut self, columns: u16, rows: u16) {
-        if let Some(recorder) = &mut self.recorder {
-            recorder.resize(columns, rows, now());
-        }
-        self.supervisor.resize((columns, rows), now());
+        self.tell(vec![Event::Resize((columns, rows))], now());
     }
 
     fn take_terminal(&mut self) {
@@ -216,39 +222,30 @@ impl Host for Live {
 
     fn suspend(&mut self, out: &mut Vec<u8>) {
         self.supervisor.suspend(now(), out);
-        if let Some(registration) = &mut self.registration {
-            registration.suspend(&self.supervisor, now());
-        }
+        self.registration.suspend(now());
     }
 
     fn finish(&mut self, exit: Exit, out: &mut Vec<u8>) {
         // The program's last command may have come in with its end.
-        self.readable();
-        let now = now();
+        self.read_inbox(now());
+        self.tell(vec![Event::Exit(exit, os::describe_exit(exit))], now());
+        self.await_exit_state();
         // Once a hook or a report has come, a prompt may have run.
-        let has_begun = [Source::Hook, Source::Report]
-            .into_iter()
-            .any(|source| self.supervisor.agent().has_heard(source));
+        let heard = &self.supervisor.findings().grounds.heard;
+        let has_begun = heard.contains(&Source::Hook) || heard.contains(&Source::Report);
         self.refusal.take_if(|refusal| has_begun || !refusal.explains(exit));
         if self.refusal.is_some() {
-            return self.supervisor.stand_down(now, out);
+            return self.supervisor.stand_down(now(), out);
         }
-        self.record(|| Marker::Exit(exit), now);
-        self.keeps_exit_state =
-            Some(self.supervisor.finish(exit, &os::describe_exit(exit), now, out));
+        self.keeps_exit_state = Some(self.supervisor.finish(exit, now(), out));
     }
 
     fn forked(&mut self) {
-        self.recorder = None;
-        if let Some(registration) = &mut self.registration {
-            registration.inbox = None;
-        }
+        (self.recorder, self.registration.inbox) = (None, None);
     }
 
     fn wrapper_died(&mut self, out: &mut Vec<u8>) {
         self.supervisor.abandon(out);
-        if let Some(registration) = self.registration.take() {
-            registration.leave(None, now());
-        }
+        self.registration.withdraw_here();
     }
 }

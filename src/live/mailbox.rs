@@ -7,19 +7,17 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use crate::channel::Inbox;
-use crate::harness::Catalog;
-use crate::settings::Settings;
-use crate::supervisor::Foreground;
-use crate::title::Place;
+use crate::supervisor::{Event, Findings};
 
 pub enum Letter {
     /// In place of one that was cleaned away.
     Inbox(Inbox),
-    Place(Place),
-    Foreground(Foreground),
     /// Readable when the repository's `HEAD` may have been replaced.
     Checkouts(Option<OwnedFd>),
-    Config(Box<Settings>, &'static Catalog),
+    /// For the inference and the recording.
+    Event(Event),
+    Findings(Box<Findings>),
+    InferenceFailed,
 }
 
 pub struct Mailbox {
@@ -56,7 +54,16 @@ impl AsFd for Mailbox {
 impl Postbox {
     pub fn post(&self, letter: Letter) {
         if self.letters.send(letter).is_ok() {
-            let _ = (&*self.bell).write(&[0]);
+            self.ring();
         }
+    }
+
+    pub fn tell(&self, event: Event) {
+        self.post(Letter::Event(event));
+    }
+
+    /// Only wakes the relay.
+    pub fn ring(&self) {
+        let _ = (&*self.bell).write(&[0]);
     }
 }

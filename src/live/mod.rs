@@ -2,9 +2,11 @@
 //!
 //! Each extra that cannot be had is gone without. In the end the program is simply executed.
 
+mod backlog;
 mod files;
 mod foreground;
 mod host;
+mod inference_thread;
 mod injection;
 mod lookup;
 mod mailbox;
@@ -27,10 +29,11 @@ use crate::config::Config;
 use crate::harness::{Catalog, Launch};
 use crate::os::{self, clock, place, warn};
 use crate::pty::{self, Ending, Failure, Layout, Program};
-use crate::supervisor::{Circumstances, Identity, Supervisor};
+use crate::supervisor::{Identity, Inference, Start, Supervisor};
 use crate::text::Placeholder;
 use foreground::Prober;
 use host::Live;
+use inference_thread::InferenceThread;
 use mailbox::Mailbox;
 use probing::Probing;
 use registration::Registration;
@@ -84,8 +87,8 @@ pub fn run(request: Request) -> Result<Ending, NotStarted> {
 
 /// In a new process image, since this one has threads by now and has to fork once more.
 fn start_without_hooks(live: Live, bare: &Program) -> NotStarted {
-    let harness = live.supervisor.agent().program().to_owned();
-    if let Some(runtime) = live.registration.as_ref().and_then(Registration::runtime) {
+    let harness = live.supervisor.findings().summary.harness.clone();
+    if let Some(runtime) = live.registration.runtime() {
         refusal::remember(runtime, &harness);
     }
     live.close();
@@ -120,14 +123,14 @@ fn prepare(
         request.command.iter().map(|word| word.to_string_lossy().into_owned()).collect();
     let (now, catalog, settings) = (clock::now(), request.catalog, &request.config.settings);
     let (harness, name) = (request.harness.as_deref(), request.name.as_deref());
-    let circumstances = Circumstances {
+    let start = Start {
         identity: Identity::of(&words, harness, name, layout.has_typed_input(), catalog),
         place: place::of(&request.directory, settings.project.as_deref()),
         settings: settings.clone(),
         size: pty::window_size().unwrap_or((80, 24)),
     };
     let recorder = request.record.as_ref().map(|path| {
-        Recorder::create(path, &words, &circumstances, now).map_err(|error| {
+        Recorder::create(path, &words, &start, now).map_err(|error| {
             NotStarted::Wrapper(format!(
                 "cannot record to {}: {}",
                 path.display(),
@@ -151,16 +154,20 @@ fn prepare(
     let prober = Prober::new(
         catalog,
         mailbox.postbox.clone(),
-        circumstances.place.clone(),
+        start.place.clone(),
         settings.project.clone(),
         shows_branch,
     );
 
     // A message in the middle of the program's screen would garble it; `close` reports instead.
     std::panic::set_hook(Box::new(|_| {}));
+    let inference = Inference::new(start, catalog, outlet.clone(), now);
+    registration.describe(inference.findings());
+    os::expendable::release_free_memory();
     let live = Live {
-        supervisor: Box::new(Supervisor::new(circumstances, catalog, outlet, now)),
-        registration: Some(registration),
+        supervisor: Supervisor::new(inference.findings().clone(), outlet, now),
+        inference: InferenceThread::new(inference, mailbox.postbox.clone()),
+        registration,
         recorder,
         mailbox,
         probing: Probing::new(prober, now),

@@ -4,12 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::foreground::Prober;
-use super::mailbox::{Letter, Postbox};
+use super::mailbox::Postbox;
 use crate::harness::Catalog;
 use crate::os::Worker;
 use crate::pty::Front;
 use crate::settings::Settings;
 use crate::state::Time;
+use crate::supervisor::Event;
 use crate::text::Placeholder;
 
 /// A program prints its prompt, or a shell its newline, just before what we are looking for.
@@ -94,9 +95,10 @@ impl Probing {
                         prober.place.directory.as_ref(),
                         settings.project.as_deref(),
                     );
-                    postbox.post(Letter::Place(prober.place.clone()));
+                    postbox.tell(Event::Place(prober.place.clone()));
                 }
-                postbox.post(Letter::Config(Box::new(settings), catalog));
+                postbox.tell(Event::Definitions(catalog));
+                postbox.tell(Event::Settings(Box::new(settings)));
             });
         }
     }

@@ -10,18 +10,15 @@ use crate::channel::{Entry, Inbox, Pane, Runtime, Stored};
 use crate::os::Worker;
 use crate::os::process::ProcessId;
 use crate::pty;
-use crate::settings::Notifications;
+
 use crate::state::{Source, State, Time};
-use crate::supervisor::{Notice, Supervisor};
+use crate::supervisor::{Agent, Ended, Findings};
 
 /// A program that changes state without pause must not keep the disk and tmux busy. The first entry
 /// waits as long, so that the program's start has the processor to itself.
 const PUBLISH_INTERVAL: Duration = Duration::from_millis(15);
-/// How much longer it waits during a flood of output, as when `cat` plays an old session's titles.
-const FLOOD_DELAY: Duration = Duration::from_millis(150);
-
 /// How long the exit or a Ctrl-Z waits for the files. What is left is swept later.
-const PATIENCE: Duration = Duration::from_millis(400);
+const FILES_WAIT: Duration = Duration::from_millis(400);
 /// Past this the disk is stuck, and tasks must not pile up.
 const BACKLOG_LIMIT: usize = 8;
 
@@ -31,8 +28,8 @@ pub struct Registration {
     pub inbox: Option<Inbox>,
     files: Worker<Files>,
     entry: Box<Entry>,
-    /// The supervisor's revision that the entry shows.
-    published: Option<u64>,
+    /// The file lags behind `entry`.
+    is_stale: bool,
     publish_from: Time,
 }
 
@@ -56,7 +53,7 @@ impl Registration {
                 terminal: crate::focus::variables(),
                 ..Entry::default()
             }),
-            published: None,
+            is_stale: true,
             publish_from: now + PUBLISH_INTERVAL,
         }
     }
@@ -89,82 +86,81 @@ impl Registration {
         self.publish_from = Time::ZERO;
     }
 
-    pub fn deadline(&self, supervisor: &Supervisor) -> Option<Time> {
-        let is_stale = self.published != Some(supervisor.revision()) || self.entry.suspended;
-        let delay = if supervisor.is_flooded() { FLOOD_DELAY } else { Duration::ZERO };
-        (is_stale && self.runtime.is_some()).then_some(self.publish_from + delay)
+    pub fn deadline(&self) -> Option<Time> {
+        (self.is_stale && self.runtime.is_some()).then_some(self.publish_from)
     }
 
-    pub fn publish(&mut self, supervisor: &Supervisor, now: Time) {
-        if self.deadline(supervisor).is_none_or(|due| now < due) {
-            return;
-        }
-        self.publish_from = now + PUBLISH_INTERVAL;
-        if self.files.backlog() < BACKLOG_LIMIT {
-            self.describe(supervisor);
-            self.send_entry();
-        }
-    }
-
-    pub fn notify(&mut self, notice: Notice, settings: Notifications) {
-        if settings.command.is_some() && self.files.backlog() < BACKLOG_LIMIT {
+    pub fn describe(&mut self, findings: &Findings) {
+        self.is_stale = true;
+        self.entry.summary.clone_from(&findings.summary);
+        self.entry.place.clone_from(&findings.place);
+        self.entry.settings = findings.settings.published();
+        self.entry.evidence.clone_from(&findings.evidence);
+        self.entry.grounds.clone_from(&findings.grounds);
+        let settings = &findings.settings.notifications;
+        if let Some(notice) = findings.notice.clone().filter(|_| settings.command.is_some())
+            && self.files.backlog() < BACKLOG_LIMIT
+        {
+            let settings = settings.clone();
             self.files.send(move |files| files.notify(&notice, &settings));
         }
     }
 
-    /// A stopped program is not working, whatever it said last. The next `publish` undoes this.
-    pub fn suspend(&mut self, supervisor: &Supervisor, now: Time) {
-        self.describe(supervisor);
-        self.entry.suspended = true;
-        let summary = &mut self.entry.summary;
-        (summary.state, summary.source, summary.since) = (State::Idle, Source::Process, now);
-        "stopped".clone_into(&mut summary.message);
-        self.send_entry();
-        self.files.finish(PATIENCE);
+    pub fn publish(&mut self, now: Time) {
+        if self.deadline().is_none_or(|due| now < due) {
+            return;
+        }
+        self.publish_from = now + PUBLISH_INTERVAL;
+        if self.files.backlog() < BACKLOG_LIMIT {
+            self.is_stale = false;
+            let entry = self.entry.clone();
+            self.files.send(move |files| files.publish(entry));
+        }
     }
 
-    /// `ended` is the supervisor of a program that has ended, and whether its state is to stay.
-    pub fn leave(mut self, ended: Option<(&Supervisor, bool)>, now: Time) {
+    /// A stopped program is not working, whatever it said last. The next `publish` undoes this.
+    pub fn suspend(&mut self, now: Time) {
+        let mut entry = self.entry.clone();
+        (entry.suspended, self.is_stale) = (true, true);
+        let summary = &mut entry.summary;
+        (summary.state, summary.source, summary.since) = (State::Idle, Source::Process, now);
+        "stopped".clone_into(&mut summary.message);
+        self.files.send(move |files| files.publish(entry));
+        self.files.finish(FILES_WAIT);
+    }
+
+    /// `ended` has the findings on a program that has ended, and whether its state is to stay.
+    pub fn leave(mut self, ended: Option<(&Findings, bool)>, now: Time) {
         let mut left = None;
-        if let Some((supervisor, keep)) = ended {
-            self.describe(supervisor);
+        if let Some((Findings { ended: Some(Ended(agent)), .. }, keep)) = ended {
             self.entry.ended_at = Some(now);
-            left = self.exit_state(supervisor, keep);
+            left = self.exit_state(agent, keep);
         }
         let last = self.entry;
-        self.files.finish_with(move |files| files.leave(&last, left.as_ref()), PATIENCE);
+        self.files.finish_with(move |files| files.leave(&last, left.as_ref()), FILES_WAIT);
     }
 
     /// Leaves without waiting, while the program goes on.
-    pub fn abandon(mut self) {
-        let last = self.entry;
+    pub fn withdraw(&mut self) {
+        let last = self.entry.clone();
+        (self.runtime, self.inbox) = (None, None);
         self.files.send(move |files| files.leave(&last, None));
     }
 
-    fn describe(&mut self, supervisor: &Supervisor) {
-        self.published = Some(supervisor.revision());
-        self.entry.suspended = false;
-        self.entry.summary.clone_from(supervisor.summary());
-        self.entry.place.clone_from(supervisor.place());
-        self.entry.settings = supervisor.settings().published();
-        (self.entry.evidence, self.entry.grounds) =
-            (supervisor.agent().log(), supervisor.agent().grounds().clone());
+    /// For the session leader's copy, which has no threads.
+    pub fn withdraw_here(&self) {
+        self.files.run_here(|files| files.leave(&self.entry, None));
     }
 
-    fn send_entry(&mut self) {
-        let entry = self.entry.clone();
-        self.files.send(move |files| files.publish(entry));
-    }
-
-    fn exit_state(&self, supervisor: &Supervisor, keep: bool) -> Option<Entry> {
-        let state = supervisor.summary().state;
+    fn exit_state(&self, agent: &Agent, keep: bool) -> Option<Entry> {
+        let state = agent.summary().state;
         let is_wanted =
             state != State::Idle && (keep || self.entry.settings.notifications.wanted_for(state));
         // After a hang-up the pane has closed, or has been respawned for something else.
         let has_pane = || self.entry.pane.is_some() && self.entry.tty == pty::terminal_name();
         (is_wanted && has_pane()).then(|| {
-            let agent = supervisor.agent().clone();
-            let stored = Stored { agent, exited: true, fleeting: !keep, ..Stored::default() };
+            let stored =
+                Stored { agent: agent.clone(), exited: true, fleeting: !keep, ..Stored::default() };
             Entry {
                 pid: None,
                 process: None,

@@ -2,6 +2,7 @@
 
 pub mod clock;
 mod executable;
+pub mod expendable;
 mod files;
 pub mod notify;
 pub mod place;

@@ -15,16 +15,9 @@ use rustix::process::{Resource, Rlimit};
 const SIGNAL_LIMIT: usize = if cfg!(target_os = "linux") { 65 } else { 32 };
 
 /// When the kernel sends these, it means the wrapper itself.
-const FROM_OWN_ACTS: [c_int; 8] = [
-    libc::SIGSEGV,
-    libc::SIGBUS,
-    libc::SIGILL,
-    libc::SIGFPE,
-    libc::SIGTRAP,
-    libc::SIGSYS,
-    libc::SIGTTIN,
-    libc::SIGTTOU,
-];
+const CRASHES: [c_int; 6] =
+    [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGTRAP, libc::SIGSYS];
+const TERMINAL_STOPS: [c_int; 2] = [libc::SIGTTIN, libc::SIGTTOU];
 /// Stands for the kernel in place of a sender's pid.
 const KERNEL: i32 = -1;
 
@@ -54,10 +47,10 @@ pub enum Sender {
     Process(libc::pid_t),
 }
 
-/// Every signal that can be caught. On macOS a fault of our own cannot be told from `kill`.
+/// Every signal that can be caught. On macOS a stop of our own cannot be told from `kill`.
 pub fn catchable() -> impl Iterator<Item = c_int> {
     let is_ambiguous =
-        |signal: &c_int| !cfg!(target_os = "linux") && FROM_OWN_ACTS.contains(signal);
+        |signal: &c_int| !cfg!(target_os = "linux") && TERMINAL_STOPS.contains(signal);
     let all = 1..SIGNAL_LIMIT as c_int;
     all.filter(move |signal| {
         ![libc::SIGKILL, libc::SIGSTOP].contains(signal) && !is_ambiguous(signal)
@@ -73,7 +66,11 @@ extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, _: *mut libc::c_
     let (code, pid) = unsafe { ((*info).si_code, (*info).si_pid()) };
     let like_macos = LIKE_MACOS.load(Ordering::Relaxed);
     let from_kernel = code > 0 && cfg!(target_os = "linux");
-    if from_kernel && FROM_OWN_ACTS.contains(&signal) {
+    let is_crash = CRASHES.contains(&signal) && (from_kernel || cfg!(target_os = "macos"));
+    if is_crash {
+        super::expendable::retire();
+    }
+    if is_crash || from_kernel && TERMINAL_STOPS.contains(&signal) {
         set_disposition(signal, libc::SIG_DFL);
         return send(own_pid(), signal);
     }
@@ -112,7 +109,8 @@ impl SignalPipe {
                 let mut action: libc::sigaction = std::mem::zeroed();
                 let mut previous = action;
                 action.sa_sigaction = handle as *const () as libc::sighandler_t;
-                action.sa_flags = libc::SA_SIGINFO | libc::SA_RESTART;
+                // A thread whose stack has overflowed can run a handler only on its spare one.
+                action.sa_flags = libc::SA_SIGINFO | libc::SA_RESTART | libc::SA_ONSTACK;
                 if libc::sigaction(signal, &action, &mut previous) == 0 {
                     keep_original(signal, previous.sa_sigaction);
                 }
@@ -154,6 +152,12 @@ impl Drop for SignalPipe {
 /// Until each process has its handlers, no signal may take its default action.
 pub fn block_all() {
     mask(libc::SIG_BLOCK, &set_of(1..SIGNAL_LIMIT as c_int));
+}
+
+/// Has this thread take no signal but that of its own crash.
+pub(super) fn leave_to_main_thread() {
+    block_all();
+    mask(libc::SIG_UNBLOCK, &set_of(CRASHES));
 }
 
 /// Unblocks what has no handler, once the handlers are in place.

@@ -5,8 +5,6 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-const STACK_BYTES: usize = 256 * 1024;
-
 type Task<T> = Box<dyn FnOnce(&mut T) + Send>;
 
 /// Owns a `T`, and runs tasks on it in order. The thread starts with the first task, since the
@@ -74,6 +72,6 @@ impl<T: Send + 'static> Worker<T> {
                 let _ = done.send(());
             }
         };
-        std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work).ok().map(|_| sender)
+        super::expendable::spawn(work).then_some(sender)
     }
 }

@@ -23,6 +23,7 @@ pub fn run(program: &Program, host: &mut impl Host) -> Result<Ending, Failure> {
     program::release_redirections();
     let mut witness = (os::is_like_macos() && terminal.is_some()).then(Witness::start).flatten();
 
+    host.started();
     let mut out = Vec::new();
     let (mut foreground, mut stopped) = (false, false);
     loop {

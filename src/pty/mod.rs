@@ -25,6 +25,8 @@ use crate::state::Exit;
 
 /// Whoever watches the run. Each `out` collects bytes for the terminal.
 pub trait Host {
+    /// The program runs, and no more forks follow, so threads may be started.
+    fn started(&mut self);
     fn output(&mut self, bytes: &[u8], out: &mut Vec<u8>);
     fn input(&mut self, bytes: &[u8], to_program: &mut Vec<u8>);
     /// Ctrl-C, where we do not see the keys.

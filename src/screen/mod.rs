@@ -4,6 +4,7 @@
 //! a second: of a flood, only the end is.
 
 mod dialog;
+mod emulator;
 mod layout;
 mod motion;
 mod view;
@@ -11,36 +12,40 @@ mod view;
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use avt::ansi::Function;
-
 pub use dialog::Dialog;
+use emulator::Emulator;
 pub use layout::Layout;
 pub use motion::Motion;
 pub use view::{Row, View};
 
 use crate::state::Time;
+use crate::stream::ScreenModes;
 
-/// Columns and rows. A larger screen is not read.
-const SIZE_LIMIT: (u16, u16) = (1000, 500);
 /// After this long without output, a frame has ended.
 const PAUSE: Duration = Duration::from_millis(20);
-/// The least time between two looks, and the most that output waits for one.
-const INTERVAL: Duration = Duration::from_millis(100);
-const PATIENCE: Duration = Duration::from_millis(150);
-const PATIENCE_IN_FLOOD: Duration = Duration::from_secs(1);
-/// More than a frame of any full-screen program. Twice this is queued at most.
-const KEPT_BYTES: usize = 128 * 1024;
-/// The cells that one look may clear or move: a few milliseconds' work.
-const CELL_BUDGET: usize = 4_000_000;
+/// The least time between two looks.
+const LOOK_INTERVAL: Duration = Duration::from_millis(100);
+/// The most that output waits for a look: as a rule, and in a flood or an unfinished frame.
+const LOOK_DELAY: Duration = Duration::from_millis(150);
+const LONG_LOOK_DELAY: Duration = Duration::from_secs(1);
+/// More than a frame of any full-screen program. Of more than this, the start is skipped.
+pub const KEPT_BYTES: usize = 192 * 1024;
+/// What a queued piece of output takes beyond its bytes.
+pub const PIECE_BYTES: usize = 64;
 
 pub struct Screen {
     size: (u16, u16),
-    /// Made at the first look, which a short run never comes to.
-    emulator: Option<Box<(avt::Parser, avt::Terminal)>>,
-    queue: VecDeque<u8>,
-    /// When the first and the last of the queued output came.
-    queued: Option<(Time, Time)>,
-    is_flooded: bool,
+    /// Made at the first look, which a short run never comes to. `None` too if the screen is too
+    /// large.
+    emulator: Option<Box<Emulator>>,
+    /// Output that has yet to be drawn, each piece with the modes after it.
+    queue: VecDeque<(Vec<u8>, ScreenModes)>,
+    queued_bytes: usize,
+    /// The modes before the queue, if output before it was skipped.
+    skipped: Option<ScreenModes>,
+    modes: ScreenModes,
+    /// When the first and the last output since the last look came.
+    unread: Option<(Time, Time)>,
     last_look: Time,
 }
 
@@ -50,102 +55,74 @@ impl Screen {
             size,
             emulator: None,
             queue: VecDeque::new(),
-            queued: None,
-            is_flooded: false,
+            queued_bytes: 0,
+            skipped: None,
+            modes: ScreenModes::default(),
+            unread: None,
             last_look: Time::ZERO,
         }
     }
 
-    pub fn output(&mut self, bytes: &[u8], now: Time) {
-        if self.queue.len() + bytes.len() > 2 * KEPT_BYTES {
-            let cut = self.queue.len().saturating_sub(KEPT_BYTES);
-            // From where the parser will find its feet.
-            let start = self.queue.range(cut..).position(|byte| matches!(byte, b'\n' | 0x1b));
-            self.queue.drain(..cut + start.unwrap_or(0));
-            self.is_flooded = true;
+    pub fn output(&mut self, bytes: Vec<u8>, modes: ScreenModes, now: Time) {
+        self.queued_bytes += PIECE_BYTES + bytes.len();
+        self.queue.push_back((bytes, modes));
+        while self.queued_bytes > KEPT_BYTES
+            && let Some((bytes, modes)) = self.queue.pop_front()
+        {
+            self.queued_bytes -= PIECE_BYTES + bytes.len();
+            self.skipped = Some(modes);
         }
-        self.queue.extend(bytes);
-        self.queued = Some((self.queued.map_or(now, |(first, _)| first), now));
+        self.modes = modes;
+        self.unread = Some((self.unread.map_or(now, |(first, _)| first), now));
+    }
+
+    pub fn skip(&mut self, modes: ScreenModes) {
+        self.queue.clear();
+        (self.queued_bytes, self.skipped) = (0, Some(modes));
     }
 
     pub fn resize(&mut self, size: (u16, u16)) {
-        if size == self.size {
-            return;
+        if size != self.size {
+            // What is queued was drawn for the old size.
+            self.draw();
+            self.size = size;
+            self.emulator = self.emulator.take().and_then(|emulator| emulator.resized(size));
         }
-        // What is queued was drawn for the old size.
-        self.render();
-        self.size = size;
-        match self.emulator.as_deref_mut() {
-            Some((_, terminal)) if is_readable(size) => {
-                terminal.resize(size.0.into(), size.1.into())
-            }
-            _ => self.emulator = None,
-        }
+    }
+
+    pub fn modes(&self) -> ScreenModes {
+        self.modes
     }
 
     /// Whether more has come since the last look than is kept.
     pub fn is_flooded(&self) -> bool {
-        self.is_flooded
+        self.skipped.is_some()
     }
 
+    /// When to look. `None` if nothing has come since the last look.
     pub fn deadline(&self) -> Option<Time> {
-        let (first, last) = self.queued?;
-        let patience = if self.is_flooded { PATIENCE_IN_FLOOD } else { PATIENCE };
-        Some((last + PAUSE).min(first + patience).max(self.last_look + INTERVAL))
+        let (first, last) = self.unread?;
+        let due = match (self.modes.is_mid_frame, self.is_flooded()) {
+            (true, _) => first + LONG_LOOK_DELAY,
+            (false, true) => (last + PAUSE).min(first + LONG_LOOK_DELAY),
+            (false, false) => (last + PAUSE).min(first + LOOK_DELAY),
+        };
+        Some(due.max(self.last_look + LOOK_INTERVAL))
     }
 
     /// An empty view if the screen is too large.
     pub fn look(&mut self, now: Time) -> View {
-        self.render();
-        (self.queued, self.is_flooded, self.last_look) = (None, false, now);
-        self.emulator.as_deref().map(|(_, terminal)| View::of(terminal)).unwrap_or_default()
+        self.draw();
+        (self.unread, self.last_look) = (None, now);
+        self.emulator.as_deref().map(Emulator::view).unwrap_or_default()
     }
 
-    fn render(&mut self) {
-        let (columns, rows) = (usize::from(self.size.0), usize::from(self.size.1));
-        if self.emulator.is_none() && is_readable(self.size) {
-            self.emulator = avt::Terminal::new(columns, rows)
-                .ok()
-                .map(|terminal| Box::new((avt::Parser::new(), terminal)));
+    fn draw(&mut self) {
+        let (queue, skipped) = (std::mem::take(&mut self.queue), self.skipped.take());
+        self.queued_bytes = 0;
+        self.emulator = self.emulator.take().or_else(|| Emulator::new(self.size));
+        if let Some(emulator) = &mut self.emulator {
+            emulator.draw(skipped, queue.iter().map(|(bytes, _)| bytes.as_slice()));
         }
-        let queue = self.queue.make_contiguous();
-        // The next output may complete a character.
-        let unfinished = queue.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len());
-        let whole = queue.len() - unfinished;
-        if let Some((parser, terminal)) = self.emulator.as_deref_mut() {
-            let (text, mut spent) = (String::from_utf8_lossy(&queue[..whole]), 0);
-            // Past the budget only what is cheap is done, which leaves the last rows right.
-            terminal.execute(parser.feed(&text).filter(|function| {
-                let cells = cost(function, columns, rows);
-                spent += cells;
-                cells == 0 || spent <= CELL_BUDGET
-            }));
-        }
-        self.queue.drain(..whole);
-    }
-}
-
-fn is_readable((columns, rows): (u16, u16)) -> bool {
-    (1..=SIZE_LIMIT.0).contains(&columns) && (1..=SIZE_LIMIT.1).contains(&rows)
-}
-
-/// The cells that a few bytes can touch, where those are more than a row.
-fn cost(function: &Function, columns: usize, rows: usize) -> usize {
-    use avt::ansi::DecMode;
-    let is_screen = |mode: &DecMode| {
-        matches!(mode, DecMode::AltScreenBuffer | DecMode::SaveCursorAltScreenBuffer)
-    };
-    match function {
-        Function::Ed(_) | Function::Decaln | Function::Ris => columns * rows,
-        Function::Decset(modes) | Function::Decrst(modes)
-            if modes.as_slice().iter().any(is_screen) =>
-        {
-            columns * rows
-        }
-        Function::Su(count) | Function::Sd(count) | Function::Il(count) | Function::Dl(count) => {
-            columns * rows.min(usize::from(*count))
-        }
-        Function::Rep(count) => 8 * usize::from(*count),
-        _ => 0,
     }
 }

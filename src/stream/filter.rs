@@ -5,7 +5,7 @@
 //! title or a report is held back.
 
 use super::boundary::{Boundary, Gap};
-use super::modes::Modes;
+use super::modes::{Modes, ScreenModes};
 use super::{BEL, CAN, ESC, Report, ST, SUB, scan};
 
 /// The bytes kept of a title, and the most that a status report may have.
@@ -92,9 +92,8 @@ impl Filter {
         self.modes.undo()
     }
 
-    /// Whether the program has switched on anything that only one which reads keys would.
-    pub fn expects_keys(&self) -> bool {
-        self.modes.expects_keys()
+    pub fn screen_modes(&self) -> ScreenModes {
+        self.modes.of_screen()
     }
 
     /// Appends to `out` what the terminal should get of `bytes`.

@@ -16,7 +16,7 @@ const PARAMETER_LIMIT: usize = 32;
 const CTRL_C: u8 = 0x03;
 
 /// The keys that can bear on the state. Which other key it was is never kept.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Key {
     Enter,
@@ -31,7 +31,7 @@ pub enum Key {
     Other,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Input {
     /// The wheel or a drag, which move things on the screen.
     Scroll,

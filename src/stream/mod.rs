@@ -15,6 +15,7 @@ mod scan;
 pub use boundary::Gap;
 pub use filter::{Filter, Sequence};
 pub use input::{Input, InputWatcher, Key};
+pub use modes::ScreenModes;
 pub use report::{QUERY, Report};
 
 const BEL: u8 = 0x07;

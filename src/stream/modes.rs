@@ -26,6 +26,17 @@ pub struct Modes {
     pub sequence: Option<Sequence<'static>>,
 }
 
+/// The modes that bear on how the screen is read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ScreenModes {
+    pub is_alternate: bool,
+    pub hides_cursor: bool,
+    /// A synchronized update has begun and not ended, so terminals still show the frame before.
+    pub is_mid_frame: bool,
+    /// Something is switched on that only a program which reads keys would want.
+    pub expects_keys: bool,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 struct Keyboard {
     pushes: u16,
@@ -68,7 +79,16 @@ impl Modes {
         out
     }
 
-    pub fn expects_keys(&self) -> bool {
+    pub fn of_screen(&self) -> ScreenModes {
+        ScreenModes {
+            is_alternate: self.on_alternate_screen(),
+            hides_cursor: self.is_changed(25),
+            is_mid_frame: self.is_changed(2026),
+            expects_keys: self.expects_keys(),
+        }
+    }
+
+    fn expects_keys(&self) -> bool {
         let has_keyboard_protocol =
             self.keyboards.iter().any(|keyboard| *keyboard != Keyboard::default());
         self.on_alternate_screen()

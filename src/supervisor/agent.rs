@@ -61,10 +61,6 @@ impl Agent {
         self.log.0.iter().cloned().collect()
     }
 
-    pub(super) fn newest_evidence(&self) -> Option<&LogEntry> {
-        self.log.0.back()
-    }
-
     pub fn grounds(&self) -> &Grounds {
         &self.grounds
     }
@@ -336,4 +332,14 @@ fn set_label(label: &mut String, text: Option<&str>) {
 
 pub(super) fn words(parts: [&str; 3]) -> String {
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// An agent whose program has ended, and that changes no more.
+#[derive(Clone)]
+pub struct Ended(pub std::sync::Arc<Agent>);
+
+impl PartialEq for Ended {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.summary == other.0.summary
+    }
 }

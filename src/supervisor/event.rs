@@ -1,27 +1,65 @@
-//! All that can happen to a supervisor, and what it is told at the start.
+//! All that the inference is told: at the start, and as the run goes on.
 
 use serde::{Deserialize, Serialize};
 
 use super::Message;
 use crate::harness::{self, Catalog, Keyboard, Launch, Mode};
-use crate::screen::View;
 use crate::settings::Settings;
 use crate::state::Exit;
-use crate::stream::{Input, Sequence};
+use crate::stream::{Input, Report, ScreenModes, Sequence};
 use crate::text::clean;
 use crate::title::Place;
 
-pub enum Event<'a> {
-    Sequence(Sequence<'a>),
-    /// With whether the program has switched on modes for reading keys.
-    Screen(View, bool),
+/// What a run starts with. A recording keeps it, so that a replay gives the same titles.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Start {
+    pub identity: Identity,
+    pub settings: Settings,
+    pub place: Place,
+    /// Columns and rows.
+    #[serde(skip)]
+    pub size: (u16, u16),
+}
+
+pub enum Event {
+    /// With the modes that are in force after it.
+    Output(Vec<u8>, ScreenModes),
+    /// Output has been left out, which ended in these modes.
+    Skipped(ScreenModes),
+    Title(Vec<u8>),
+    Report(Box<Report>),
+    /// OSC 9;4 with its state digit.
+    Progress(u8),
+    ShellPrompt,
+    Reset,
+    FocusReportsOff,
     Input(Input),
-    Message(&'a Message),
-    Foreground(&'a Foreground),
+    /// Columns and rows.
+    Resize((u16, u16)),
+    Message(Box<Message>),
+    Foreground(Foreground),
     Place(Place),
-    Config(Box<Settings>, &'static Catalog),
+    /// It takes effect with the `Settings` that follow it.
+    Definitions(&'static Catalog),
+    Settings(Box<Settings>),
     /// With its words, such as `exit 3`.
-    Exit(Exit, &'a str),
+    Exit(Exit, String),
+}
+
+impl Event {
+    /// `None` for a sequence that says nothing of the state.
+    pub fn of(sequence: Sequence) -> Option<Self> {
+        Some(match sequence {
+            Sequence::Title(title) => Self::Title(title.to_owned()),
+            Sequence::Report(report) => Self::Report(Box::new(report.clone())),
+            Sequence::Progress(digit) => Self::Progress(digit),
+            Sequence::ShellPrompt => Self::ShellPrompt,
+            Sequence::Reset => Self::Reset,
+            Sequence::FocusReportsOff => Self::FocusReportsOff,
+            Sequence::Query | Sequence::TitlePushed | Sequence::TitlePopped => return None,
+        })
+    }
 }
 
 /// What a command line says about the program.

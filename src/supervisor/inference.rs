@@ -1,159 +1,181 @@
-//! All that may fail without harm to the program, and the guard around it.
+//! Works out the state from events. It sees none of the bytes that pass, only copies, so it may
+//! be slow or fail without harm to the program.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
-use super::announcer::Announcer;
 use super::interpreter::Interpreter;
-use super::{Circumstances, Event, LogEntry, Outlet};
+use super::{Event, Grounds, LogEntry, Notice, Outlet, Start};
 use crate::harness::Catalog;
 use crate::screen::Screen;
-use crate::state::{Summary, Time};
+use crate::settings::Settings;
+use crate::state::{Notifier, Summary, Time, Visibility};
 use crate::stream::{Input, Report};
+use crate::text::truncate_bytes;
+use crate::title::{self, Place, Surroundings};
 
-/// Lets a test see a debug build survive a panic.
-#[cfg(debug_assertions)]
-const PANIC_TITLE: &str = "ray-wrap: panic on purpose";
+/// GNU screen prints the rest of a string that outgrows its buffer.
+const OUTWARD_MESSAGE_BYTES: usize = 256;
+const OUTWARD_NAME_BYTES: usize = 96;
+
+/// All that the inference has concluded so far.
+#[derive(Clone, Default, PartialEq)]
+pub struct Findings {
+    pub summary: Summary,
+    pub place: Place,
+    pub settings: Arc<Settings>,
+    pub evidence: Vec<LogEntry>,
+    pub grounds: Grounds,
+    /// As it would be outside tmux.
+    pub title: String,
+    /// Our own status report.
+    pub report: Report,
+    /// A notification that has just become due.
+    pub notice: Option<Notice>,
+    /// The agent as it ended, once it has.
+    pub ended: Option<super::Ended>,
+}
 
 pub struct Inference {
-    pub interpreter: Interpreter,
-    pub announcer: Announcer,
+    interpreter: Interpreter,
     screen: Screen,
-    pub revision: u64,
-    pub broken: bool,
+    outlet: Outlet,
+    notifier: Notifier,
+    findings: Findings,
     has_ended: bool,
-    /// Something has happened since the last `settle`.
-    stale: bool,
-    /// What was last announced, with the newest evidence then; `None` to announce anew.
-    announced: Option<(Summary, Option<LogEntry>, Option<u8>)>,
-    deadline: Option<Time>,
+    /// Something has happened since the last `advance`.
+    is_stale: bool,
+    /// When the state changes by itself.
+    state_deadline: Option<Time>,
 }
 
 impl Inference {
     pub fn new(
-        Circumstances { identity, settings, place, size }: Circumstances,
+        Start { identity, settings, place, size }: Start,
         catalog: &'static Catalog,
-        to: Outlet,
+        outlet: Outlet,
         now: Time,
     ) -> Self {
         let mut interpreter = Interpreter::new(&identity, settings, place, catalog, now);
-        interpreter.agent.settle(&interpreter.settings, now);
+        interpreter.settle(now);
         let mut inference = Self {
-            announcer: Announcer::new(to, &interpreter.settings, interpreter.agent.summary().state),
+            notifier: Notifier::starting_in(interpreter.agent.summary().state),
             interpreter,
             screen: Screen::new(size),
-            revision: 0,
-            broken: false,
+            outlet,
+            findings: Findings::default(),
             has_ended: false,
-            stale: true,
-            announced: None,
-            deadline: None,
+            is_stale: true,
+            state_deadline: None,
         };
-        inference.settle(false, now);
+        inference.advance(now);
         inference
     }
 
-    fn guard(&mut self, work: impl FnOnce(&mut Self)) {
-        if !self.broken && catch_unwind(AssertUnwindSafe(|| work(self))).is_err() {
-            self.broken = true;
-            // A title that can no longer follow the program must not go on claiming a state.
-            self.announcer.writer.show("", &Report::default(), Time::ZERO);
-        }
+    pub fn findings(&self) -> &Findings {
+        &self.findings
     }
 
-    pub fn handle(&mut self, event: Event, now: Time) {
-        self.guard(|this| {
-            match &event {
-                Event::Sequence(sequence) => this.announcer.writer.note_sequence(*sequence, now),
-                Event::Input(_) => this.announcer.writer.note_user(now),
-                Event::Config(settings, _) => this.announcer.writer.configure(&settings.title),
-                Event::Exit(..) => this.has_ended = true,
-                _ => {}
-            }
-            if matches!(event, Event::Place(_) | Event::Config(..)) {
-                this.announced = None;
-            }
-            let is_news = this.interpreter.handle(event, now);
-            this.note(is_news, now);
-        });
-    }
-
-    /// At once, so that a state which lasts only until the next sequence counts too.
-    fn note(&mut self, is_news: bool, now: Time) {
-        if is_news {
-            self.interpreter.agent.settle(&self.interpreter.settings, now);
-            self.stale = true;
-        }
-    }
-
-    pub fn draw(&mut self, bytes: &[u8], now: Time) {
-        if !self.broken {
-            self.screen.output(bytes, now);
-        }
-    }
-
+    /// Whether more output has come than is read.
     pub fn is_flooded(&self) -> bool {
         self.screen.is_flooded()
     }
 
-    pub fn resize(&mut self, size: (u16, u16), now: Time) {
-        self.guard(|this| this.screen.resize(size));
-        self.handle(Event::Input(Input::Scroll), now);
+    /// Whether a look is due soon whatever comes, so that more output changes no deadline.
+    pub fn has_unread_output(&self) -> bool {
+        self.screen.deadline().is_some() && !self.screen.modes().is_mid_frame
     }
 
-    pub fn look(&mut self, expects_keys: bool, now: Time) {
-        let is_due = |deadline: Option<Time>| deadline.is_some_and(|due| due <= now);
-        if self.has_ended
-            || !(is_due(self.screen.deadline()) || is_due(self.interpreter.deadline()))
-        {
-            return;
-        }
-        self.read(expects_keys, now);
-    }
-
-    fn read(&mut self, expects_keys: bool, now: Time) {
-        self.guard(|this| {
-            let is_news = match this.screen.deadline() {
-                Some(_) => {
-                    this.interpreter.handle(Event::Screen(this.screen.look(now), expects_keys), now)
-                }
-                None => this.interpreter.read_screen(now),
-            };
-            this.note(is_news, now);
-        });
-    }
-
-    pub fn settle(&mut self, expects_keys: bool, now: Time) {
-        let is_due = self.deadline.is_some_and(|due| due <= now);
-        // The screen may hold the last word on a turn that is about to be concluded.
-        if is_due && self.screen.deadline().is_some() && !self.has_ended {
-            self.read(expects_keys, now);
-        }
-        if !(std::mem::take(&mut self.stale) || is_due) {
-            return;
-        }
-        self.guard(|this| {
-            let Interpreter { agent, settings, root, .. } = &mut this.interpreter;
-            agent.settle(settings, now);
-            #[cfg(debug_assertions)]
-            assert_ne!(agent.summary().title, PANIC_TITLE);
-            let (current, deadline) = (
-                (agent.summary().clone(), agent.newest_evidence().cloned(), root.progress),
-                agent.deadline(settings),
-            );
-            if this.announced.as_ref() != Some(&current) || is_due {
-                this.revision += 1;
-                this.announcer.announce(&this.interpreter, now);
-                this.announced = Some(current);
+    /// Call `advance` once no more events are waiting.
+    pub fn handle(&mut self, event: Event, now: Time) {
+        let event = match event {
+            Event::Output(bytes, modes) => return self.screen.output(bytes, modes, now),
+            Event::Skipped(modes) => return self.screen.skip(modes),
+            Event::Resize(size) => {
+                self.screen.resize(size);
+                Event::Input(Input::Scroll)
             }
-            this.deadline = deadline.into_iter().chain(this.announcer.notifier.deadline()).min();
-        });
+            Event::Exit(..) => {
+                self.has_ended = true;
+                self.notifier.allow_from(now);
+                event
+            }
+            other => other,
+        };
+        let is_news = self.interpreter.handle(event, now);
+        self.note(is_news, now);
     }
 
+    /// Acts on the time and on the events so far. Returns whether the findings have changed.
+    pub fn advance(&mut self, now: Time) -> bool {
+        let is_due = |deadline: Option<Time>| deadline.is_some_and(|due| due <= now);
+        let is_state_due = is_due(self.state_deadline);
+        // The screen may hold the last word on a turn that is about to be concluded.
+        let wants_look = is_state_due || is_due(self.interpreter.deadline());
+        if !self.has_ended {
+            let is_news =
+                if is_due(self.screen.deadline()) || wants_look && self.has_unread_output() {
+                    let expects_keys = self.screen.modes().expects_keys;
+                    self.interpreter.look(self.screen.look(now), expects_keys, now)
+                } else {
+                    is_due(self.interpreter.deadline()) && self.interpreter.read_screen(now)
+                };
+            self.note(is_news, now);
+        }
+        if !(std::mem::take(&mut self.is_stale) || is_state_due) {
+            return false;
+        }
+        self.interpreter.settle(now);
+        let findings = self.conclude(now);
+        let Interpreter { agent, settings, .. } = &self.interpreter;
+        self.state_deadline =
+            agent.deadline(settings).into_iter().chain(self.notifier.deadline()).min();
+        std::mem::replace(&mut self.findings, findings) != self.findings
+    }
+
+    /// When to call `advance` if nothing else happens.
     pub fn deadline(&self) -> Option<Time> {
-        let looks = [self.screen.deadline(), self.interpreter.deadline()]
-            .into_iter()
-            .filter(|_| !self.has_ended);
-        let deadlines = looks.chain([self.stale.then_some(Time::ZERO), self.deadline]);
-        deadlines.flatten().min().filter(|_| !self.broken)
+        let looks = [self.screen.deadline(), self.interpreter.deadline()];
+        let looks = looks.into_iter().filter(|_| !self.has_ended);
+        looks.chain([self.state_deadline]).flatten().min()
+    }
+
+    /// Settles at once, so that a state which lasts only until the next event counts too.
+    fn note(&mut self, is_news: bool, now: Time) {
+        if is_news {
+            self.interpreter.settle(now);
+            self.is_stale = true;
+        }
+    }
+
+    fn conclude(&mut self, now: Time) -> Findings {
+        let Interpreter { agent, settings, place, root, .. } = &self.interpreter;
+        let summary = agent.summary();
+        let app = self.interpreter.definition().and_then(|definition| definition.app.clone());
+        let report = Report {
+            state: Some(summary.state),
+            id: String::new(),
+            kind: summary.kind,
+            progress: root.progress.filter(|_| root.state == Some(summary.state)),
+            app: app.unwrap_or_else(|| summary.harness.clone()),
+            message: truncate_bytes(&summary.message, OUTWARD_MESSAGE_BYTES).to_owned(),
+            title: truncate_bytes(&title::name(summary, place), OUTWARD_NAME_BYTES).to_owned(),
+            wrapper: self.outlet.wrapper.clone(),
+        };
+        let is_wanted = settings.notifications.wanted_for(summary.state)
+            && summary.visibility != Visibility::Watched
+            && !self.outlet.in_tmux
+            && !self.outlet.is_nested;
+        let is_due = self.notifier.is_due(summary.state, is_wanted, now);
+        Findings {
+            summary: summary.clone(),
+            place: place.clone(),
+            settings: Arc::clone(settings),
+            evidence: agent.log(),
+            grounds: agent.grounds().clone(),
+            title: title::compose(summary, Surroundings { place, tmux: None }, &settings.title),
+            report,
+            notice: is_due.then(|| Notice::of(summary, place, &settings.notifications)),
+            ended: self.has_ended.then(|| super::Ended(Arc::new(agent.clone()))),
+        }
     }
 }

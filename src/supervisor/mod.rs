@@ -1,11 +1,12 @@
-//! Joins the stream, the screen, the harness, the state and the title: bytes, events and a time
-//! go in; bytes and the next deadline come out.
+//! The two halves of a wrapper. Neither does I/O or reads a clock, so that a live run, `replay`
+//! and the tests drive the same code.
 //!
-//! It does no I/O and reads no clock, so that a live run, `replay` and the tests drive the same
-//! code. A panic in anything but the filter only stops the title: the relay goes on.
+//! - `Supervisor` sits in the byte streams. It takes the program's titles out, puts ours in, and
+//!   makes an `Event` of whatever may bear on the state. Its work for each byte is small and fixed.
+//! - `Inference` takes those events and gives `Findings`, which go back to the supervisor to be
+//!   shown. A live run has it on a thread of its own.
 
 mod agent;
-mod announcer;
 mod event;
 mod far;
 mod inference;
@@ -16,166 +17,131 @@ mod notice;
 mod ownership;
 mod writer;
 
+use std::sync::Arc;
 use std::time::Duration;
 
-pub use agent::Agent;
-pub use event::{Event, Foreground, Identity};
+pub use agent::{Agent, Ended};
+pub use event::{Event, Foreground, Identity, Start};
+pub use inference::{Findings, Inference};
 pub use log::{Grounds, LogEntry};
 pub use message::{Command, Hook, Manual, Message};
 pub use notice::{Notice, protocol_of};
-use serde::{Deserialize, Serialize};
 pub use writer::{Charset, Outlet};
 
-use crate::harness::Catalog;
-use crate::settings::{OnExit, Settings};
-use crate::state::{Exit, Summary, Time, Visibility};
-use crate::stream::{Filter, Gap, Input, InputWatcher, QUERY, Sequence};
-use crate::title::Place;
-use inference::Inference;
+use crate::settings::OnExit;
+use crate::state::{Exit, Time, Visibility};
+use crate::stream::{Filter, Gap, Input, InputWatcher, QUERY, Report, Sequence};
+use writer::Writer;
 
 /// A key this shortly before the end means that the user saw it.
-const WITNESS: Duration = Duration::from_secs(2);
+const KEY_BEFORE_EXIT: Duration = Duration::from_secs(2);
 /// No program asks this often; it bounds what a flood of queries can queue.
 const QUERY_LIMIT: usize = 64;
-
-/// What a run starts with. A recording keeps it, so that a replay gives the same titles.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Circumstances {
-    pub identity: Identity,
-    pub settings: Settings,
-    pub place: Place,
-    /// Columns and rows.
-    #[serde(skip)]
-    pub size: (u16, u16),
-}
+/// The most output in one event, which is all that a PTY hands over at once.
+const PIECE_LIMIT: usize = 4096;
 
 pub struct Supervisor {
     filter: Filter,
     input: InputWatcher,
+    writer: Writer,
+    findings: Findings,
     unanswered_queries: usize,
     last_key: Option<Time>,
     congested: bool,
-    inference: Inference,
+    /// The inference has failed, so that no state is known any more.
+    is_blind: bool,
 }
 
 impl Supervisor {
-    pub fn new(
-        circumstances: Circumstances,
-        catalog: &'static Catalog,
-        to: Outlet,
-        now: Time,
-    ) -> Self {
-        let mut filter = Filter::default();
-        filter.pass_titles(!circumstances.settings.title.enabled);
-        let inference = Inference::new(circumstances, catalog, to, now);
-        Self {
-            filter,
+    pub fn new(findings: Findings, outlet: Outlet, now: Time) -> Self {
+        let mut supervisor = Self {
+            filter: Filter::default(),
             input: InputWatcher::default(),
+            writer: Writer::new(outlet),
+            findings: Findings::default(),
             unanswered_queries: 0,
             last_key: None,
             congested: false,
-            inference,
+            is_blind: false,
+        };
+        supervisor.show(findings, now);
+        supervisor
+    }
+
+    /// The latest that were shown.
+    pub fn findings(&self) -> &Findings {
+        &self.findings
+    }
+
+    pub fn show(&mut self, findings: Findings, now: Time) {
+        let settings = &findings.settings;
+        if !Arc::ptr_eq(settings, &self.findings.settings) {
+            self.filter.pass_titles(!settings.title.enabled);
+            self.writer.configure(&settings.title, now);
         }
-    }
-
-    pub fn summary(&self) -> &Summary {
-        self.agent().summary()
-    }
-
-    /// The title as it would be outside tmux.
-    pub fn title(&self) -> &str {
-        &self.inference.announcer.title
-    }
-
-    pub fn agent(&self) -> &Agent {
-        &self.inference.interpreter.agent
-    }
-
-    pub fn settings(&self) -> &Settings {
-        &self.inference.interpreter.settings
-    }
-
-    pub fn place(&self) -> &Place {
-        &self.inference.interpreter.place
-    }
-
-    /// Grows whenever the summary, the place, the settings or the evidence change.
-    pub fn revision(&self) -> u64 {
-        self.inference.revision
-    }
-
-    pub fn is_broken(&self) -> bool {
-        self.inference.broken
-    }
-
-    /// Whether output comes faster than the screen is read.
-    pub fn is_flooded(&self) -> bool {
-        self.inference.is_flooded()
-    }
-
-    /// A notification whose command is due.
-    pub fn take_notice(&mut self) -> Option<Notice> {
-        self.inference.announcer.notice.take()
-    }
-
-    pub fn handle(&mut self, event: Event, now: Time) {
-        match &event {
-            Event::Input(Input::Key(_)) => self.last_key = Some(now),
-            Event::Config(settings, _) => self.filter.pass_titles(!settings.title.enabled),
-            _ => {}
+        self.writer.show(&findings.title, &findings.report, now);
+        if let Some(notice) = &findings.notice {
+            let auto = self.writer.outlet().protocol;
+            self.writer.notify(notice.sequence(settings.notifications.protocol, auto), now);
         }
-        self.inference.handle(event, now);
+        self.findings = findings;
+    }
+
+    /// A title that can no longer follow the program must not go on claiming a state.
+    pub fn go_blind(&mut self, now: Time) {
+        self.is_blind = true;
+        self.writer.show("", &Report::default(), now);
+    }
+
+    pub fn is_blind(&self) -> bool {
+        self.is_blind
     }
 
     /// Takes the program's output, and appends to `out` what the terminal should get.
-    pub fn output(&mut self, mut bytes: &[u8], now: Time, out: &mut Vec<u8>) {
-        self.inference.draw(bytes, now);
-        // A program that never pauses may never end a read at a safe place, so look for one.
-        while self.writer().is_due(now) && !bytes.is_empty() {
-            let gap = self.filter.gap();
-            if self.writer().fits_before(gap, bytes[0], now) {
-                self.writer().write(now, out);
-            } else {
-                let (first, rest) = bytes.split_at(1);
-                self.pass(first, now, out);
-                bytes = rest;
+    pub fn output(&mut self, bytes: &[u8], now: Time, out: &mut Vec<u8>, events: &mut Vec<Event>) {
+        for piece in bytes.chunks(PIECE_LIMIT) {
+            let mut rest = piece;
+            // A program that never pauses may never end a read at a safe place, so look for one.
+            while self.writer.is_due(now) && !rest.is_empty() {
+                if self.writer.fits_before(self.filter.gap(), rest[0], now) {
+                    self.writer.write(now, out);
+                } else {
+                    self.pass(&rest[..1], now, out, events);
+                    rest = &rest[1..];
+                }
             }
+            self.pass(rest, now, out, events);
+            events.push(Event::Output(piece.to_owned(), self.filter.screen_modes()));
         }
-        self.pass(bytes, now, out);
     }
 
-    fn pass(&mut self, bytes: &[u8], now: Time, out: &mut Vec<u8>) {
+    fn pass(&mut self, bytes: &[u8], now: Time, out: &mut Vec<u8>, events: &mut Vec<Event>) {
         let before = out.len();
-        self.filter.feed(bytes, out, &mut |sequence| match sequence {
-            Sequence::Query => {
-                self.unanswered_queries = QUERY_LIMIT.min(self.unanswered_queries + 1)
+        self.filter.feed(bytes, out, &mut |sequence| {
+            if sequence == Sequence::Query {
+                self.unanswered_queries = QUERY_LIMIT.min(self.unanswered_queries + 1);
             }
-            _ => self.inference.handle(Event::Sequence(sequence), now),
+            self.writer.note_sequence(sequence, now);
+            events.extend(Event::of(sequence));
         });
         if out.len() > before {
-            self.writer().note_output(now);
+            self.writer.note_output(now);
         }
     }
 
     /// Takes what the terminal sent, and appends to `to_program` what the program should get.
-    /// `heard` is told of each key and focus report.
     pub fn input(
         &mut self,
         bytes: &[u8],
         now: Time,
         to_program: &mut Vec<u8>,
-        heard: &mut impl FnMut(Input),
+        events: &mut Vec<Event>,
     ) {
-        let (mut watcher, mut last) = (std::mem::take(&mut self.input), None);
-        let gap = watcher.feed(bytes, now, &mut |input| {
-            // Text that is pasted without brackets is one event, however long.
-            if last.replace(input) != Some(input) {
-                self.handle(Event::Input(input), now);
-                heard(input);
-            }
-        });
-        self.input = watcher;
+        let mut inputs = Vec::new();
+        let gap = self.input.feed(bytes, now, &mut |input| inputs.push(input));
+        // Text that is pasted without brackets is one event, however long.
+        inputs.dedup();
+        events.extend(inputs.into_iter().map(|input| self.note_input(input, now)));
         let (before, after) = bytes.split_at(gap.unwrap_or(bytes.len()));
         to_program.extend_from_slice(before);
         if gap.is_some() {
@@ -184,8 +150,12 @@ impl Supervisor {
         to_program.extend_from_slice(after);
     }
 
-    pub fn resize(&mut self, size: (u16, u16), now: Time) {
-        self.inference.resize(size, now);
+    pub fn note_input(&mut self, input: Input, now: Time) -> Event {
+        if let Input::Key(_) = input {
+            self.last_key = Some(now);
+        }
+        self.writer.note_user(now);
+        Event::Input(input)
     }
 
     pub fn has_unanswered_query(&self) -> bool {
@@ -208,39 +178,31 @@ impl Supervisor {
         }
     }
 
-    /// Reads the screen if a frame has ended. Call it once the output has been passed on.
-    pub fn look(&mut self, now: Time) {
-        self.inference.look(self.filter.expects_keys(), now);
-    }
-
-    /// Acts on the time and on all that came since the last call, and writes what is due.
-    /// `out` is `None` while the terminal takes nothing, so that titles do not pile up.
+    /// Writes what is due. `out` is `None` while the terminal takes nothing, so that titles do not
+    /// pile up.
     pub fn settle(&mut self, now: Time, out: Option<&mut Vec<u8>>) {
-        self.inference.settle(self.filter.expects_keys(), now);
         self.congested = out.is_none();
-        let gap = self.filter.gap();
-        if let Some(out) = out.filter(|_| self.writer().fits_at_end(gap, now)) {
-            self.writer().write(now, out);
+        if let Some(out) = out.filter(|_| self.writer.fits_at_end(self.filter.gap(), now)) {
+            self.writer.write(now, out);
         }
     }
 
-    /// When to call `look` and `settle` if nothing else happens.
+    /// When to call `settle` if nothing else happens.
     pub fn deadline(&self) -> Option<Time> {
         let answer = self.has_unanswered_query().then(|| self.input.free_from());
-        let write =
-            self.inference.announcer.writer.deadline(self.filter.gap()).filter(|_| !self.congested);
-        [answer, write, self.inference.deadline()].into_iter().flatten().min()
+        let write = self.writer.deadline(self.filter.gap()).filter(|_| !self.congested);
+        answer.into_iter().chain(write).min()
     }
 
     /// The terminal is ours: at the start, and after `fg`.
     pub fn take_terminal(&mut self, now: Time) {
-        self.writer().take(now);
+        self.writer.take(now);
     }
 
     /// Output was thrown away, possibly in the middle of a sequence, and ours with it.
     pub fn output_discarded(&mut self, now: Time, out: &mut Vec<u8>) {
         out.extend_from_slice(crate::stream::ST);
-        self.writer().lose(now);
+        self.writer.lose(now);
     }
 
     /// Gives the title back for as long as the program is stopped.
@@ -248,21 +210,18 @@ impl Supervisor {
         self.release(self.keeps(now), now, out);
     }
 
-    /// `text` is the exit in words. Returns whether the exit state is to stay on show.
-    pub fn finish(&mut self, exit: Exit, text: &str, now: Time, out: &mut Vec<u8>) -> bool {
+    /// Call it once the findings of the exit are shown. Returns whether those are to stay.
+    pub fn finish(&mut self, exit: Exit, now: Time, out: &mut Vec<u8>) -> bool {
         self.filter.finish(out);
-        self.inference.announcer.notifier.allow_from(now);
-        self.inference.handle(Event::Exit(exit, text), now);
-        self.inference.settle(false, now);
-        if matches!(exit, Exit::Signal(_)) && self.writer().may_write() {
+        if matches!(exit, Exit::Signal(_)) && self.writer.may_write() {
             let undo = self.filter.undo_modes();
             if !undo.is_empty() {
                 self.filter.close_sequence(out);
                 out.extend_from_slice(undo.as_bytes());
             }
         }
-        let keep = self.keeps(now) && !self.is_broken();
-        self.writer().pop_programs_titles();
+        let keep = self.keeps(now) && !self.is_blind;
+        self.writer.pop_programs_titles();
         self.release(keep, now, out);
         keep
     }
@@ -275,12 +234,12 @@ impl Supervisor {
 
     /// For the copy that outlives a killed wrapper, which knows nothing of the run.
     pub fn abandon(&self, out: &mut Vec<u8>) {
-        self.inference.announcer.writer.abandon(out);
+        self.writer.abandon(out);
     }
 
     fn release(&mut self, keep: bool, now: Time, out: &mut Vec<u8>) {
         let mut farewell = Vec::new();
-        self.writer().release(keep, now, &mut farewell);
+        self.writer.release(keep, now, &mut farewell);
         if !farewell.is_empty() && self.filter.gap() == Gap::None {
             self.filter.close_sequence(out);
         }
@@ -288,14 +247,10 @@ impl Supervisor {
     }
 
     fn keeps(&self, now: Time) -> bool {
-        match self.settings().title.on_exit {
-            OnExit::Auto if self.summary().visibility == Visibility::Hidden => true,
-            OnExit::Auto => self.last_key.is_none_or(|key| key + WITNESS < now),
+        match self.findings.settings.title.on_exit {
+            OnExit::Auto if self.findings.summary.visibility == Visibility::Hidden => true,
+            OnExit::Auto => self.last_key.is_none_or(|key| key + KEY_BEFORE_EXIT < now),
             choice => choice == OnExit::Keep,
         }
-    }
-
-    fn writer(&mut self) -> &mut writer::Writer {
-        &mut self.inference.announcer.writer
     }
 }

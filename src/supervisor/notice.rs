@@ -6,7 +6,7 @@ use crate::title::{self, Place};
 
 const TEXT_LIMIT: usize = 512;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Notice {
     pub state: State,
     pub name: String,

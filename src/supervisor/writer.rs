@@ -54,6 +54,8 @@ pub struct Writer {
     title: Shown,
     report: Shown,
     notification: String,
+    /// Takes back a title or a report that the settings no longer want.
+    retraction: Vec<u8>,
     /// The user's title is on the terminal's stack, under `programs_pushes` others.
     pushed: bool,
     programs_pushes: usize,
@@ -89,13 +91,19 @@ impl Shown {
 }
 
 impl Writer {
-    pub fn new(outlet: Outlet, settings: &TitleSettings) -> Self {
-        let mut writer = Self { outlet, ..Self::default() };
-        writer.configure(settings);
-        writer
+    pub fn new(outlet: Outlet) -> Self {
+        Self { outlet, ..Self::default() }
     }
 
-    pub fn configure(&mut self, settings: &TitleSettings) {
+    pub fn configure(&mut self, settings: &TitleSettings, now: Time) {
+        // What is turned off must not stay on show as it last was.
+        if !settings.enabled && std::mem::take(&mut self.pushed) {
+            self.retraction.extend([title::sequence("").as_bytes(), POP_TITLE].concat());
+        }
+        if !settings.status_reports && self.reports && self.may_write() {
+            self.retraction.extend(Report::default().encode().into_bytes());
+        }
+        self.schedule(now);
         let period = settings.reassert_seconds.0;
         (self.titles, self.reports) = (settings.enabled, settings.status_reports);
         self.period = (!period.is_zero()).then_some(period.max(AFTER_OUTPUT));
@@ -239,6 +247,7 @@ impl Writer {
     }
 
     pub fn write(&mut self, now: Time, out: &mut Vec<u8>) {
+        out.append(&mut self.retraction);
         let only_reasserting = self.report.written && self.notification.is_empty();
         let output_since = self.last_output > self.last_title;
         if self.titles && !std::mem::replace(&mut self.pushed, true) {
@@ -287,6 +296,7 @@ impl Writer {
         if !self.may_write() {
             return;
         }
+        out.append(&mut self.retraction);
         let keep = keep && !self.outlet.in_tmux;
         if std::mem::take(&mut self.pushed) {
             // A terminal with no title stack goes back to its default on an empty title.

@@ -1,10 +1,12 @@
 //! Makes text from outside harmless, and cuts it without splitting what a reader sees as one.
 
+mod decoder;
 mod format;
 pub mod spelling;
 
 use std::fmt::Write;
 
+pub use decoder::Decoder;
 pub use format::{Format, Placeholder};
 use unicode_segmentation::UnicodeSegmentation;
 

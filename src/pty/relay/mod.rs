@@ -84,6 +84,7 @@ pub fn run(program: &Program, layout: Layout, host: &mut impl Host) -> Result<En
     let program = leader.program()?;
     signals::unblock_rest();
     program::release_redirections();
+    host.started();
     if foreground {
         host.take_terminal();
     }

@@ -4,6 +4,7 @@
 mod jobs;
 mod sequences;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::agent::words;
@@ -21,7 +22,7 @@ const SIGINT: i32 = 2;
 
 pub struct Interpreter {
     pub agent: Agent,
-    pub settings: Settings,
+    pub settings: Arc<Settings>,
     pub place: Place,
     catalog: &'static Catalog,
     launched: Identity,
@@ -65,7 +66,7 @@ impl Interpreter {
             reader: Reader::new(definition, catalog, launched.interactive, launched.prompted),
             job: definition.map(|_| who.program.clone()).unwrap_or_default(),
             launched,
-            settings,
+            settings: Arc::new(settings),
             place,
             catalog,
             keyboard: Keyboard::Unknown,
@@ -85,30 +86,44 @@ impl Interpreter {
     /// Returns whether the agent may have changed.
     pub fn handle(&mut self, event: Event, now: Time) -> bool {
         match event {
-            Event::Sequence(sequence) => return self.sequence(sequence, now),
-            Event::Screen(view, expects_keys) => {
-                self.screen = Some((view, expects_keys));
-                return self.read_screen(now);
-            }
+            Event::Output(..) | Event::Skipped(_) | Event::Resize(_) => return false,
+            Event::Title(title) => return self.title(title, now),
+            Event::Report(report) => self.report(&report, now),
+            Event::Progress(digit) => return self.progress(digit, now),
+            Event::ShellPrompt => self.shell_prompt(now),
+            Event::Reset => self.reset(now),
+            Event::FocusReportsOff => self.agent.focused = None,
             Event::Input(input) => return self.input(input, now),
             Event::Message(message) => {
-                let is_ours = self.agent.receive(message, &self.settings, self.catalog, now);
+                let is_ours = self.agent.receive(&message, &self.settings, self.catalog, now);
                 self.follow_agent(now);
                 return is_ours;
             }
-            Event::Foreground(foreground) => self.foreground(foreground, now),
+            Event::Foreground(foreground) => self.foreground(&foreground, now),
             Event::Place(place) => self.place = place,
-            Event::Config(settings, catalog) => {
-                (self.settings, self.catalog) = (*settings, catalog);
+            Event::Definitions(catalog) => self.catalog = catalog,
+            Event::Settings(settings) => {
+                self.settings = settings.into();
+                let catalog = self.catalog;
                 let had_one = self.definition().is_some();
                 let definition =
                     catalog.named(self.agent.program()).filter(|new| had_one || new.is_agent());
                 self.reader.redefine(definition, catalog);
                 self.read_screen(now);
             }
-            Event::Exit(exit, text) => self.exit(exit, text, now),
+            Event::Exit(exit, text) => self.exit(exit, &text, now),
         }
         true
+    }
+
+    pub fn settle(&mut self, now: Time) {
+        self.agent.settle(&self.settings, now);
+    }
+
+    /// Returns whether the agent may have changed.
+    pub fn look(&mut self, view: View, expects_keys: bool, now: Time) -> bool {
+        self.screen = Some((view, expects_keys));
+        self.read_screen(now)
     }
 
     /// When the last look has to be read again.

@@ -3,42 +3,38 @@
 use super::Interpreter;
 use crate::harness::{Definition, Kind, evidence_of};
 use crate::state::{Evidence, Observation, Source, State, Time};
-use crate::stream::{Report, Sequence};
+use crate::stream::Report;
 use crate::supervisor::agent::words;
 use crate::supervisor::far::FarTitle;
 use crate::text::clean;
 use crate::title::topic;
 
 impl Interpreter {
-    pub(super) fn sequence(&mut self, sequence: Sequence, now: Time) -> bool {
-        match sequence {
-            Sequence::Title(title) if title == self.title.0 => return false,
-            Sequence::Title(title) => {
-                title.clone_into(&mut self.title.0);
-                return self.read_title(now);
-            }
-            Sequence::Progress(digit) => {
-                let Some(observation) = self.reader.progress(digit) else { return false };
-                self.agent.observe(observation, &format!("9;4;{digit}"), &self.settings, now);
-            }
-            Sequence::Report(report) => self.report(report, now),
-            Sequence::ShellPrompt => {
-                self.agent.tracker().end_running_reports();
-                if self.root.state.is_some_and(State::is_mid_turn) {
-                    self.clear_root(now);
-                }
-            }
-            Sequence::Reset => {
-                self.agent.tracker().report("", None, "", now);
-                self.agent.focused = None;
-                if self.root.state.is_some() {
-                    self.clear_root(now);
-                }
-            }
-            Sequence::FocusReportsOff => self.agent.focused = None,
-            Sequence::Query | Sequence::TitlePushed | Sequence::TitlePopped => return false,
-        }
+    /// Returns whether the agent may have changed.
+    pub(super) fn title(&mut self, title: Vec<u8>, now: Time) -> bool {
+        std::mem::replace(&mut self.title.0, title) != self.title.0 && self.read_title(now)
+    }
+
+    /// Returns whether the agent may have changed.
+    pub(super) fn progress(&mut self, digit: u8, now: Time) -> bool {
+        let Some(observation) = self.reader.progress(digit) else { return false };
+        self.agent.observe(observation, &format!("9;4;{digit}"), &self.settings, now);
         true
+    }
+
+    pub(super) fn shell_prompt(&mut self, now: Time) {
+        self.agent.tracker().end_running_reports();
+        if self.root.state.is_some_and(State::is_mid_turn) {
+            self.clear_root(now);
+        }
+    }
+
+    pub(super) fn reset(&mut self, now: Time) {
+        self.agent.tracker().report("", None, "", now);
+        self.agent.focused = None;
+        if self.root.state.is_some() {
+            self.clear_root(now);
+        }
     }
 
     /// Returns whether the agent may have changed.
@@ -105,7 +101,7 @@ impl Interpreter {
         true
     }
 
-    fn report(&mut self, report: &Report, now: Time) {
+    pub(super) fn report(&mut self, report: &Report, now: Time) {
         let by_app =
             |app: &str| self.catalog.find(app, |definition| definition.app.as_deref() == Some(app));
         let is_known = self.launched.named || self.definition().is_some_and(Definition::is_agent);

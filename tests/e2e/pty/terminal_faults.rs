@@ -149,16 +149,18 @@ fn a_killed_session_leader_ends_the_run_as_a_hang_up() {
 
 #[test]
 #[cfg(debug_assertions)]
-fn a_panic_stops_only_the_title() {
-    let machine = Machine::new();
-    let mut terminal = machine.wrapped_shell("");
-    terminal.expect_title("● proj");
-    terminal.run(r"printf '\033]0;ray-wrap: panic on purpose\007'");
-    terminal.expect_title("");
-    terminal.run("echo still here");
-    assert!(!terminal.text().contains("panicked"));
-    terminal.send("exit 5\n");
-    terminal.expect("an internal error stopped the title");
-    assert_eq!(terminal.wait().exit_status(), Some(5));
-    assert_eq!(runtime_files(&machine), 0);
+fn a_fault_in_the_inference_stops_only_the_title() {
+    for fault in ["panic", "stack", "memory"] {
+        let machine = Machine::new();
+        let mut terminal = machine.wrapped_shell("");
+        terminal.expect_title("● proj");
+        terminal.run(&format!(r"printf '\033]0;ray-wrap: fail by {fault}\007'"));
+        terminal.expect_title("");
+        terminal.run("echo still here");
+        assert!(!terminal.text().contains("panicked"));
+        terminal.send("exit 5\n");
+        terminal.expect("an internal error stopped the title");
+        assert_eq!(terminal.wait().exit_status(), Some(5));
+        assert_eq!(runtime_files(&machine), 0);
+    }
 }

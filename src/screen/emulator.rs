@@ -1,0 +1,104 @@
+//! Draws output as a terminal would, in bounded time and memory.
+
+use avt::ansi::{DecMode, Function};
+
+use super::View;
+use crate::stream::ScreenModes;
+use crate::text::Decoder;
+
+/// Columns and rows. A larger screen is not read.
+const SIZE_LIMIT: (u16, u16) = (1000, 500);
+/// The cells that one look may clear or move: a few milliseconds' work.
+const CELL_BUDGET: usize = 4_000_000;
+
+pub struct Emulator {
+    decoder: Decoder,
+    parser: avt::Parser,
+    terminal: avt::Terminal,
+}
+
+impl Emulator {
+    pub fn new(size: (u16, u16)) -> Option<Box<Self>> {
+        let (columns, rows) = readable(size)?;
+        let terminal = avt::Terminal::new(columns, rows).ok()?;
+        Some(Box::new(Self { decoder: Decoder::default(), parser: avt::Parser::new(), terminal }))
+    }
+
+    pub fn resized(mut self: Box<Self>, size: (u16, u16)) -> Option<Box<Self>> {
+        let (columns, rows) = readable(size)?;
+        self.terminal.resize(columns, rows);
+        Some(self)
+    }
+
+    pub fn view(&self) -> View {
+        View::of(&self.terminal)
+    }
+
+    /// `skipped` has the modes in which the output before these pieces ended, if that is missing.
+    pub fn draw<'a>(
+        &mut self,
+        skipped: Option<ScreenModes>,
+        pieces: impl Iterator<Item = &'a [u8]>,
+    ) {
+        let (mut is_lost, mut budget) = (skipped.is_some(), CELL_BUDGET);
+        if let Some(modes) = skipped {
+            self.restore(modes);
+        }
+        for mut bytes in pieces {
+            // After a gap, start where the parser will find its feet.
+            if std::mem::take(&mut is_lost) {
+                let start = memchr::memchr2(b'\n', 0x1b, bytes);
+                bytes = &bytes[start.unwrap_or(0)..];
+            }
+            let text = self.decoder.decode(bytes);
+            self.execute(&text, &mut budget);
+        }
+    }
+
+    fn restore(&mut self, modes: ScreenModes) {
+        (self.decoder, self.parser) = (Decoder::default(), avt::Parser::new());
+        let is_alternate = self.terminal.active_screen_kind() == avt::ScreenKind::Alternate;
+        match (is_alternate, modes.is_alternate) {
+            (false, true) => self.terminal.feed("\x1b[?1049h"),
+            (true, false) => self.terminal.feed("\x1b[r\x1b[?1049l"),
+            _ => {}
+        }
+        self.terminal.feed(if modes.hides_cursor { "\x1b[?25l" } else { "\x1b[?25h" });
+    }
+
+    fn execute(&mut self, text: &str, budget: &mut usize) {
+        let (columns, rows) = self.terminal.size();
+        for function in self.parser.feed(text) {
+            // Past the budget only what is cheap is done, which leaves the last rows right.
+            let cells = cost(&function, columns, rows);
+            if cells <= *budget {
+                *budget -= cells;
+                // One at a time: avt frees the rows that scroll away only at the end of a call.
+                self.terminal.execute(function);
+            }
+        }
+    }
+}
+
+fn readable((columns, rows): (u16, u16)) -> Option<(usize, usize)> {
+    ((1..=SIZE_LIMIT.0).contains(&columns) && (1..=SIZE_LIMIT.1).contains(&rows))
+        .then_some((columns.into(), rows.into()))
+}
+
+/// The cells that a few bytes can touch, where those are more than a row.
+fn cost(function: &Function, columns: usize, rows: usize) -> usize {
+    let is_screen = |mode: &DecMode| {
+        matches!(mode, DecMode::AltScreenBuffer | DecMode::SaveCursorAltScreenBuffer)
+    };
+    match function {
+        Function::Ed(_) | Function::Decaln | Function::Ris => columns * rows,
+        Function::Decset(modes) | Function::Decrst(modes) => {
+            columns * rows * modes.as_slice().iter().filter(|mode| is_screen(mode)).count()
+        }
+        Function::Su(count) | Function::Sd(count) | Function::Il(count) | Function::Dl(count) => {
+            columns * rows.min(usize::from(*count))
+        }
+        Function::Rep(count) => 8 * usize::from(*count),
+        _ => 0,
+    }
+}
