@@ -2,13 +2,17 @@
 //! arguments and variables.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
-use super::{FILE_LIMIT, Problem, file, users_file};
+use super::{Problem, limits, users_file};
 use crate::harness::{Catalog, UserFile};
 use crate::os;
 
-/// Far more than anyone has, and few enough to read at each start.
+/// For all the files together: far more than anyone has, and little enough to read at each start
+/// and keep in memory. The built-in ones take an eighth of the bytes.
 const COUNT_LIMIT: usize = 256;
+const BYTE_LIMIT: usize = 256 * 1024;
+const ITEM_LIMIT: usize = 20_000;
 
 pub fn directory() -> Option<PathBuf> {
     Some(users_file()?.with_file_name("harnesses"))
@@ -22,14 +26,32 @@ pub fn load(trial: Option<&Path>) -> (&'static Catalog, Vec<Problem>) {
         path.extension().is_some_and(|extension| extension == "toml")
             && !name_of(path).starts_with('.')
     };
-    let mut paths: Vec<PathBuf> =
-        listing.map(|file| file.path()).filter(is_definition).take(COUNT_LIMIT).collect();
+    let mut paths: Vec<PathBuf> = listing.map(|file| file.path()).filter(is_definition).collect();
     paths.retain(|path| trial.is_none_or(|trial| name_of(trial) != name_of(path)));
     paths.sort();
-    let (mut files, mut problems) = (Vec::new(), Vec::new());
+    let (mut files, mut problems) = (Vec::<UserFile>::new(), Vec::new());
+    let (mut bytes, mut items) = (0, 0);
     for path in trial.map(Path::to_owned).into_iter().chain(paths) {
-        let text = os::read_text(&path, FILE_LIMIT).map_err(|error| os::describe(&error));
-        match text.and_then(|text| file::check_size(&text).map(|()| text)) {
+        let mut read = || {
+            let past = |limit: &str| {
+                Err(format!("the definitions together are past the limit of {limit}"))
+            };
+            if files.len() == COUNT_LIMIT {
+                return past(&format!("{COUNT_LIMIT} files"));
+            }
+            let text =
+                os::read_text(&path, limits::FILE_BYTES).map_err(|error| os::describe(&error))?;
+            if bytes + text.len() > BYTE_LIMIT {
+                return past(&format!("{} KiB", BYTE_LIMIT >> 10));
+            }
+            let own_items = limits::check(&text)?;
+            if items + own_items > ITEM_LIMIT {
+                return past(&format!("{ITEM_LIMIT} keys, values and separators"));
+            }
+            (bytes, items) = (bytes + text.len(), items + own_items);
+            Ok(text)
+        };
+        match read() {
             Ok(text) => files.push(UserFile {
                 name: name_of(&path),
                 path: path.display().to_string(),
@@ -38,15 +60,17 @@ pub fn load(trial: Option<&Path>) -> (&'static Catalog, Vec<Problem>) {
             Err(cause) => problems.push(Problem { file: path, line: None, cause }),
         }
     }
-    // It lives as long as the process, or until `config --apply` has it read again.
-    (
-        if files.is_empty() {
-            Catalog::built_in()
-        } else {
-            Box::leak(Box::new(Catalog::new(files)))
-        },
-        problems,
-    )
+    (catalog_of(files), problems)
+}
+
+/// A catalog lives as long as the process, so another is made only once the files have changed.
+fn catalog_of(files: Vec<UserFile>) -> &'static Catalog {
+    static LATEST: Mutex<Option<&'static Catalog>> = Mutex::new(None);
+    let mut latest = LATEST.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut known = [Catalog::built_in()].into_iter().chain(*latest);
+    known
+        .find(|catalog| catalog.is_of(&files))
+        .unwrap_or_else(|| *latest.insert(Box::leak(Box::new(Catalog::new(files)))))
 }
 
 /// It parses all of the user's files.

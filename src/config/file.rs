@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use toml::de::DeTable;
-use toml_parser::lexer::TokenKind;
 
 use super::keys::{self, Value};
 use super::{Config, Problem, WORDS_KEY};
@@ -12,8 +11,6 @@ use crate::settings::Protocol;
 const AIBOX_FORMAT: &str = "{state_symbol}{project}:{window} — {directory}";
 /// Past this the rest is not read: each problem takes a pass over the file, to find its line.
 const PROBLEM_LIMIT: usize = 100;
-const ITEM_LIMIT: usize = 50_000;
-const SMALL_FILE_BYTES: usize = 8 * 1024;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -30,7 +27,7 @@ struct Reader<'a> {
 }
 
 pub fn apply(config: &mut Config, path: &Path, text: &str, kind: Kind) {
-    if let Err(cause) = check_size(text) {
+    if let Err(cause) = super::limits::check(text) {
         return config.problems.push(Problem { file: path.to_owned(), line: None, cause });
     }
     let mut reader = Reader { config, path, text, kind };
@@ -41,26 +38,6 @@ pub fn apply(config: &mut Config, path: &Path, text: &str, kind: Kind) {
             reader.complain(error.span().map_or(0, |span| span.start), error.message().to_owned());
         }
     }
-}
-
-/// The parser takes up to a kilobyte for each key or value, and aborts if it gets no memory.
-pub fn check_size(text: &str) -> Result<(), String> {
-    if text.len() < SMALL_FILE_BYTES {
-        return Ok(());
-    }
-    let kinds = toml_parser::Source::new(text).lex().map(|token| token.kind());
-    let is_filler =
-        |kind| matches!(kind, TokenKind::Whitespace | TokenKind::Newline | TokenKind::Comment);
-    let (tokens, items) = kinds
-        .fold((0, 0), |(tokens, items), kind| (tokens + 1, items + usize::from(!is_filler(kind))));
-    if items > ITEM_LIMIT {
-        return Err(format!("more than the limit of {ITEM_LIMIT} keys, values and separators"));
-    }
-    let mut room = Vec::<u8>::new();
-    room.try_reserve_exact(1024 * items + 128 * tokens)
-        .map_err(|_| "too large for the memory that is left")?;
-    std::hint::black_box(room);
-    Ok(())
 }
 
 impl Reader<'_> {

@@ -5,6 +5,7 @@
 mod definitions;
 mod file;
 mod keys;
+mod limits;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -18,7 +19,6 @@ pub use definitions::directory as definitions_directory;
 use file::Kind;
 pub use keys::names as key_names;
 
-const FILE_LIMIT: u64 = 1 << 20;
 const WORDS_KEY: &str = "phases.words";
 
 #[derive(Default)]
@@ -125,9 +125,9 @@ impl Config {
     fn text_of(&mut self, path: &Path, expected: bool) -> Option<String> {
         let is_named = self.named_file.as_deref() == Some(path);
         match if is_named {
-            os::read_any(path, FILE_LIMIT)
+            os::read_any(path, limits::FILE_BYTES)
         } else {
-            os::read_text(path, FILE_LIMIT)
+            os::read_text(path, limits::FILE_BYTES)
         } {
             Ok(text) => {
                 self.files.push(path.to_owned());

@@ -23,6 +23,7 @@ const BUILT_IN: &[(&str, &str)] = built_in! {
 /// The rules for a program with no definition, which every other inherits.
 const ANY: &str = "any";
 
+#[derive(PartialEq)]
 pub struct UserFile {
     pub name: String,
     pub path: String,
@@ -72,6 +73,12 @@ impl Catalog {
     pub fn built_in() -> &'static Self {
         static CATALOG: LazyLock<Catalog> = LazyLock::new(|| Catalog::new(Vec::new()));
         &CATALOG
+    }
+
+    /// Whether it was made of just these files.
+    pub fn is_of(&self, files: &[UserFile]) -> bool {
+        let own = || self.0.iter().filter_map(|listing| listing.file.as_ref());
+        own().count() == files.len() && own().all(|file| files.contains(file))
     }
 
     pub fn listings(&self) -> &[Listing] {

@@ -1,7 +1,8 @@
 //! A definition's regular expressions. Each is compiled when it is first needed, so that a start
 //! pays for none, and runs in time linear in the text.
 
-use std::sync::OnceLock;
+use std::cell::RefCell;
+use std::collections::VecDeque;
 
 use regex_lite::{Captures, Regex, RegexBuilder};
 use serde::Deserialize;
@@ -10,22 +11,24 @@ use serde::Deserialize;
 const SIZE_LIMIT: usize = 16 * 1024;
 /// No rule needs to see more of one row, title or field.
 const TEXT_LIMIT: usize = 400;
+/// How many compiled patterns are kept: more than any built-in definition has. More rules than
+/// that cost time, and not memory.
+const KEPT_LIMIT: usize = 32;
+
+thread_local! {
+    /// The oldest first.
+    static KEPT: RefCell<VecDeque<Regex>> = RefCell::default();
+}
 
 #[derive(Debug, Deserialize)]
-#[serde(from = "String")]
-pub struct Pattern {
-    source: String,
-    compiled: OnceLock<Option<Regex>>,
-}
+#[serde(transparent)]
+pub struct Pattern(String);
 
-impl From<String> for Pattern {
-    fn from(source: String) -> Self {
-        Self { source, compiled: OnceLock::new() }
+pub fn compile(source: &str) -> Result<Regex, String> {
+    if source.len() > SIZE_LIMIT {
+        return Err(format!("longer than the limit of {SIZE_LIMIT} bytes"));
     }
-}
-
-pub fn compile(source: &str) -> Result<Regex, regex_lite::Error> {
-    RegexBuilder::new(source).size_limit(SIZE_LIMIT).build()
+    RegexBuilder::new(source).size_limit(SIZE_LIMIT).build().map_err(|error| error.to_string())
 }
 
 impl Pattern {
@@ -37,8 +40,18 @@ impl Pattern {
         self.regex()?.captures(start_of(text))
     }
 
-    fn regex(&self) -> Option<&Regex> {
-        self.compiled.get_or_init(|| compile(&self.source).ok()).as_ref()
+    /// A copy, so that the scratch space of a search, which can take megabytes, goes with it.
+    fn regex(&self) -> Option<Regex> {
+        KEPT.with_borrow_mut(|kept| {
+            if let Some(regex) = kept.iter().find(|regex| regex.as_str() == self.0) {
+                return Some(regex.clone());
+            }
+            if kept.len() == KEPT_LIMIT {
+                kept.pop_front();
+            }
+            kept.push_back(compile(&self.0).ok()?);
+            kept.back().cloned()
+        })
     }
 }
 

@@ -114,3 +114,26 @@ fn a_bad_format_flag_is_a_wrong_call() {
     assert_eq!((output.code, output.stdout.as_str()), (Some(2), ""));
     assert!(output.stderr.contains("did you mean `{name}`?"));
 }
+
+#[test]
+fn a_file_that_would_cost_too_much_to_parse_is_refused_by_a_running_agent_too() {
+    let machine = Machine::new();
+    let mut agent = machine.wrapped_shell("");
+    let nested = format!("a={}1{}", format!("{{{}a=", "a.".repeat(78)).repeat(79), "}".repeat(79));
+    for (number, (content, cause)) in [
+        (nested, "16 levels"),
+        (format!("a = {}{}", "[".repeat(17), "]".repeat(17)), "16 levels"),
+        (format!("a = [{}]", "1,".repeat(5000)), "10000 keys"),
+        ("\n".repeat(20_001), "20000 lines"),
+        (format!("project = '{}'", "a".repeat(128 << 10)), "bytes outside comments"),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        machine.write(".ray-wrap.toml", content);
+        machine.config(&format!("title.format = 'read {number}'"));
+        let output = machine.sh("ray-wrap config --apply");
+        assert!(output.stderr.contains(cause), "{output:?}");
+        agent.expect_title(&format!("read {number}"));
+    }
+}

@@ -143,3 +143,16 @@ fn an_outer_wrapper_shows_an_inner_ones_state_once() {
     terminal.run(r"printf '\033]0;Tidy\007'; ray-wrap signal question");
     terminal.expect_title("❓ proj — Tidy");
 }
+
+#[test]
+fn a_title_and_a_report_that_are_turned_off_are_taken_back() {
+    let machine = Machine::new();
+    let mut terminal = machine.wrapped_shell("");
+    terminal.expect_title("● proj");
+    machine.config("[title]\nenabled = false\nstatus-reports = false");
+    machine.ok("ray-wrap config --apply");
+    terminal.expect(format!("{RESTORE}\x1b]7501;state=clear\x1b\\"));
+    terminal.send("exit\n");
+    terminal.wait();
+    assert_eq!(terminal.text().matches("\x1b[23;0t").count(), 1);
+}

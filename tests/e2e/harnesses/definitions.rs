@@ -111,3 +111,18 @@ fn a_title_that_was_seen_before_is_read_by_the_new_rule() {
     zebra.run(r"printf '\033]0;Busy: Tidy\007'");
     zebra.expect_title("working Tidy");
 }
+
+#[test]
+fn each_definition_past_the_limits_is_named() {
+    let comment = format!("#{}", "x".repeat(100 << 10));
+    for (count, content, cause) in [(257, "", "256 files"), (3, comment.as_str(), "256 KiB")] {
+        let machine = Machine::new();
+        (1..=count)
+            .for_each(|n| machine.write(&FILE.replace("zebra", &format!("z{n:03}")), content));
+        let output = machine.sh("ray-wrap config --check");
+        assert_eq!((output.code, output.stderr.lines().count()), (Some(2), 1), "{output:?}");
+        assert!(
+            output.stderr.contains(&format!("z{count:03}.toml")) && output.stderr.contains(cause)
+        );
+    }
+}
