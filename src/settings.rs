@@ -24,14 +24,6 @@ pub struct Settings {
     pub harness: BTreeMap<String, TitleRules>,
 }
 
-impl Settings {
-    /// Without what only the wrapper needs, since it is written at each change.
-    pub fn published(&self) -> Self {
-        let (title, notifications) = (self.title.clone(), self.notifications.clone());
-        Self { title, notifications, ..Self::default() }
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct TitleSettings {

@@ -16,7 +16,8 @@ const PATIENCE: Duration = Duration::from_secs(3);
 pub fn call_wrappers(fifos: impl IntoIterator<Item = PathBuf>, message: &impl Serialize) {
     let give_up = clock::now() + PATIENCE;
     for fifo in fifos {
-        let _ = fifo::send_or_wait(&fifo, message, || clock::now() < give_up && !is_stopped(&fifo));
+        let may_wait = || clock::now() < give_up && !is_stopped(&fifo);
+        let _ = fifo::connect(&fifo).and_then(|file| fifo::send_or_wait(file, message, may_wait));
     }
 }
 

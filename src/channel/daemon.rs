@@ -26,9 +26,9 @@ pub fn redirect(inherited: Target) -> Target {
     };
     let Some(runtime) = Runtime::existing() else { return inherited };
     let mut wrappers = runtime.entries();
-    wrappers.retain(|entry| entry.pid.is_some() && entry.summary.harness == *harness);
+    wrappers.retain(|entry| entry.wrapper.is_some() && entry.summary.harness == *harness);
     let named = inherited.wrapper();
-    let names_harness = named.is_some() && wrappers.iter().any(|entry| entry.wrapper() == named);
+    let names_harness = named.is_some() && wrappers.iter().any(|entry| entry.wrapper == named);
     // Another agent may run this one as a tool of its own.
     let may_be_direct = !is_certain && !names_harness;
     match owner(&wrappers, &session).filter(|_| !(may_be_direct && named.is_some())) {
@@ -42,7 +42,7 @@ pub fn redirect(inherited: Target) -> Target {
 /// in this directory.
 fn owner(wrappers: &[Entry], session: &str) -> Option<ProcessId> {
     if let Some(owner) = wrappers.iter().find(|entry| entry.summary.session == session) {
-        return owner.wrapper();
+        return owner.wrapper;
     }
     let here = std::env::current_dir().ok()?;
     let mut possible = wrappers.iter().filter(|entry| {
@@ -51,5 +51,5 @@ fn owner(wrappers: &[Entry], session: &str) -> Option<ProcessId> {
             && entry.summary.session.is_empty()
             && directory.is_ok_and(|directory| here.starts_with(directory))
     });
-    possible.next().filter(|_| possible.next().is_none())?.wrapper()
+    possible.next().filter(|_| possible.next().is_none())?.wrapper
 }

@@ -3,15 +3,16 @@
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd};
-use std::os::unix::fs::{FileTypeExt, OpenOptionsExt};
-use std::path::{Path, PathBuf};
+use std::os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt};
+use std::path::Path;
 use std::time::Duration;
 
+use rustix::fs::OFlags;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::frame::{self, Assembler};
-use crate::os::Interest;
+use crate::os::{Directory, Interest};
 
 /// So that a flood of messages cannot starve the relay.
 const READS_AT_ONCE: usize = 8;
@@ -20,22 +21,22 @@ const RECONSIDER_INTERVAL: Duration = Duration::from_millis(100);
 
 pub struct Inbox {
     file: File,
-    pub path: PathBuf,
+
     assembler: Assembler,
 }
 
 impl Inbox {
-    pub fn create(path: PathBuf) -> io::Result<Self> {
+    pub fn create(directory: &Directory, name: &str) -> io::Result<Self> {
         // Under another name until it is open, or it would be swept as abandoned.
-        let unready = path.with_extension("new-fifo");
-        let _ = std::fs::remove_file(&unready);
-        crate::os::make_fifo(&unready)?;
-        // As a writer too, or it would read as ended between senders.
-        let mut options = File::options();
-        let opened = options.read(true).write(true).custom_flags(libc::O_NONBLOCK).open(&unready);
-        let file = opened.inspect_err(|_| drop(std::fs::remove_file(&unready)))?;
-        std::fs::rename(&unready, &path)?;
-        Ok(Self { file, path, assembler: Assembler::default() })
+        let unready = format!("{name}.unready");
+        let file = hold(directory, &unready)?;
+        directory.rename(&unready, name)?;
+        Ok(Self { file, assembler: Assembler::default() })
+    }
+
+    /// Whether its name has been taken away.
+    pub fn is_removed(&self) -> bool {
+        self.file.metadata().is_ok_and(|file| file.nlink() == 0)
     }
 
     /// What has arrived. A message that is not understood is skipped.
@@ -57,31 +58,37 @@ impl AsFd for Inbox {
     }
 }
 
+/// Makes a FIFO, and opens it as a writer too, or it would read as ended between senders.
+pub fn hold(directory: &Directory, name: &str) -> io::Result<File> {
+    directory.remove(name);
+    crate::os::make_fifo(&directory.path().join(name))?;
+    directory
+        .file(name, OFlags::RDWR)
+        .and_then(only_fifo)
+        .inspect_err(|_| _ = directory.remove(name))
+}
+
 /// Fails at once if nobody reads the FIFO.
 pub fn connect(path: &Path) -> io::Result<File> {
-    let flags = libc::O_NONBLOCK | libc::O_NOCTTY;
-    let file = File::options().write(true).custom_flags(flags).open(path)?;
+    let flags = libc::O_NONBLOCK | libc::O_NOCTTY | libc::O_NOFOLLOW;
+    only_fifo(File::options().write(true).custom_flags(flags).open(path)?)
+}
+
+fn only_fifo(file: File) -> io::Result<File> {
     file.metadata()?.file_type().is_fifo().then_some(file).ok_or(io::ErrorKind::InvalidInput.into())
 }
 
-/// False too where a sandbox forbids trying.
-pub fn is_abandoned(path: &Path) -> bool {
-    connect(path)
-        .is_err_and(|error| matches!(error.raw_os_error(), Some(libc::ENXIO | libc::ENOENT)))
-}
-
 /// Fails if the FIFO is full.
-pub fn send(path: &Path, message: &impl Serialize) -> io::Result<()> {
-    send_or_wait(path, message, || false)
+pub fn send(directory: &Directory, name: &str, message: &impl Serialize) -> io::Result<()> {
+    send_or_wait(only_fifo(directory.file(name, OFlags::WRONLY)?)?, message, || false)
 }
 
 /// Waits for room in a full FIFO for as long as `may_wait` says so.
 pub fn send_or_wait(
-    path: &Path,
+    mut file: File,
     message: &impl Serialize,
     may_wait: impl Fn() -> bool,
 ) -> io::Result<()> {
-    let mut file = connect(path)?;
     for frame in frame::frames(&crate::os::clock::nonce(), &serde_json::to_vec(message)?) {
         while let Err(error) = file.write_all(&frame) {
             if error.kind() != io::ErrorKind::WouldBlock || !may_wait() {

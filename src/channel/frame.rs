@@ -7,8 +7,9 @@
 /// The least `PIPE_BUF` that POSIX allows, and macOS's.
 const ATOMIC_WRITE: usize = 512;
 pub const MESSAGE_LIMIT: usize = 64 * 1024;
-/// Senders that may be in mid-message at once.
+/// Senders that may be in mid-message at once, and the bytes that they may have sent together.
 const SENDER_LIMIT: usize = 256;
+const UNFINISHED_LIMIT: usize = 1 << 20;
 
 pub fn frames<'a>(nonce: &'a str, message: &'a [u8]) -> impl Iterator<Item = Vec<u8>> + 'a {
     let pieces = message.chunks(ATOMIC_WRITE - nonce.len() - "\n ^$\n".len());
@@ -47,7 +48,11 @@ impl Assembler {
         if *last == b'$' {
             deliver(&message);
         } else if message.len() < MESSAGE_LIMIT {
-            if self.unfinished.len() == SENDER_LIMIT {
+            let bytes =
+                |all: &[(_, Vec<u8>)]| all.iter().map(|(_, part)| part.len()).sum::<usize>();
+            while self.unfinished.len() == SENDER_LIMIT
+                || bytes(&self.unfinished) > UNFINISHED_LIMIT
+            {
                 self.unfinished.remove(0);
             }
             self.unfinished.push((nonce.to_owned(), message));

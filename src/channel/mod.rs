@@ -6,28 +6,35 @@ mod daemon;
 mod entry;
 mod fifo;
 mod frame;
+mod nesting;
 mod origin;
 mod pane;
+mod pane_id;
 mod registry;
 mod remembered;
 mod route;
 mod runtime;
+mod seat;
+mod sweep;
 mod watch;
 
 pub use call::call_wrappers;
 pub use daemon::UNSHARED_VARIABLE;
-pub use entry::{Entry, Pane, Server, Stored};
-pub use fifo::{Inbox, connect, is_abandoned, send};
+pub use entry::Entry;
+pub use fifo::{Inbox, connect, hold, send};
 #[cfg(feature = "internals")]
 pub use frame::Assembler;
+pub use nesting::merge;
 pub use origin::Origin;
-pub use pane::update_pane;
+pub use pane::{Stored, update_pane};
+pub use pane_id::{Pane, Server};
 pub use remembered::AncestorTerminal;
 pub use route::{
     CHANNEL_VARIABLE, PANE_VARIABLE, Target, WINDOW_VARIABLE, tmux_identity, window_identity,
 };
 pub use runtime::Runtime;
-pub use watch::{Change, Watcher};
+pub use seat::Seat;
+pub use watch::Watcher;
 
-/// The kind of file that a wrapper in tmux holds open for as long as it lives.
+/// The kind of private file that a wrapper in tmux holds open for as long as it lives.
 pub const LIFELINE: &str = "life";

@@ -8,7 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Runtime;
 use crate::os::process::{Process, ProcessId};
+use crate::text::clean;
 use crate::title;
+
+const SIZE_LIMIT: u64 = 64 * 1024;
 
 pub struct AncestorTerminal {
     path: PathBuf,
@@ -32,12 +35,9 @@ impl AncestorTerminal {
     }
 
     pub fn remembered(&self) -> Option<Remembered> {
-        let runtime = Runtime::existing()?;
-        // Format 1 has only the pid in the name.
-        let paths =
-            [runtime.path().join(self.key()), runtime.file(ProcessId::bare(self.session), "title")];
-        let file = paths.iter().find_map(|path| std::fs::read(path).ok())?;
-        let remembered: Remembered = serde_json::from_slice(&file).ok()?;
+        let file = Runtime::existing()?.open().ok()?.read(&self.key(), SIZE_LIMIT)?;
+        let Remembered { name, title, leader } = serde_json::from_slice(&file).ok()?;
+        let remembered = Remembered { name: clean(&name), title: clean(&title), leader };
         (!remembered.leader.is_some_and(ProcessId::has_ended)).then_some(remembered)
     }
 
@@ -49,7 +49,7 @@ impl AncestorTerminal {
         )?;
         // The title is set, which is what was asked; a full disk only costs the memory of it.
         let json = serde_json::to_vec(&Remembered { name, title, leader: self.leader })?;
-        let _ = Runtime::create().and_then(|runtime| runtime.write(&self.key(), &json));
+        let _ = Runtime::create().and_then(|runtime| runtime.open()?.write(&self.key(), &json));
         Ok(())
     }
 

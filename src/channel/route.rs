@@ -14,7 +14,7 @@ pub const CHANNEL_VARIABLE: &str = "RAY_WRAP_CHANNEL";
 /// The wrapper's own `tmux_identity`.
 pub const PANE_VARIABLE: &str = "RAY_WRAP_PANE";
 
-/// The same for GNU screen and Zellij. Format 1 lacks it.
+/// The same for GNU screen and Zellij.
 pub const WINDOW_VARIABLE: &str = "RAY_WRAP_WINDOW";
 
 pub enum Target {
@@ -66,7 +66,7 @@ impl Target {
             let entries = runtime.entries().into_iter();
             let mut in_pane =
                 entries.filter(|entry| entry.pane.as_ref() == Some(&pane) && !entry.suspended);
-            in_pane.find_map(|entry| entry.wrapper()).map(|wrapper| runtime.fifo(wrapper))
+            in_pane.find_map(|entry| entry.wrapper).map(|wrapper| runtime.fifo(wrapper))
         });
         wrapper.map_or(Self::Pane(pane), Self::Wrapper)
     }
@@ -76,8 +76,7 @@ impl Target {
     pub fn named_wrapper() -> Option<PathBuf> {
         let tmux = tmux_identity();
         let window = window_identity();
-        let same_window =
-            window.is_empty() || std::env::var_os(WINDOW_VARIABLE).is_none_or(|own| own == *window);
+        let same_window = window.is_empty() || variable(WINDOW_VARIABLE) == Some(window);
         let same_terminal =
             same_window && (tmux.is_empty() || variable(PANE_VARIABLE) == Some(tmux));
         std::env::var_os(CHANNEL_VARIABLE).filter(|_| same_terminal).map(PathBuf::from)
@@ -86,14 +85,10 @@ impl Target {
     /// For a caller whose environment has been cleared.
     fn ancestral_wrapper() -> Option<PathBuf> {
         let runtime = Runtime::existing()?;
-        // A bare pid is the name in format 1, and ever since a link that may lead to another container.
-        let names = Process::lineage()
+        let ancestors = Process::lineage()
             .skip(1)
-            .take_while(|process| !["SCREEN", "zellij"].contains(&process.name().as_str()))
-            .flat_map(|process| [process.id, ProcessId::bare(process.id.pid)]);
-        names
-            .map(|owner| runtime.fifo(owner))
-            .find(|fifo| fifo.symlink_metadata().is_ok_and(|file| !file.is_symlink()))
+            .take_while(|process| !["SCREEN", "zellij"].contains(&process.name().as_str()));
+        ancestors.map(|process| runtime.fifo(process.id)).find(|fifo| fifo.exists())
     }
 
     pub fn wrapper(&self) -> Option<ProcessId> {
@@ -102,15 +97,19 @@ impl Target {
     }
 }
 
-/// A wrapper whose files have been cleaned away makes them again as soon as it is woken.
 fn is_reachable(fifo: &Path) -> bool {
     let Err(error) = fifo::connect(fifo) else { return true };
-    let wrapper =
-        Runtime::owner_of(fifo).and_then(ProcessId::process).filter(|wrapper| !wrapper.is_stopped);
-    let Some(wrapper) = wrapper.filter(|_| error.kind() == std::io::ErrorKind::NotFound) else {
+    let wrapper = Runtime::owner_of(fifo).filter(|_| error.kind() == std::io::ErrorKind::NotFound);
+    wrapper.is_some_and(|wrapper| revive(wrapper, || fifo::connect(fifo).is_ok()))
+}
+
+/// A wrapper whose files have been cleaned away makes them again as soon as it is woken. Returns
+/// whether they are back.
+pub(super) fn revive(wrapper: ProcessId, is_back: impl FnMut() -> bool) -> bool {
+    if wrapper.process().is_none_or(|wrapper| wrapper.is_stopped) {
         return false;
-    };
+    }
     // It does not forward this one, and no other process would come to harm by it.
-    os::signals::send(wrapper.id.pid, libc::SIGCHLD);
-    os::eventually(REPAIR_PATIENCE, || fifo::connect(fifo).is_ok())
+    os::signals::send(wrapper.pid, libc::SIGCHLD);
+    os::eventually(REPAIR_PATIENCE, is_back)
 }

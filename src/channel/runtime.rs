@@ -1,16 +1,21 @@
-//! The runtime directory.
+//! The two directories of runtime files.
+//!
+//! The *runtime directory* is the one that users open to sandboxes and containers, so all in it is
+//! data. Whatever is run, or decides what is run, lies in the *private directory*.
 
 use std::fs::{DirBuilder, File, Permissions};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use rustix::fs::Access;
 
-use crate::os;
 use crate::os::process::ProcessId;
+use crate::os::{self, Directory};
 
-const LOCK_PATIENCE: std::time::Duration = std::time::Duration::from_millis(500);
+const NAME: &str = "ray-wrap";
+const LOCK_WAIT: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Debug)]
 pub struct Runtime(PathBuf);
@@ -37,12 +42,8 @@ impl Runtime {
     }
 
     pub fn create_at(path: PathBuf) -> io::Result<Self> {
-        let made = match DirBuilder::new().mode(0o700).create(&path) {
-            Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
-            _ => check(&path),
-        };
-        let cause = |error| format!("{}: {}", path.display(), crate::os::describe(&error));
-        made.map_err(|error| io::Error::other(cause(error)))?;
+        let cause = |error| format!("{}: {}", path.display(), os::describe(&error));
+        make(&path, false).map_err(|error| io::Error::other(cause(error)))?;
         Ok(Self(path))
     }
 
@@ -50,15 +51,32 @@ impl Runtime {
         &self.0
     }
 
-    /// One of a wrapper's or a tmux server's files.
-    pub fn file(&self, owner: ProcessId, kind: &str) -> PathBuf {
-        self.0.join(format!("{owner}.{kind}"))
+    /// Opened for each use, since it may have been removed and made again.
+    pub fn open(&self) -> io::Result<Directory> {
+        Directory::open(&self.0)
+    }
+
+    /// The private directory, made if need be. It is never under `/tmp`, to which sandboxes may
+    /// write by default.
+    pub fn private(&self) -> io::Result<Directory> {
+        let beside = self.0.ends_with(NAME).then(|| self.0.with_file_name("private-ray-wrap"));
+        // A home can be shared among machines. On macOS the name changes with the network.
+        let in_home = || {
+            let system = rustix::system::uname();
+            let host = system.nodename().to_string_lossy();
+            let host = if cfg!(target_os = "macos") { "mac" } else { &host };
+            os::home().map(|home| home.join(format!(".local/state/ray-wrap/run-{host}")))
+        };
+        let mut paths = beside.into_iter().chain(std::iter::once_with(in_home).flatten());
+        let path = paths.find(|path| check(path).or_else(|_| make(path, true)).is_ok());
+        Directory::open(&path.ok_or(io::ErrorKind::PermissionDenied)?)
     }
 
     pub fn fifo(&self, wrapper: ProcessId) -> PathBuf {
-        self.file(wrapper, "fifo")
+        self.0.join(format!("{wrapper}.fifo"))
     }
 
+    /// Each file's name begins with the process that it cannot outlive.
     pub fn owner_of(file: &Path) -> Option<ProcessId> {
         ProcessId::parse(file.file_name()?.to_str()?.split('.').next()?)
     }
@@ -67,19 +85,11 @@ impl Runtime {
     /// waited for: the worst that can follow is the loss of its own change.
     pub fn lock(&self) -> Option<File> {
         let directory = File::open(&self.0).ok()?;
-        os::eventually(LOCK_PATIENCE, || directory.try_lock().is_ok()).then_some(directory)
+        os::eventually(LOCK_WAIT, || directory.try_lock().is_ok()).then_some(directory)
     }
 
     pub fn check_room(&self) -> io::Result<()> {
         io::Write::write_all(&mut tempfile::tempfile_in(&self.0)?, b"?")
-    }
-
-    /// Replaces a file whole, so that a reader never sees half of it.
-    pub fn write(&self, name: &str, content: &[u8]) -> io::Result<()> {
-        let temporary = self.0.join(format!("{}.new", ProcessId::own()));
-        let written = std::fs::write(&temporary, content);
-        let renamed = written.and_then(|()| std::fs::rename(&temporary, self.0.join(name)));
-        renamed.inspect_err(|_| drop(std::fs::remove_file(&temporary)))
     }
 }
 
@@ -90,9 +100,16 @@ fn candidates() -> impl Iterator<Item = PathBuf> {
     // Some harnesses drop the variable for their hooks; this is its value wherever systemd runs.
     let own =
         std::env::var_os("XDG_RUNTIME_DIR").unwrap_or_else(|| format!("/run/user/{user}").into());
-    let name = format!("ray-wrap-{user}");
+    let name = format!("{NAME}-{user}");
     let shared = [PathBuf::from("/tmp"), std::env::temp_dir()].map(|dir| dir.join(&name));
-    [Path::new(&own).join("ray-wrap")].into_iter().chain(shared).filter(|path| path.is_absolute())
+    [Path::new(&own).join(NAME)].into_iter().chain(shared).filter(|path| path.is_absolute())
+}
+
+fn make(path: &Path, with_parents: bool) -> io::Result<()> {
+    match DirBuilder::new().mode(0o700).recursive(with_parents).create(path) {
+        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
+        _ => check(path),
+    }
 }
 
 fn check(path: &Path) -> io::Result<()> {

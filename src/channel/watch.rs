@@ -1,83 +1,115 @@
-//! Tells `wait` and `status --watch` of each change, so that they need not poll.
+//! Wakes `wait` and `status --watch` at each change, so that they need not poll.
 
 use std::io;
-use std::os::fd::{AsFd, BorrowedFd};
-use std::path::PathBuf;
+use std::os::fd::{AsFd, OwnedFd};
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Entry, Inbox, Runtime, fifo};
+use crate::os::changes::{self, Change};
 use crate::os::process::ProcessId;
-use crate::state::{State, Time};
+use crate::os::{self, Interest, Ready};
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Change {
-    pub key: String,
-    /// Carried here because the entry may have moved on, or gone, before it is read.
-    pub state: Option<State>,
-    /// Format 1 lacks these two.
-    pub since: Option<Time>,
-    pub needs_user: bool,
+/// A directory of their own keeps a publisher from reading past every agent's files.
+const WATCHERS: &str = "watchers";
+/// How often to look for what sends no event.
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
+/// How long `rm -r` gets to finish before the directory is made again.
+const REMOVAL_WAIT: Duration = Duration::from_millis(500);
+
+pub struct Watcher {
+    runtime: Runtime,
+    inbox: Inbox,
+    /// Readable when the inbox may have been removed.
+    removal: Option<OwnedFd>,
+    /// As last listed.
+    entries: Vec<Entry>,
 }
-
-impl Change {
-    pub fn of(entry: &Entry) -> Self {
-        let summary = &entry.summary;
-        Self {
-            key: entry.key(),
-            state: Some(summary.state),
-            since: Some(summary.since),
-            needs_user: summary.needs_user(),
-        }
-    }
-}
-
-pub struct Watcher(Inbox);
 
 impl Runtime {
-    /// A directory of their own keeps a publisher from reading past every agent's files.
-    fn watchers(&self) -> PathBuf {
-        self.path().join("watchers")
-    }
-
-    pub fn watch(&self) -> io::Result<Watcher> {
-        std::fs::create_dir_all(self.watchers())?;
-        Inbox::create(self.watchers().join(ProcessId::own().to_string())).map(Watcher)
-    }
-
-    pub(super) fn announce(&self, change: &Change) {
-        let files = std::fs::read_dir(self.watchers()).into_iter().flatten().flatten();
-        for path in files.map(|file| file.path()).filter(|path| path.extension().is_none()) {
-            let sent = fifo::send(&path, change);
+    pub(super) fn announce(&self, key: &str) {
+        let Ok(watchers) = self.open().and_then(|directory| directory.child(WATCHERS)) else {
+            return;
+        };
+        for name in watchers.names().iter().filter(|name| !name.contains('.')) {
+            let sent = fifo::send(&watchers, name, &key);
             if sent.is_err_and(|error| error.raw_os_error() == Some(libc::ENXIO)) {
-                let _ = std::fs::remove_file(path);
+                watchers.remove(name);
             }
         }
     }
 }
 
 impl Watcher {
-    /// How long to sleep at most. Nobody tells of the end of a tmux server, or of a harness
-    /// that has no wrapper.
-    pub fn patience(entries: &[Entry]) -> Option<Duration> {
-        entries.iter().any(|entry| entry.pid.is_none()).then_some(Duration::from_secs(1))
+    pub fn new(runtime: Runtime) -> io::Result<Self> {
+        let (inbox, removal) = listen(&runtime)?;
+        Ok(Self { runtime, inbox, removal, entries: Vec::new() })
     }
 
-    pub fn changes(&mut self) -> Vec<Change> {
-        self.0.receive()
+    pub fn runtime(&self) -> &Runtime {
+        &self.runtime
+    }
+
+    /// Like `Runtime::entries`, but a wrapper whose files have been cleaned away is not taken for
+    /// gone.
+    pub fn entries(&mut self) -> Vec<Entry> {
+        let mut entries = self.runtime.entries();
+        for old in std::mem::take(&mut self.entries) {
+            let (Some(wrapper), key) = (old.wrapper, old.key()) else { continue };
+            let is_missing = entries.iter().all(|entry| entry.wrapper != old.wrapper);
+            if is_missing && self.runtime.ended_entry(&key).is_none() {
+                let is_back = || self.runtime.entry(&key).is_some();
+                match wrapper.process().is_some_and(|process| process.is_stopped) {
+                    true => entries.push(old),
+                    false if super::route::revive(wrapper, is_back) => {
+                        entries.extend(self.runtime.entry(&key));
+                    }
+                    false => {}
+                }
+            }
+        }
+        entries.sort_by_key(|entry| entry.summary.urgency());
+        self.entries.clone_from(&entries);
+        entries
+    }
+
+    /// Sleeps until something may have changed. Returns the keys of the agents that have told of a
+    /// change, and whether the others are ready.
+    pub fn sleep(
+        &mut self,
+        [first, second]: [Interest; 2],
+        timeout: Option<Duration>,
+    ) -> (Vec<String>, [Ready; 2]) {
+        // Nobody tells of the end of a tmux server, or of a harness that has no wrapper.
+        let must_poll =
+            self.removal.is_none() || self.entries.iter().any(|entry| entry.wrapper.is_none());
+        let timeout = timeout.into_iter().chain(must_poll.then_some(POLL_INTERVAL)).min();
+        let removal = Interest::read(self.removal.as_ref().map(AsFd::as_fd));
+        let [_, removal, others @ ..] =
+            os::wait([Interest::read(self.inbox.as_fd()), removal, first, second], timeout);
+        let keys = self.inbox.receive();
+        if removal.read || self.inbox.is_removed() {
+            os::eventually(REMOVAL_WAIT, || !self.runtime.path().exists());
+            let runtime = Runtime::create_at(self.runtime.path().to_owned());
+            match runtime.and_then(|runtime| listen(&runtime)) {
+                Ok(listening) => (self.inbox, self.removal) = listening,
+                Err(_) => self.removal = None,
+            }
+        }
+        (keys, others)
     }
 }
 
-impl AsFd for Watcher {
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.0.as_fd()
-    }
+fn listen(runtime: &Runtime) -> io::Result<(Inbox, Option<OwnedFd>)> {
+    let (watchers, name) = (runtime.open()?.make_child(WATCHERS)?, ProcessId::own().to_string());
+    let (inbox, path) = (Inbox::create(&watchers, &name)?, watchers.path().join(name));
+    let removal = changes::watch(&[(&path, Change::Removal), (runtime.path(), Change::Removal)]);
+    Ok((inbox, removal))
 }
 
 impl Drop for Watcher {
     fn drop(&mut self) {
-        let _ = std::fs::remove_file(&self.0.path);
+        if let Ok(watchers) = self.runtime.open().and_then(|directory| directory.child(WATCHERS)) {
+            watchers.remove(&ProcessId::own().to_string());
+        }
     }
 }

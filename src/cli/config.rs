@@ -52,12 +52,9 @@ pub fn run(
 fn apply(file: Option<&Path>) -> Result<()> {
     let mut entries = Runtime::existing().map(|runtime| runtime.entries()).unwrap_or_default();
     entries.retain(|entry| !entry.has_exited());
-    let (told, old): (Vec<_>, Vec<_>) =
-        entries.iter().partition(|entry| deliver::to_agent(entry, Command::Reload, file).is_some());
-    for entry in old {
-        warn(format!("{} was started by an older ray-wrap; restart it to apply", entry.name()));
-    }
-    Ok(say(format!("applied to {} agent{}", told.len(), if told.len() == 1 { "" } else { "s" }))?)
+    entries.iter().for_each(|entry| deliver::to_agent(entry, Command::Reload, file));
+    let plural = if entries.len() == 1 { "" } else { "s" };
+    Ok(say(format!("applied to {} agent{plural}", entries.len()))?)
 }
 
 fn print(config: &Config) -> Result<()> {

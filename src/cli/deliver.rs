@@ -27,20 +27,19 @@ pub fn to(
     }
 }
 
-/// For a command that is not the agent's own. `None` if its wrapper is of format 1, which knows none.
-pub fn to_agent(entry: &Entry, command: Command, config_file: Option<&Path>) -> Option<()> {
+/// For a command that is not the agent's own.
+pub fn to_agent(entry: &Entry, command: Command, config_file: Option<&Path>) {
     let message = &Message::from(command);
-    match entry.pid {
-        Some(_) => channel::call_wrappers([Runtime::existing()?.fifo(entry.process?)], message),
-        None => to_pane(
-            entry.pane.clone()?,
+    match (entry.wrapper, &entry.pane) {
+        (Some(wrapper), _) => channel::call_wrappers(
+            Runtime::existing().map(|runtime| runtime.fifo(wrapper)),
             message,
-            None,
-            Path::new(&entry.place.directory),
-            config_file,
         ),
+        (None, Some(pane)) if pane.server.is_trusted() => {
+            to_pane(pane.clone(), message, None, Path::new(&entry.place.directory), config_file)
+        }
+        (None, _) => {}
     }
-    Some(())
 }
 
 fn to_pane(
@@ -51,9 +50,9 @@ fn to_pane(
     config_file: Option<&Path>,
 ) {
     let Ok(runtime) = Runtime::create() else { return };
-    let (settings, server) = (Config::load(directory, config_file).settings, pane.server.clone());
-    let place = place::of(directory, settings.project.as_deref());
-    let updated = channel::update_pane(&runtime, pane, message, harness, (settings, place));
+    let (config, server) = (Config::load(directory, config_file), pane.server.clone());
+    let place = place::of(directory, config.settings.project.as_deref());
+    let updated = channel::update_pane(&runtime, pane, message, harness, (&config, place));
     if updated.is_ok_and(|needs_refresh| needs_refresh) {
         tmux::request_refresh(&runtime, &server);
     }
@@ -65,7 +64,7 @@ pub fn to_all(harness: &str, command: Command, session: String) {
     let message = Message { command, shared: Some(session) };
     let entries = runtime.entries().into_iter().filter(|entry| entry.summary.harness == harness);
     channel::call_wrappers(
-        entries.filter_map(|entry| Some(runtime.fifo(entry.wrapper()?))),
+        entries.filter_map(|entry| Some(runtime.fifo(entry.wrapper?))),
         &message,
     );
 }

@@ -43,8 +43,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         .filter(|source| !grounds.heard.contains(source))
         .map(Source::name)
         .collect();
-    // A wrapper from before there was a screen does not tell.
-    if !silent.is_empty() && (entry.process.is_some() || entry.pid.is_none()) {
+    if !silent.is_empty() {
         say(format!("silent so far: {}", silent.join(", ")))?;
     }
     say("")?;
@@ -74,17 +73,17 @@ fn remarks(entry: &Entry) -> impl Iterator<Item = String> {
         Some(format!("With no hooks, {without}. `ray-wrap setup {name}` adds them."))
     });
     let remarks = [
-        (summary.soft, "The reply asks a question; `question-mark = false` ignores that."),
+        (summary.is_soft(), "The reply asks a question; `question-mark = false` ignores that."),
         (
             summary.state == State::Done && summary.visibility == Visibility::Hidden,
             "The tab or window is in the background, and `done` can wait until you have seen it.",
         ),
         (
-            harness.is_none() && summary.source == Source::Process && entry.pid.is_some(),
+            harness.is_none() && summary.source == Source::Process && entry.wrapper.is_some(),
             "The program has said nothing of its state. If it is a harness, name it with --harness.",
         ),
         (summary.source == Source::Signal, "`ray-wrap signal clear` removes what was set by hand."),
-        (!entry.settings.title.enabled, "Titles are off: `enabled = false` under [title]."),
+        (!entry.look.enabled, "Titles are off: `enabled = false` under [title]."),
     ];
     remarks
         .into_iter()

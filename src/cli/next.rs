@@ -48,8 +48,9 @@ fn in_turn(runtime: &Runtime) -> Option<Entry> {
     round.sort_by_cached_key(|entry| place(entry));
     let first = *round.first()?;
 
-    let json = os::read_text(&runtime.path().join(STOP_FILE), 4096).unwrap_or_default();
-    let stop = serde_json::from_str::<Stop>(&json).ok();
+    let directory = runtime.open().ok()?;
+    let stop =
+        directory.read(STOP_FILE, 4096).and_then(|json| serde_json::from_slice::<Stop>(&json).ok());
     let visited =
         agents.iter().find(|entry| stop.as_ref().is_some_and(|stop| stop.key == entry.key()));
     let server = Server::of_caller()
@@ -59,7 +60,7 @@ fn in_turn(runtime: &Runtime) -> Option<Entry> {
     let is_there = |stop: &Stop| {
         visited.is_some_and(|entry| match &entry.pane {
             Some(pane) if Some(&pane.server) == server.as_ref() => is_current(entry),
-            _ => now < stop.time + STAY,
+            _ => now.saturating_sub(stop.time) < STAY,
         })
     };
     let last = stop.filter(is_there).map(|stop| (stop.urgency, stop.key));
@@ -70,6 +71,6 @@ fn in_turn(runtime: &Runtime) -> Option<Entry> {
     let after_last = others.clone().find(|entry| Some(place(entry)) > last);
     let entry = after_last.or_else(|| others.next()).unwrap_or(first);
     let stop = Stop { urgency: entry.summary.urgency(), key: entry.key(), time: now };
-    let _ = runtime.write(STOP_FILE, &serde_json::to_vec(&stop).ok()?);
+    let _ = directory.write(STOP_FILE, &serde_json::to_vec(&stop).ok()?);
     Some(entry.clone())
 }

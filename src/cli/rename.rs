@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::{deliver, select, text_of};
 use crate::channel::Target;
@@ -25,8 +25,7 @@ pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode
         Some(agent) => {
             let entry = select::one(Some(agent))?;
             ensure!(!entry.has_exited(), "{} has exited", entry.name());
-            deliver::to_agent(&entry, command, config_file)
-                .context("it was started by an older ray-wrap")?;
+            deliver::to_agent(&entry, command, config_file);
         }
         None => {
             let target = Target::of_caller();

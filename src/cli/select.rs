@@ -14,7 +14,7 @@ pub fn one(name: Option<&str>) -> Result<Entry> {
             let here = Target::of_caller();
             let is_here = |entry: &Entry| match &here {
                 Target::Pane(pane) => entry.pane.as_ref() == Some(pane),
-                _ => entry.pid.is_some() && here.wrapper() == entry.wrapper(),
+                _ => entry.wrapper.is_some() && here.wrapper() == entry.wrapper,
             };
             let own: Vec<Entry> = runtime.entries().into_iter().filter(is_here).collect();
             if own.is_empty() { runtime.agents() } else { own }
@@ -35,7 +35,7 @@ pub fn called(mut entries: Vec<Entry>, name: &str) -> Vec<Entry> {
         if name.contains(':') { crate::tmux::locations(&entries) } else { Default::default() };
     entries.retain(|entry| {
         entry.name() == name
-            || entry.pid.is_some_and(|pid| pid.to_string() == name)
+            || entry.pid().is_some_and(|pid| pid.to_string() == name)
             || entry
                 .tty
                 .as_deref()
@@ -57,7 +57,7 @@ pub fn at_most_one(mut matches: Vec<Entry>) -> Result<Option<Entry>> {
         return Ok(matches.pop());
     }
     let line = |entry: &Entry| {
-        let pid = entry.pid.map(|pid| pid.to_string());
+        let pid = entry.pid().map(|pid| pid.to_string());
         let ids: Vec<String> =
             pid.into_iter().chain(entry.pane.clone().map(|pane| pane.id)).collect();
         let (state, directory) =

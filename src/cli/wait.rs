@@ -8,11 +8,11 @@ use anyhow::{Context, Result, bail};
 use clap::builder::PossibleValuesParser;
 
 use super::{say, select, status};
-use crate::channel::{self, Change, Entry, Runtime, Watcher};
+use crate::channel::{self, Entry, Runtime, Watcher};
 use crate::os::Interest;
 use crate::os::clock::now;
 use crate::settings::Seconds;
-use crate::state::{State, Summary, Time};
+use crate::state::{State, Time};
 
 const TIMED_OUT: u8 = 124;
 const NEEDS_USER: &str = "needs-user";
@@ -45,10 +45,9 @@ pub struct Arguments {
 
 struct Wait<'a> {
     arguments: &'a Arguments,
-    runtime: Runtime,
     watcher: Watcher,
-    /// A state counts if it began at this time or later, however late the news of it comes.
-    from: Time,
+    /// When the call began.
+    began: Time,
     deadline: Option<Time>,
 }
 
@@ -57,12 +56,12 @@ fn seconds(text: &str) -> Result<Duration> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let from = if arguments.next { now() } else { Time::ZERO };
+    let began = now();
     let deadline = arguments.timeout.map(|timeout| now() + timeout);
     let runtime = Runtime::create().context("no runtime directory")?;
     // Before the first look, so that no change falls between the two.
-    let watcher = runtime.watch()?;
-    let mut wait = Wait { arguments, runtime, watcher, from, deadline };
+    let watcher = Watcher::new(runtime)?;
+    let mut wait = Wait { arguments, watcher, began, deadline };
     let Some(entry) = wait.outcome()? else {
         return Ok(TIMED_OUT.into());
     };
@@ -77,20 +76,16 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
 impl Wait<'_> {
     /// `None` once the time is up.
     fn outcome(&mut self) -> Result<Option<Entry>> {
-        let Some((mut agents, mut changes)) = self.find()? else { return Ok(None) };
+        let Some(mut agents) = self.find()? else { return Ok(None) };
+        let mut changed = Vec::new();
         loop {
-            let passed = changes
-                .iter()
-                .filter(|change| self.counts(change))
-                .find_map(|change| as_of(change, &agents));
-            if let Some(entry) = passed
-                .or_else(|| agents.iter().find(|entry| self.counts(&Change::of(entry))).cloned())
-            {
+            agents = self.follow(agents, changed);
+            if let Some(entry) = agents.iter().find_map(|entry| self.match_in(entry)) {
                 return Ok(Some(entry));
             }
             if agents.iter().all(Entry::has_exited) {
                 match agents.first().filter(|entry| entry.summary.state != State::Working) {
-                    Some(entry) if entry.summary.since < self.from => {
+                    Some(entry) if self.arguments.next && entry.summary.since < self.began => {
                         bail!("the agent had ended before this call")
                     }
                     Some(entry) => bail!("the agent ended as {}", entry.summary.state.name()),
@@ -102,29 +97,26 @@ impl Wait<'_> {
             }
             // A wrapper that is killed says nothing, but its FIFO loses its reader.
             let wrapper =
-                agents.iter().filter(|entry| !entry.has_exited()).find_map(Entry::wrapper);
-            let lifeline = wrapper.map(|wrapper| channel::connect(&self.runtime.fifo(wrapper)));
-            if !matches!(lifeline, Some(Err(_))) {
-                let look_again = Watcher::patience(&agents).map(|patience| now() + patience);
-                self.sleep(lifeline.and_then(Result::ok), look_again);
-            }
-            (agents, changes) = self.follow(agents);
+                agents.iter().filter(|entry| !entry.has_exited()).find_map(|entry| entry.wrapper);
+            let lifeline =
+                wrapper.map(|wrapper| channel::connect(&self.watcher.runtime().fifo(wrapper)));
+            let look_again = matches!(lifeline, Some(Err(_))).then(|| now() + APPEARANCE);
+            changed = self.sleep(lifeline.and_then(Result::ok), look_again);
         }
     }
 
-    /// The agents to watch, and the changes that came while they were looked for.
-    fn find(&mut self) -> Result<Option<(Vec<Entry>, Vec<Change>)>> {
-        let (name, began, mut changes) = (self.arguments.agent.as_deref(), now(), Vec::new());
+    /// The agents to watch.
+    fn find(&mut self) -> Result<Option<Vec<Entry>>> {
+        let (name, began) = (self.arguments.agent.as_deref(), self.began);
         loop {
+            let runtime = self.watcher.runtime();
             let is_last_look = began + APPEARANCE <= now() || self.is_late();
             let mut agents = match name {
-                Some(name) => {
-                    Vec::from_iter(select::at_most_one(select::running(&self.runtime, name))?)
-                }
-                None => self.runtime.entries(),
+                Some(name) => Vec::from_iter(select::at_most_one(select::running(runtime, name))?),
+                None => runtime.entries(),
             };
             if agents.iter().all(Entry::has_exited) {
-                let ended = self.runtime.ended_entries();
+                let ended = runtime.ended_entries();
                 let ended = match name {
                     Some(name) => select::called(ended, name),
                     None => ended,
@@ -134,13 +126,13 @@ impl Wait<'_> {
                 let is_due = |entry: &Entry| {
                     let may_be_meant = !self.arguments.start
                         || !self.arguments.next
-                            && (name.is_some() || self.counts(&Change::of(entry)));
+                            && (name.is_some() || self.match_in(entry).is_some());
                     entry.ended_at >= Some(began) || is_last_look && may_be_meant
                 };
                 agents = Vec::from_iter(ended.into_iter().chain(agents).find(is_due));
             }
             if !agents.is_empty() {
-                return Ok(Some((agents, changes)));
+                return Ok(Some(agents));
             }
 
             if is_last_look && !self.arguments.start {
@@ -150,37 +142,25 @@ impl Wait<'_> {
                 return Ok(None);
             }
             self.sleep(None, (!is_last_look).then_some(began + APPEARANCE));
-            changes = self.watcher.changes();
         }
     }
 
     /// The agents as they are now, those that have just ended among them.
-    fn follow(&mut self, before: Vec<Entry>) -> (Vec<Entry>, Vec<Change>) {
+    fn follow(&mut self, before: Vec<Entry>, changed: Vec<String>) -> Vec<Entry> {
         let is_any = self.arguments.agent.is_none();
-        let mut agents = self.runtime.entries();
-        agents.retain(|entry| is_any || before.iter().any(|old| old.key() == entry.key()));
-        let changes = self.watcher.changes();
-        let mut keys: Vec<String> =
-            before.iter().filter(|old| !old.has_exited()).map(Entry::key).collect();
-        keys.extend(changes.iter().filter(|_| is_any).map(|change| change.key.clone()));
+        let (ended, running): (Vec<_>, Vec<_>) = before.into_iter().partition(Entry::has_exited);
+        let mut keys: Vec<String> = running.iter().map(Entry::key).collect();
+        let mut agents = self.watcher.entries();
+        agents.retain(|entry| is_any || keys.contains(&entry.key()));
+        keys.extend(changed.into_iter().filter(|_| is_any));
         for key in keys {
             if agents.iter().all(|entry| entry.key() != key) {
-                // A wrapper of format 1, or a pane, leaves only its last change.
-                let told = || {
-                    let last = changes
-                        .iter()
-                        .rfind(|change| change.key == key && change.state.is_some())?;
-                    Some(Entry { ended_at: Some(now()), ..as_of(last, &before)? })
-                };
-                agents.extend(
-                    self.runtime
-                        .entry(&key)
-                        .or_else(|| self.runtime.ended_entry(&key))
-                        .or_else(told),
-                );
+                let runtime = self.watcher.runtime();
+                agents.extend(runtime.entry(&key).or_else(|| runtime.ended_entry(&key)));
             }
         }
-        (agents, changes)
+        agents.extend(ended.into_iter().filter(|_| running.is_empty()));
+        agents
     }
 
     /// A report or a hook tells of a dialog just before it is drawn.
@@ -194,41 +174,35 @@ impl Wait<'_> {
         };
         while is_due(&entry) && !self.is_late() {
             self.sleep(None, Some(give_up));
-            self.watcher.changes();
             let is_same = |later: &Entry| later.summary.since == entry.summary.since;
-            entry = self.runtime.entry(&entry.key()).filter(is_same).unwrap_or(entry);
+            entry = self.watcher.runtime().entry(&entry.key()).filter(is_same).unwrap_or(entry);
         }
         entry
     }
 
-    fn counts(&self, change: &Change) -> bool {
+    /// The agent in the first wanted state that it has had since the call, which it may have left.
+    fn match_in(&self, entry: &Entry) -> Option<Entry> {
         let wants = |word: &str| self.arguments.states.iter().any(|wanted| wanted == word);
-        let is_wanted = change.state.is_some_and(|state| wants(state.name()))
-            || change.needs_user && wants(NEEDS_USER);
-        is_wanted && change.since.unwrap_or_default() >= self.from
+        let is_wanted = |entry: &Entry| {
+            wants(entry.summary.state.name()) || entry.summary.needs_user() && wants(NEEDS_USER)
+        };
+        let earlier =
+            entry.earlier.iter().map(|moment| moment.since).filter(|&since| since >= self.began);
+        let present =
+            Some(entry.summary.since).filter(|&since| since >= self.began || !self.arguments.next);
+        earlier.chain(present).filter_map(|since| entry.at(since)).find(is_wanted)
     }
 
     fn is_late(&self) -> bool {
         self.deadline.is_some_and(|deadline| deadline <= now())
     }
 
-    fn sleep(&self, lifeline: Option<std::fs::File>, until: Option<Time>) {
+    /// Returns the keys of the agents that have changed.
+    fn sleep(&mut self, lifeline: Option<std::fs::File>, until: Option<Time>) -> Vec<String> {
         let lifeline =
             Interest { fd: lifeline.as_ref().map(AsFd::as_fd), read: false, write: false };
         let timeout =
             self.deadline.into_iter().chain(until).min().map(|due| due.saturating_sub(now()));
-        crate::os::wait([Interest::read(self.watcher.as_fd()), lifeline], timeout);
+        self.watcher.sleep([lifeline, Interest::default()], timeout).0
     }
-}
-
-/// The agent in the state of that change, which it may have left since.
-fn as_of(change: &Change, agents: &[Entry]) -> Option<Entry> {
-    let (mut entry, state) =
-        (agents.iter().find(|entry| entry.key() == change.key)?.clone(), change.state?);
-    if entry.summary.state != state {
-        let (message, detail, since) =
-            (String::new(), String::new(), change.since.unwrap_or_else(now));
-        entry.summary = Summary { state, since, message, detail, kind: None, ..entry.summary };
-    }
-    Some(entry)
 }

@@ -73,6 +73,15 @@ impl Config {
         config
     }
 
+    /// The user's own file, whether or not there is one, for a process with other variables or in
+    /// another directory.
+    pub fn users_file(&self) -> Option<PathBuf> {
+        self.named_file
+            .as_deref()
+            .and_then(|file| std::path::absolute(file).ok())
+            .or_else(users_file)
+    }
+
     /// Reads the harness definitions too, and adds what is wrong with them to the problems.
     pub fn load_definitions(&mut self, trial: Option<&Path>) -> &'static Catalog {
         let (catalog, unread) = definitions::load(trial);

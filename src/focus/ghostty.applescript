@@ -1,4 +1,5 @@
 on run argv
+	set wanted to do shell script "printenv RAY_WRAP_TITLE"
 	tell application id "com.mitchellh.ghostty"
 		try
 			set found to every terminal whose tty is (item 1 of argv)
@@ -6,7 +7,7 @@ on run argv
 			set found to {}
 		end try
 		-- Version 1.3 tells no tty.
-		if found is {} then set found to every terminal whose name is (item 2 of argv)
+		if found is {} then set found to every terminal whose name is wanted
 		if (count of found) is not 1 then error "no such tab"
 		focus (item 1 of found)
 		activate

@@ -36,7 +36,7 @@ pub fn variables() -> BTreeMap<String, String> {
 
 pub fn go_to(entry: &Entry, settings: &Focus) -> Result<()> {
     let around = Surroundings { place: &entry.place, tmux: None };
-    let title = title::compose(&entry.summary, around, &entry.settings.title);
+    let title = title::compose(&entry.summary, around, &entry.look);
     let place = entry.tty.as_deref().map(|tty| format!(" on {tty}")).unwrap_or_default();
     travel(entry, &title, settings)
         .with_context(|| format!("cannot go to {} (titled \"{title}\"{place})", entry.name()))
@@ -101,7 +101,7 @@ fn run_users(command: &[String], entry: &Entry, spot: &Spot) -> Result<()> {
 }
 
 fn run(command: &mut Command) -> io::Result<String> {
-    os::output_of(command, Some(PATIENCE))
+    os::output_of(command, "", Some(PATIENCE))
 }
 
 fn require(any_of: &[&str]) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 
 use super::{Spot, require, run, terminals};
 use crate::channel::Pane;
@@ -75,13 +75,13 @@ impl Multiplexer {
                 own("ZELLIJ_PANE_ID"),
             ])),
         };
-        match (self, answer.as_ref().err().and_then(os::exit_code)) {
-            // It has the focus already.
-            (Self::Zellij(_), Some(1)) => Ok(()),
-            (Self::Zellij(_), Some(2)) => bail!(OLD_ZELLIJ),
-            _ => answer
-                .map(drop)
-                .map_err(|error| anyhow!("{}: {}", self.name(), os::describe(&error))),
+        match answer.map_err(|error| os::describe(&error)) {
+            // Zellij exits 2 both for this and for an action that it does not know.
+            Err(complaint) if !complaint.contains("already focused") => {
+                self.check(spot)?;
+                bail!("{}: {complaint}", self.name())
+            }
+            _ => Ok(()),
         }
     }
 

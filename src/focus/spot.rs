@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::process::Command;
 
-use crate::channel::{Entry, Pane, Server};
+use crate::channel::{Entry, Pane, Runtime, Seat, Server};
 use crate::os::process::{Process, ProcessId};
 
 pub const VARIABLES: [&str; 29] = [
@@ -49,19 +49,19 @@ pub struct Spot {
 }
 
 impl Spot {
+    /// The variables go into helpers' environments, so they come from the seat and not the entry.
     pub fn of(entry: &Entry) -> Self {
-        let process = entry.wrapper().and_then(ProcessId::process);
+        let pane = entry.pane.clone();
+        let Some(Seat { tty, variables, .. }) =
+            Runtime::existing().and_then(|runtime| runtime.seat(entry))
+        else {
+            return Self { pane, ..Self::default() };
+        };
+        let wrapper = entry.shown_by.as_deref().and_then(ProcessId::parse).or(entry.wrapper);
+        let process = wrapper.and_then(ProcessId::process);
         let found =
             process.map(|process| Self::of_process(process.id.pid, None)).unwrap_or_default();
-        // A wrapper of format 1 published none.
-        let variables =
-            if entry.terminal.is_empty() { found.variables } else { entry.terminal.clone() };
-        Self {
-            variables,
-            tty: entry.tty.clone(),
-            pane: entry.pane.clone().or(found.pane),
-            ancestors: found.ancestors,
-        }
+        Self { variables, tty, pane: pane.or(found.pane), ancestors: found.ancestors }
     }
 
     pub fn of_process(pid: i32, tty: Option<String>) -> Self {

@@ -30,7 +30,7 @@ enum Way {
     None,
     /// A word may end in a `$VARIABLE`, or in one that `value` works out.
     Command(&'static [&'static str]),
-    /// Its arguments are the tty and the title, and it fails if no tab has them.
+    /// Its argument is the tty, and it fails if no tab has that or `RAY_WRAP_TITLE`.
     AppleScript(&'static str),
     Kitty,
 }
@@ -184,8 +184,9 @@ pub fn raise(spot: &Spot, title: &str) -> Result<()> {
         }
         Way::AppleScript(script) => {
             let tty = spot.tty.as_deref().unwrap_or("/dev/null");
-            // The tty comes first, so that a title cannot be taken for an option.
-            run(spot.command("osascript").args(["-e", script, tty, title])).map(drop)
+            // The title may hold the conversation's topic, and so is on no command line.
+            run(spot.command("osascript").args(["-e", script, tty]).env("RAY_WRAP_TITLE", title))
+                .map(drop)
         }
     };
     answer.map_err(|error| match error.kind() {

@@ -1,11 +1,11 @@
 //! Finds out what really runs in the PTY's foreground, and where. It reads `/proc` and git's
 //! files, so a worker runs it, and only after the program has done something.
 
-use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 
 use super::mailbox::{Letter, Postbox};
 use crate::harness::{Catalog, Keyboard, Kind, Launch};
+use crate::os::changes::{self, Change};
 use crate::os::place::{self, Repository};
 use crate::os::process::Process;
 use crate::pty::Front;
@@ -145,7 +145,8 @@ impl Prober {
     fn watch_branch(&mut self, directory: &Path) {
         let git_directory = Repository::containing(directory).map(|found| found.git_directory);
         if git_directory != self.watched {
-            self.postbox.post(Letter::Checkouts(git_directory.as_deref().and_then(renames_in)));
+            let watch = |path| changes::watch(&[(path, Change::Within)]);
+            self.postbox.post(Letter::Checkouts(git_directory.as_deref().and_then(watch)));
             self.watched = git_directory;
         }
     }
@@ -169,18 +170,4 @@ fn members(group: i32) -> Vec<Process> {
         next += 1;
     }
     members
-}
-
-#[cfg(target_os = "linux")]
-fn renames_in(directory: &Path) -> Option<OwnedFd> {
-    use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
-
-    let events = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK).ok()?;
-    inotify::add_watch(&events, directory, WatchFlags::MOVED_TO | WatchFlags::CLOSE_WRITE).ok()?;
-    Some(events)
-}
-
-#[cfg(not(target_os = "linux"))]
-fn renames_in(_: &Path) -> Option<OwnedFd> {
-    None
 }

@@ -4,15 +4,15 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use super::Request;
 use super::refusal::{self, RefusalWatch};
 use super::registration::Registration;
+use super::{Request, files};
 use crate::channel::{
     CHANNEL_VARIABLE, PANE_VARIABLE, UNSHARED_VARIABLE, WINDOW_VARIABLE, tmux_identity,
     window_identity,
 };
 use crate::harness::{Launch, Mode, OneRun, phase_instructions};
-use crate::os::process::ProcessId;
+
 use crate::os::{self, warn};
 use crate::pty::{Layout, Program};
 
@@ -96,12 +96,13 @@ fn add_hooks(
     {
         return None;
     }
-    let (directory, executable) = (runtime.file(ProcessId::own(), "hooks"), os::executable());
+    let private = runtime.private().ok()?;
+    let (directory, executable) = (private.path().join(files::own(files::HOOKS)), os::executable());
     let injection = OneRun {
         launch,
         executable: executable.to_str()?,
         directory: directory.to_str()?,
-        runtime_directory: runtime.path().to_str()?,
+        runtime_directory: private.path().to_str()?,
         inherited: one_run.variable.as_deref().and_then(os::variable),
         phases,
     }

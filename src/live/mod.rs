@@ -142,7 +142,7 @@ fn prepare(
 
     let pane = surroundings::own_pane();
     let outlet = surroundings::outlet(pane.is_some(), layout.has_pty());
-    let mut registration = Registration::open(pane, now);
+    let mut registration = Registration::open(pane, request, now);
     let refusal = injection::equip(
         &mut program,
         request,

@@ -3,7 +3,6 @@
 //! That cannot always be foreseen: a policy can come from a server, and a version may be unknown.
 //! The harness is then started again without them, and gets none for a while.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::channel::Runtime;
@@ -44,14 +43,15 @@ impl RefusalWatch {
 }
 
 pub fn remember(runtime: &Runtime, harness: &str) {
-    let _ = std::fs::write(path(runtime, harness), "");
+    let _ = runtime.private().and_then(|private| private.write(&file_name(harness), b""));
 }
 
 pub fn is_remembered(runtime: &Runtime, harness: &str) -> bool {
-    let modified = path(runtime, harness).metadata().and_then(|file| file.modified());
-    modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age < MEMORY))
+    runtime
+        .private()
+        .is_ok_and(|private| private.age(&file_name(harness)).is_some_and(|age| age < MEMORY))
 }
 
-fn path(runtime: &Runtime, harness: &str) -> PathBuf {
-    runtime.path().join(format!("refused-by-{harness}"))
+fn file_name(harness: &str) -> String {
+    format!("refused-by-{harness}")
 }

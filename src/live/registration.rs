@@ -4,15 +4,17 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::files::Files;
+use super::Request;
+use super::files::{self, Files};
 use super::mailbox::{Letter, Postbox};
-use crate::channel::{Entry, Inbox, Pane, Runtime, Stored};
+use crate::channel::{Entry, Inbox, Pane, Runtime, Seat, Stored, Target};
 use crate::os::Worker;
 use crate::os::process::ProcessId;
 use crate::pty;
 
+use crate::settings::Notifications;
 use crate::state::{Source, State, Time};
-use crate::supervisor::{Agent, Ended, Findings};
+use crate::supervisor::{Agent, Findings};
 
 /// A program that changes state without pause must not keep the disk and tmux busy. The first entry
 /// waits as long, so that the program's start has the processor to itself.
@@ -35,24 +37,25 @@ pub struct Registration {
 
 impl Registration {
     /// With no runtime directory, it only runs the notification command.
-    pub fn open(pane: Option<Pane>, now: Time) -> Self {
-        let own = ProcessId::own();
+    pub fn open(pane: Option<Pane>, request: &Request, now: Time) -> Self {
         let runtime = Runtime::create().ok();
-        let inbox = runtime.as_ref().and_then(|runtime| Inbox::create(runtime.fifo(own)).ok());
-        let runtime = runtime.filter(|_| inbox.is_some());
-        let (pid, tty) = (Some(own.pid as u32), pty::terminal_name());
+        let listen =
+            |runtime: &Runtime| Inbox::create(&runtime.open().ok()?, &files::own("fifo")).ok();
+        let inbox = runtime.as_ref().and_then(listen);
+        let (runtime, tty) = (runtime.filter(|_| inbox.is_some()), pty::terminal_name());
+        let seat = Seat {
+            tty: tty.clone(),
+            variables: crate::focus::variables(),
+            config_file: request.config.users_file(),
+            directory: Some(request.directory.clone()),
+        };
+        let outer = Target::named_wrapper().and_then(|fifo| Runtime::owner_of(&fifo));
+        let wrapper = Some(ProcessId::own());
         Self {
-            files: Worker::new(Files::new(runtime.clone())),
+            files: Worker::new(Files::new(runtime.clone(), seat)),
             runtime,
             inbox,
-            entry: Box::new(Entry {
-                pid,
-                process: Some(own),
-                tty,
-                pane,
-                terminal: crate::focus::variables(),
-                ..Entry::default()
-            }),
+            entry: Box::new(Entry { wrapper, outer, tty, pane, ..Entry::default() }),
             is_stale: true,
             publish_from: now + PUBLISH_INTERVAL,
         }
@@ -92,11 +95,10 @@ impl Registration {
 
     pub fn describe(&mut self, findings: &Findings) {
         self.is_stale = true;
-        self.entry.summary.clone_from(&findings.summary);
+        self.entry.show(&findings.summary, findings.evidence.clone(), &findings.grounds);
         self.entry.place.clone_from(&findings.place);
-        self.entry.settings = findings.settings.published();
-        self.entry.evidence.clone_from(&findings.evidence);
-        self.entry.grounds.clone_from(&findings.grounds);
+        self.entry.look.clone_from(&findings.settings.title);
+        self.entry.notifies_by_window = findings.settings.notifications.by_window;
         let settings = &findings.settings.notifications;
         if let Some(notice) = findings.notice.clone().filter(|_| settings.command.is_some())
             && self.files.backlog() < BACKLOG_LIMIT
@@ -132,9 +134,9 @@ impl Registration {
     /// `ended` has the findings on a program that has ended, and whether its state is to stay.
     pub fn leave(mut self, ended: Option<(&Findings, bool)>, now: Time) {
         let mut left = None;
-        if let Some((Findings { ended: Some(Ended(agent)), .. }, keep)) = ended {
+        if let Some((Findings { ended: Some(agent), settings, .. }, keep)) = ended {
             self.entry.ended_at = Some(now);
-            left = self.exit_state(agent, keep);
+            left = self.exit_state(agent, &settings.notifications, keep);
         }
         let last = self.entry;
         self.files.finish_with(move |files| files.leave(&last, left.as_ref()), FILES_WAIT);
@@ -152,21 +154,14 @@ impl Registration {
         self.files.run_here(|files| files.leave(&self.entry, None));
     }
 
-    fn exit_state(&self, agent: &Agent, keep: bool) -> Option<Entry> {
+    fn exit_state(&self, agent: &Agent, settings: &Notifications, keep: bool) -> Option<Entry> {
         let state = agent.summary().state;
-        let is_wanted =
-            state != State::Idle && (keep || self.entry.settings.notifications.wanted_for(state));
+        let is_wanted = state != State::Idle && (keep || settings.wanted_for(state));
         // After a hang-up the pane has closed, or has been respawned for something else.
         let has_pane = || self.entry.pane.is_some() && self.entry.tty == pty::terminal_name();
         (is_wanted && has_pane()).then(|| {
-            let stored =
-                Stored { agent: agent.clone(), exited: true, fleeting: !keep, ..Stored::default() };
-            Entry {
-                pid: None,
-                process: None,
-                stored: Some(Box::new(stored)),
-                ..Entry::clone(&self.entry)
-            }
+            let stored = Stored { agent: agent.clone(), fleeting: !keep, ..Stored::default() };
+            Entry { wrapper: None, stored: Some(Box::new(stored)), ..Entry::clone(&self.entry) }
         })
     }
 }

@@ -45,7 +45,7 @@ pub fn oldest(definition: &Definition) -> Option<Version> {
         .flat_map(|command| super::on_path(Path::new(command)).collect::<Vec<_>>());
     let ask = |program: &Path| {
         Version::find(
-            &super::output_of(Command::new(program).arg("--version"), Some(PATIENCE)).ok()?,
+            &super::output_of(Command::new(program).arg("--version"), "", Some(PATIENCE)).ok()?,
         )
     };
     programs.filter_map(|program| by_files(&program, definition).or_else(|| ask(&program))).min()

@@ -65,13 +65,11 @@ pub enum QuestionKind {
     Auth,
     /// A soft question.
     Reply,
-    #[serde(other)]
     Question,
 }
 
 /// What a piece of evidence says in words. Every text is clean.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Cue {
     pub rule: String,
     /// The question or the error, in one line.

@@ -70,7 +70,6 @@ pub enum Source {
     Signal,
     Phase,
     #[default]
-    #[serde(other)]
     Process,
 }
 
@@ -100,7 +99,6 @@ pub enum Visibility {
     /// The user is known to be looking.
     Watched,
     #[default]
-    #[serde(other)]
     Unknown,
 }
 

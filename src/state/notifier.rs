@@ -9,7 +9,6 @@ use super::{State, Time};
 const INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Notifier {
     state: State,
     pending: bool,
@@ -33,6 +32,11 @@ impl Notifier {
             (self.pending, self.not_before) = (false, now + INTERVAL);
         }
         due
+    }
+
+    /// Whether `is_due` has anything to decide.
+    pub fn has_news(&self, state: State) -> bool {
+        self.pending || self.state != state
     }
 
     /// For one who looks only now and then: a state that began anew has been left meanwhile.

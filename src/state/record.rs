@@ -16,8 +16,7 @@ pub struct Lifetimes {
     pub until_seen: bool,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     /// As claimed. An expired `done` stays here, so that repeating it does not revive it.
     pub state: State,
@@ -88,7 +87,7 @@ impl Record {
 }
 
 /// Records by id, least recently set first. The empty id is the root.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Records(pub Vec<(String, Record)>);
 
 impl Records {

@@ -3,18 +3,19 @@
 use serde::{Deserialize, Serialize};
 
 use super::{QuestionKind, Source, State, Time, Visibility};
+use crate::text::{clean, clean_lines};
 
 /// Every text is clean, and empty if unknown.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+
 pub struct Summary {
     pub state: State,
-    pub soft: bool,
+
     pub source: Source,
     pub since: Time,
     /// Seconds from the start of the work to the last change of state.
     pub elapsed: Option<u64>,
-    #[serde(rename = "sight")]
+
     pub visibility: Visibility,
     /// The terminal has not been on the user's screen since the state began.
     pub unseen: bool,
@@ -36,15 +37,41 @@ pub struct Summary {
     pub in_turn: bool,
     /// The wrapper, or the tmux, whose state this one only passes on.
     pub relays: String,
+    /// Its program shows a terminal that is somewhere else, as ssh does.
+    pub is_remote: bool,
 }
 
 impl Summary {
+    /// A reply that asks, as opposed to a dialog.
+    pub fn is_soft(&self) -> bool {
+        self.kind == Some(QuestionKind::Reply)
+    }
+
+    /// For one that was read from a file.
+    pub fn clean(&mut self) {
+        for text in [
+            &mut self.name,
+            &mut self.phase,
+            &mut self.step,
+            &mut self.title,
+            &mut self.harness,
+            &mut self.model,
+            &mut self.effort,
+            &mut self.task,
+            &mut self.message,
+            &mut self.session,
+        ] {
+            *text = clean(text);
+        }
+        self.detail = clean_lines(&self.detail);
+    }
+
     /// Sorts first whatever most needs the user: errors, dialogs, soft questions, then `done`,
     /// the oldest of each first.
     pub fn urgency(&self) -> (u8, Time) {
         let rank = match self.state {
             State::Error => 0,
-            State::Question if !self.soft => 1,
+            State::Question if !self.is_soft() => 1,
             State::Question => 2,
             State::Done => 3,
             State::Working => 4,

@@ -27,42 +27,27 @@ impl Verdict {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Phase {
     word: String,
     wants_attention: bool,
 }
 
-/// What format 1 stored in place of the state machine.
-#[derive(Clone, Debug, Deserialize)]
-struct OldTurn {
-    record: Record,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tracker {
-    #[serde(rename = "machine")]
     turn: Turn,
     /// The turn's state, with its age.
     root: Record,
     /// Those with an id.
-    #[serde(rename = "records")]
     reports: Records,
     /// Set by `signal`. Its root stands in for all of the program's records.
     manual: Records,
     phase: Option<Phase>,
-    #[serde(rename = "sight")]
     visibility: Visibility,
-    #[serde(rename = "sight_since")]
     visibility_since: Time,
     /// The program's own state and the overall one, unexpired, at the last `settle`.
     settled: (State, State),
     pub work_began: Option<Time>,
-    #[serde(rename = "turn", skip_serializing)]
-    old_turn: Option<OldTurn>,
-    #[serde(rename = "asked", skip_serializing)]
-    old_question: Option<String>,
 }
 
 impl Tracker {
@@ -80,7 +65,6 @@ impl Tracker {
     }
 
     pub fn observe(&mut self, observation: Observation, now: Time) {
-        self.migrate(now);
         match observation.evidence {
             Evidence::Started => self.begin_turn(now),
             // Each such shell has a record of its own too.
@@ -120,7 +104,7 @@ impl Tracker {
 
     /// Forgets what the program has said, as when another takes its place.
     pub fn restart(&mut self) {
-        (self.turn, self.reports, self.old_turn) = Default::default();
+        (self.turn, self.reports) = Default::default();
     }
 
     /// Leaves only the exit state.
@@ -172,7 +156,6 @@ impl Tracker {
     }
 
     pub fn settle(&mut self, lifetimes: Lifetimes, now: Time) {
-        self.migrate(now);
         self.turn.advance(now);
         let claim = self.turn.claim();
         // While it is not known how a dialog ended, it is not known that work goes on.
@@ -212,32 +195,6 @@ impl Tracker {
                 self.program_records().chain(self.manual_records()).map(is_due).collect();
             self.records_mut().zip(due).for_each(|(record, due)| record.expired |= due);
         }
-    }
-
-    fn migrate(&mut self, now: Time) {
-        let Some(OldTurn { record }) = self.old_turn.take() else { return };
-        let evidence = match record.state {
-            State::Idle => Evidence::Ended(Outcome::Interrupted),
-            State::Done => Evidence::Ended(Outcome::Finished),
-            State::Error => Evidence::Ended(Outcome::Failed),
-            State::Working => Evidence::Started,
-            State::Question => {
-                Evidence::Opened(super::Wait::Dialog { id: String::new(), by_key: true })
-            }
-        };
-        let source = if record.source == Source::Process && !record.state.is_mid_turn() {
-            Source::Process
-        } else {
-            Source::Hook
-        };
-        let said = |evidence, text: &str| {
-            Observation::new(source, evidence, "").saying(text.into(), String::new())
-        };
-        self.turn.observe(said(evidence, &record.message), now);
-        if let Some(question) = self.old_question.take() {
-            self.turn.observe(said(Evidence::Replied { asks: true }, &question), now);
-        }
-        self.root = record;
     }
 
     fn begin_turn(&mut self, now: Time) {

@@ -44,8 +44,7 @@ enum Stage {
     },
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Opinion {
     activity: Option<Activity>,
     shown: Cue,
@@ -57,8 +56,7 @@ struct Opinion {
     pace: Duration,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Turn {
     stage: Stage,
     opinions: BTreeMap<Source, Opinion>,

@@ -8,14 +8,13 @@ use super::log::{Grounds, Log, LogEntry};
 use super::ownership::Ownership;
 use super::{Command, Hook, Identity, Manual, Message};
 use crate::harness::{self, Catalog, Definition, HookReading, Meaning, read_hook};
-use crate::settings::Settings;
+use crate::settings::{Settings, TitleSettings};
 use crate::state::{
     Activity, Evidence, Observation, Outcome, Source, State, Summary, Time, Tracker, Visibility,
 };
 use crate::text::clean;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Agent {
     /// The harness whose rules are used, or else the command's name.
     program: String,
@@ -86,19 +85,19 @@ impl Agent {
             && phase.is_empty()
     }
 
-    pub fn deadline(&self, settings: &Settings) -> Option<Time> {
-        self.tracker.deadline(settings.title.lifetimes())
+    pub fn deadline(&self, settings: &TitleSettings) -> Option<Time> {
+        self.tracker.deadline(settings.lifetimes())
     }
 
     /// Call after each change, and at the deadline.
-    pub fn settle(&mut self, settings: &Settings, now: Time) {
+    pub fn settle(&mut self, settings: &TitleSettings, now: Time) {
         let visibility = self.in_tmux.unwrap_or(match self.focused {
             Some(true) => Visibility::Watched,
             Some(false) => Visibility::Hidden,
             None => Visibility::Unknown,
         });
         self.tracker.set_visibility(visibility, now);
-        self.tracker.settle(settings.title.lifetimes(), now);
+        self.tracker.settle(settings.lifetimes(), now);
         let (verdict, summary) = (self.tracker.verdict(), &mut self.summary);
         if verdict.state != summary.state {
             summary.elapsed =
@@ -108,8 +107,7 @@ impl Agent {
             self.log.credit(verdict.state, verdict.source, now);
         }
         let is_question = verdict.state == State::Question;
-        (summary.state, summary.source, summary.soft) =
-            (verdict.state, verdict.source, verdict.is_soft());
+        (summary.state, summary.source) = (verdict.state, verdict.source);
         (summary.visibility, summary.unseen) = (visibility, verdict.unseen);
         summary.kind = verdict.cue.kind.filter(|_| is_question);
         summary.detail = if verdict.state >= State::Question {
@@ -332,14 +330,4 @@ fn set_label(label: &mut String, text: Option<&str>) {
 
 pub(super) fn words(parts: [&str; 3]) -> String {
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
-}
-
-/// An agent whose program has ended, and that changes no more.
-#[derive(Clone)]
-pub struct Ended(pub std::sync::Arc<Agent>);
-
-impl PartialEq for Ended {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.summary == other.0.summary
-    }
 }

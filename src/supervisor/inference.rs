@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::interpreter::Interpreter;
-use super::{Event, Grounds, LogEntry, Notice, Outlet, Start};
+use super::{Agent, Event, Grounds, LogEntry, Notice, Outlet, Start};
 use crate::harness::Catalog;
 use crate::screen::Screen;
 use crate::settings::Settings;
@@ -32,7 +32,7 @@ pub struct Findings {
     /// A notification that has just become due.
     pub notice: Option<Notice>,
     /// The agent as it ended, once it has.
-    pub ended: Option<super::Ended>,
+    pub ended: Option<Box<Agent>>,
 }
 
 pub struct Inference {
@@ -128,7 +128,7 @@ impl Inference {
         let findings = self.conclude(now);
         let Interpreter { agent, settings, .. } = &self.interpreter;
         self.state_deadline =
-            agent.deadline(settings).into_iter().chain(self.notifier.deadline()).min();
+            agent.deadline(&settings.title).into_iter().chain(self.notifier.deadline()).min();
         std::mem::replace(&mut self.findings, findings) != self.findings
     }
 
@@ -175,7 +175,7 @@ impl Inference {
             title: title::compose(summary, Surroundings { place, tmux: None }, &settings.title),
             report,
             notice: is_due.then(|| Notice::of(summary, place, &settings.notifications)),
-            ended: self.has_ended.then(|| super::Ended(Arc::new(agent.clone()))),
+            ended: self.has_ended.then(|| Box::new(agent.clone())),
         }
     }
 }

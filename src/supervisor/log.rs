@@ -11,7 +11,6 @@ const LENGTH: usize = 24;
 const TEXT_LIMIT: usize = 72;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct LogEntry {
     pub time: Time,
     pub source: Source,
@@ -21,7 +20,6 @@ pub struct LogEntry {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Grounds {
     pub rule: String,
     /// The rows that it matched.
@@ -32,7 +30,7 @@ pub struct Grounds {
     pub has_had_turn: bool,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Log(pub VecDeque<LogEntry>);
 
 impl Log {

@@ -1,4 +1,4 @@
-//! What commands say to an agent. Fields and commands from other versions are ignored.
+//! What commands say to an agent. Fields and commands that are not known are ignored.
 
 use serde::{Deserialize, Serialize};
 
@@ -28,10 +28,10 @@ pub enum Command {
         stem: String,
     },
     Hook(Hook),
-    /// From tmux.
-    #[serde(rename = "sight")]
+    /// From tmux. Recordings may have it under its other name.
+    #[serde(alias = "sight")]
     Visibility {
-        #[serde(rename = "sight")]
+        #[serde(alias = "sight")]
         visibility: Visibility,
     },
     /// Asks a wrapper to write its entry again.

@@ -20,7 +20,7 @@ mod writer;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use agent::{Agent, Ended};
+pub use agent::Agent;
 pub use event::{Event, Foreground, Identity, Start};
 pub use inference::{Findings, Inference};
 pub use log::{Grounds, LogEntry};

@@ -10,8 +10,7 @@ use crate::state::Time;
 /// How soon after a terminal's turn starts its own prompt hook arrives.
 const CLAIM_WINDOW: Duration = Duration::from_secs(1);
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Ownership {
     /// The session whose turn this is; empty if unknown.
     session: String,

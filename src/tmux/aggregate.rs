@@ -26,7 +26,12 @@ impl<'a> Aggregate<'a> {
             by_pane.entry(&pane.id).or_default().push(entry);
         }
         let rank = |(pane, entry): (&PaneRow, &Entry)| {
-            (entry.summary.state, !entry.summary.soft, pane.active, Reverse(entry.summary.since))
+            (
+                entry.summary.state,
+                !entry.summary.is_soft(),
+                pane.active,
+                Reverse(entry.summary.since),
+            )
         };
         let mut leaders = BTreeMap::new();
         for pane in &snapshot.panes {
@@ -41,13 +46,12 @@ impl<'a> Aggregate<'a> {
     }
 
     pub fn symbol(&self, window: &str) -> &'a str {
-        self.leader(window).map_or("", |entry| entry.settings.title.states.of(entry.summary.state))
+        self.leader(window).map_or("", |entry| entry.look.states.of(entry.summary.state))
     }
 
     /// `None` for a session with no agent that wants a title.
     pub fn title(&self, session: &SessionRow) -> Option<Title> {
-        let titled =
-            |pane: &PaneRow| self.leader(&pane.window).filter(|e| e.settings.title.enabled);
+        let titled = |pane: &PaneRow| self.leader(&pane.window).filter(|e| e.look.enabled);
         self.windows(session).find_map(titled)?;
         let current = self.snapshot.current_pane(&session.id)?;
         let elsewhere = self.elsewhere(session);
@@ -65,7 +69,7 @@ impl<'a> Aggregate<'a> {
         let place =
             Place { project: leader.place.project.clone(), ..self.place_of(current, leader) };
         let around = Surroundings { place: &place, tmux: Some(tmux) };
-        let text = title::compose(&leader.summary, around, &leader.settings.title);
+        let text = title::compose(&leader.summary, around, &leader.look);
         Some(Title { text, before_users: false })
     }
 

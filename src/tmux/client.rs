@@ -4,19 +4,37 @@ use std::io::ErrorKind;
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 
 use crate::channel::Server;
 use crate::os;
 
-/// tmux refuses a call of more than 16 KiB.
-const CALL_BYTES: usize = 12 * 1024;
 const USERS_PATIENCE: Duration = Duration::from_secs(1);
 
 pub type Words = Vec<String>;
 
 pub fn words<const N: usize>(words: [&str; N]) -> Words {
     words.map(str::to_owned).into()
+}
+
+/// Commands as one line in tmux's own syntax, so that the first to fail ends them.
+fn script(commands: &[Words]) -> String {
+    let quoted = |word: &String| {
+        let mut text = String::from('"');
+        for c in word.chars() {
+            match c {
+                '"' | '\\' | '$' | '~' => text.extend(['\\', c]),
+                _ if c.is_ascii_control() => text += &format!("\\{:03o}", c as u8),
+                _ => text.push(c),
+            }
+        }
+        text + "\" "
+    };
+    commands
+        .iter()
+        .map(|command| command.iter().map(quoted).collect::<String>())
+        .collect::<Vec<_>>()
+        .join("; ")
 }
 
 /// Makes text stand for itself in a format.
@@ -27,17 +45,18 @@ pub fn literal(text: &str) -> String {
 pub struct Client<'a> {
     server: &'a Server,
     patience: Option<Duration>,
+    is_trusted: bool,
 }
 
 impl<'a> Client<'a> {
     /// For a command that the user waits for.
     pub fn impatient(server: &'a Server) -> Self {
-        Self { server, patience: Some(USERS_PATIENCE) }
+        Self { server, patience: Some(USERS_PATIENCE), is_trusted: server.is_trusted() }
     }
 
     /// For a refresh, which should still happen when a stopped server goes on.
     pub fn patient(server: &'a Server) -> Self {
-        Self { server, patience: None }
+        Self { server, patience: None, is_trusted: true }
     }
 
     /// The value of a format.
@@ -45,20 +64,21 @@ impl<'a> Client<'a> {
         Ok(self.run(&[words(["display-message", "-p", format])])?.trim_end().to_owned())
     }
 
-    /// Runs commands in as few calls as they fit in, and returns what they print.
+    /// Runs a few commands, and returns what they print. Every user of the machine can read them.
     pub fn run(&self, commands: &[Words]) -> Result<String> {
-        let mut size = 0;
-        let calls = commands.chunk_by(|last, next| {
-            let bytes = |command: &Words| command.iter().map(|word| word.len() + 3).sum::<usize>();
-            size += bytes(last);
-            let fits = size + bytes(next) <= CALL_BYTES;
-            size *= usize::from(fits);
-            fits
-        });
-        calls.map(|commands| self.call(commands)).collect()
+        self.call(commands, "")
     }
 
-    fn call(&self, commands: &[Words]) -> Result<String> {
+    /// Runs any number of commands, whose text is on no command line.
+    pub fn apply(&self, commands: &[Words]) -> Result<String> {
+        match commands {
+            [] => Ok(String::new()),
+            _ => self.call(&[words(["source-file", "-"])], &(script(commands) + "\n")),
+        }
+    }
+
+    fn call(&self, commands: &[Words], input: &str) -> Result<String> {
+        ensure!(self.is_trusted, "only a sandbox or a container names its tmux server");
         let mut tmux = Command::new("tmux");
         // Without `-u` it prints `_` for all but ASCII unless the locale says UTF-8. Without
         // TMUX_PANE, the current pane is the one that the user is in.
@@ -69,7 +89,7 @@ impl<'a> Client<'a> {
                 |word: &String| word.strip_suffix(';').map_or(word.clone(), |w| format!("{w}\\;"));
             tmux.args(command.iter().map(escape)).arg(";");
         }
-        os::output_of(&mut tmux, self.patience).map_err(|error| match error.kind() {
+        os::output_of(&mut tmux, input, self.patience).map_err(|error| match error.kind() {
             ErrorKind::TimedOut => anyhow!("the tmux server does not answer"),
             ErrorKind::Other => anyhow!("tmux refused, or its server has gone"),
             _ => anyhow!("cannot run tmux: {}", os::describe(&error)),

@@ -28,6 +28,8 @@ const AFTER_SET: &str = "after-set-option";
 /// A hidden variable of the server, set while a refresh is on its way, so that a burst of events
 /// starts one process and not hundreds.
 const PENDING: &str = "RAY_WRAP_PENDING";
+/// Another, with the commands that give everything back once ray-wrap has been removed.
+pub const UNDO: &str = "RAY_WRAP_UNDO";
 /// Set on a session whose `set-titles` the user has set since we took it over.
 pub const USER_SET_TITLES: &str = "@ray-wrap-user-set-titles";
 
@@ -69,7 +71,7 @@ pub fn add_missing(presence: &str, shell_command: &str) -> Vec<Words> {
 pub fn remove() -> Vec<Words> {
     all()
         .map(|event| words(["set-option", "-gqu", &format!("{event}[{INDEX}]")]))
-        .chain([rearm()])
+        .chain([rearm(), words(["set-environment", "-ghu", UNDO])])
         .collect()
 }
 

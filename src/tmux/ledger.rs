@@ -1,18 +1,22 @@
-//! What one refresh leaves for the next. Its file is also the lock that makes them take turns.
+//! What one refresh leaves for the next. They take turns under a lock.
 
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
-use std::os::unix::fs::{FileExt, MetadataExt};
-use std::path::{Path, PathBuf};
+use std::os::unix::fs::MetadataExt;
 
+use rustix::fs::OFlags;
 use serde::{Deserialize, Serialize};
 
 use crate::channel::{Runtime, Server};
+use crate::os::Directory;
+use crate::os::process::ProcessId;
 use crate::state::{Notifier, Time};
 
+const SIZE_LIMIT: u64 = 4 << 20;
+
 #[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
+
 pub struct Ledger {
     /// By pane id, or by window id under aibox.
     pub notifiers: BTreeMap<String, Notifier>,
@@ -30,40 +34,46 @@ pub struct Ledger {
 }
 
 pub struct Lease {
-    file: File,
-    path: PathBuf,
+    directory: Directory,
+    server: ProcessId,
+    _lock: File,
 }
 
 impl Lease {
     /// `None` if another refresh is waiting already: that one will see our change too. So a
     /// stopped server has two processes waiting, however much happens.
     pub fn wait(runtime: &Runtime, server: &Server) -> io::Result<Option<(Self, Ledger)>> {
-        let queue_path = runtime.file(server.id(), "queue");
-        let queue = open(&queue_path)?;
+        let (directory, server) = (runtime.open()?, server.id());
+        let open = |kind| {
+            let name = format!("{server}.{kind}");
+            let open = || directory.file(&name, OFlags::RDWR | OFlags::CREATE);
+            // It fails on a link.
+            open().or_else(|error| if directory.remove(&name) { open() } else { Err(error) })
+        };
+        let queue = open("queue")?;
         if queue.try_lock().is_err() {
             return Ok(None);
         }
-        let path = runtime.file(server.id(), "memo");
         loop {
-            let file = open(&path)?;
-            file.lock()?;
+            let lock = open("lock")?;
+            lock.lock()?;
             // The last holder may have removed it.
-            if file.metadata()?.nlink() > 0 {
-                let _ = std::fs::remove_file(queue_path);
-                let ledger = serde_json::from_reader(io::BufReader::new(&file)).unwrap_or_default();
-                return Ok(Some((Self { file, path }, ledger)));
+            if lock.metadata()?.nlink() > 0 {
+                directory.remove(&format!("{server}.queue"));
+                let json = directory.read(&format!("{server}.ledger"), SIZE_LIMIT);
+                let ledger = serde_json::from_slice(&json.unwrap_or_default()).unwrap_or_default();
+                return Ok(Some((Self { directory, server, _lock: lock }, ledger)));
             }
         }
     }
 
     pub fn leave(self, ledger: Option<&Ledger>) -> io::Result<()> {
-        let Some(ledger) = ledger else { return std::fs::remove_file(self.path) };
-        let json = serde_json::to_vec(ledger)?;
-        self.file.write_all_at(&json, 0)?;
-        self.file.set_len(json.len() as u64)
+        let name = format!("{}.ledger", self.server);
+        let Some(ledger) = ledger else {
+            self.directory.remove(&name);
+            self.directory.remove(&format!("{}.lock", self.server));
+            return Ok(());
+        };
+        self.directory.write(&name, &serde_json::to_vec(ledger)?)
     }
-}
-
-fn open(path: &Path) -> io::Result<File> {
-    File::options().read(true).write(true).create(true).truncate(false).open(path)
 }

@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 
 use super::aggregate::Aggregate;
 use super::snapshot::{ClientRow, Snapshot};
-use crate::channel::Entry;
+use crate::channel::{Entry, Runtime};
 use crate::os::notify;
 use crate::pty;
 use crate::state::{Notifier, Time, Visibility};
 use crate::supervisor::{Notice, protocol_of};
 
 pub fn send_due(
+    runtime: &Runtime,
     notifiers: &mut BTreeMap<String, Notifier>,
     entries: &[Entry],
     aggregate: &Aggregate,
@@ -26,20 +27,23 @@ pub fn send_due(
         let Some(pane) = entry.pane.as_ref().and_then(|pane| snapshot.pane(&pane.id)) else {
             continue;
         };
-        let (state, settings, window) =
-            (entry.summary.state, &entry.settings.notifications, pane.window.as_str());
-        let key = if settings.by_window { window } else { &pane.id };
+        let (state, window) = (entry.summary.state, pane.window.as_str());
+        let key = if entry.notifies_by_window { window } else { &pane.id };
         if entry.suspended
             || notifiers.contains_key(key)
-            || settings.by_window && !is_leader(window, entry)
+            || entry.notifies_by_window && !is_leader(window, entry)
         {
             continue;
         }
         let notifier =
             notifiers.entry(key.to_owned()).or_insert(before.remove(key).unwrap_or_default());
-        if !settings.by_window {
+        if !entry.notifies_by_window {
             notifier.note_start(entry.summary.since);
         }
+        if !notifier.has_news(state) {
+            continue;
+        }
+        let settings = &runtime.settings_of(entry).notifications;
         let wanted =
             settings.wanted_for(state) && snapshot.visibility(&pane.id) != Visibility::Watched;
         if !notifier.is_due(state, wanted, now) {

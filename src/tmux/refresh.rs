@@ -41,9 +41,7 @@ pub fn refresh(runtime: &Runtime, server: &Server) -> Result<()> {
         (Client::patient(server), launcher::shell_command(runtime, server)?);
     let mut refresh = Refresh { runtime, server, client, shell_command, ledger };
     let has_agents = (0..ATTEMPTS).find_map(|_| refresh.attempt().ok()).unwrap_or(false);
-    if !has_agents {
-        launcher::keep_undo(runtime, server, &[]);
-    }
+
     Ok(lease.leave(has_agents.then_some(&refresh.ledger))?)
 }
 
@@ -64,6 +62,10 @@ impl Refresh<'_> {
         let mut snapshot = Snapshot::take(&self.client)?;
         // Another server has taken the socket, and what it shows is none of our business.
         if snapshot.sessions.iter().any(|session| session.server != self.server.pid.to_string()) {
+            entries
+                .iter()
+                .filter(|entry| entry.wrapper.is_none())
+                .for_each(|entry| self.runtime.withdraw(entry));
             return Ok(false);
         }
         let now = clock::now();
@@ -71,7 +73,14 @@ impl Refresh<'_> {
         let entries: Vec<Entry> = entries.into_iter().filter_map(advance).collect();
 
         let aggregate = Aggregate::of(&snapshot, &entries);
-        notifications::send_due(&mut self.ledger.notifiers, &entries, &aggregate, &snapshot, now);
+        notifications::send_due(
+            self.runtime,
+            &mut self.ledger.notifiers,
+            &entries,
+            &aggregate,
+            &snapshot,
+            now,
+        );
         let titles = snapshot.sessions.iter().map(|session| aggregate.title(session)).collect();
         let mut commands = symbols(&aggregate, &snapshot);
         let afterwards = self.show_titles(&mut snapshot, titles, &mut commands)?;
@@ -99,21 +108,17 @@ impl Refresh<'_> {
             let undo = taken()
                 .flat_map(SessionRow::give_back)
                 .chain(symbols.map(|pane| unset_symbol(&pane.window)));
-            launcher::keep_undo(
-                self.runtime,
-                self.server,
-                &undo.chain(hooks::remove()).collect::<Vec<_>>(),
-            );
+            commands.push(launcher::keep_undo(&undo.chain(hooks::remove()).collect::<Vec<_>>()));
         }
 
-        self.client.run(&commands)?;
+        self.client.apply(&commands)?;
         self.ledger.fruitless =
             if commands.is_empty() { self.ledger.fruitless.saturating_add(1).min(100) } else { 0 };
         (self.ledger.watched, self.ledger.shell_command) = (watched, self.shell_command.clone());
         self.ledger.timer = timer.or(self.ledger.timer);
         if !afterwards.is_empty() {
             std::thread::sleep(REDRAW);
-            self.client.run(&afterwards)?;
+            self.client.apply(&afterwards)?;
         }
         if new_hooks {
             // Nothing has told us of what happened between the snapshot and now.
@@ -122,12 +127,13 @@ impl Refresh<'_> {
         Ok(!entries.is_empty())
     }
 
-    /// Returns all that are then watched. Format 1 has no lifeline.
+    /// Returns all that are then watched.
     fn watch_wrappers(&self, entries: &[Entry], commands: &mut Vec<Words>) -> Vec<String> {
-        let wrappers = || entries.iter().filter_map(|entry| entry.process);
+        let wrappers = || entries.iter().filter_map(|entry| entry.wrapper);
         let new = wrappers().filter(|wrapper| !self.ledger.watched.contains(&wrapper.to_string()));
-        commands
-            .extend(new.map(|wrapper| launcher::watch(self.runtime, wrapper, &self.shell_command)));
+        commands.extend(
+            new.filter_map(|wrapper| launcher::watch(self.runtime, wrapper, &self.shell_command)),
+        );
         wrappers().map(|wrapper| wrapper.to_string()).collect()
     }
 

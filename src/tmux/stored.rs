@@ -11,9 +11,10 @@ pub fn advance(runtime: &Runtime, entry: Entry, snapshot: &Snapshot, now: Time) 
     let pane = entry.pane.as_ref()?.id.clone();
     let visibility = snapshot.visibility(&pane);
     let message = Message::from(Command::Visibility { visibility });
-    if let Some(wrapper) = entry.wrapper() {
+    if let Some(wrapper) = entry.wrapper {
         if entry.summary.visibility != visibility {
-            let _ = channel::send(&runtime.fifo(wrapper), &message);
+            let send = |directory| channel::send(&directory, &format!("{wrapper}.fifo"), &message);
+            let _ = runtime.open().and_then(send);
         }
         return snapshot.pane(&pane).map(|_| entry);
     }
@@ -21,16 +22,16 @@ pub fn advance(runtime: &Runtime, entry: Entry, snapshot: &Snapshot, now: Time) 
     // A command may have changed it since it was listed.
     let _lock = runtime.lock();
     let mut entry = runtime.entry(&entry.key())?;
-    let before = serde_json::to_vec(&entry).ok();
+    let (before, has_exited) = (entry.clone(), entry.has_exited());
     let stored = entry.stored.as_mut()?;
     let is_current = snapshot.is_current(&pane);
     let was_current = std::mem::replace(&mut stored.was_current, is_current);
-    let seen_error = stored.exited
+    let seen_error = has_exited
         && entry.summary.state == State::Error
         && (was_current, is_current) == (Some(false), Some(true));
     let has_its_pane = snapshot.pane(&pane).is_some_and(|row| {
         let process = stored.pane_process.get_or_insert_with(|| row.process.clone());
-        *process == row.process && (stored.exited || !row.dead)
+        *process == row.process && (has_exited || !row.dead)
     });
     let fleeting = stored.fleeting;
     stored.agent.set_visibility(visibility);
@@ -39,7 +40,7 @@ pub fn advance(runtime: &Runtime, entry: Entry, snapshot: &Snapshot, now: Time) 
         runtime.withdraw(&entry);
         return is_left.then_some(entry);
     }
-    if before != serde_json::to_vec(&entry).ok() {
+    if before != entry {
         let _ = runtime.publish(&entry);
     }
     Some(entry)
@@ -48,5 +49,5 @@ pub fn advance(runtime: &Runtime, entry: Entry, snapshot: &Snapshot, now: Time) 
 /// When an agent with no wrapper to keep its time changes by itself.
 pub fn deadline(entry: &Entry) -> Option<Time> {
     let stored = entry.stored.as_ref()?;
-    if stored.fleeting { Some(Time::ZERO) } else { stored.agent.deadline(&entry.settings) }
+    if stored.fleeting { Some(Time::ZERO) } else { stored.agent.deadline(&entry.look) }
 }

@@ -123,7 +123,10 @@ fn config(config: &Config) -> Vec<Finding> {
 
 fn runtime() -> Finding {
     match Runtime::create().and_then(|runtime| runtime.check_room().map(|()| runtime)) {
-        Ok(runtime) => Finding::Fine(runtime.path().display().to_string()),
+        Ok(runtime) if runtime.private().is_err() => Finding::Problem(
+"there is no place for files that sandboxes must not write, so no hooks are added for a run, and `next` reaches no tab".into(),
+"set XDG_RUNTIME_DIR to a directory of yours, or make ~/.local/state writable".into()),
+Ok(runtime) => Finding::Fine(runtime.path().display().to_string()),
         Err(error) => Finding::Problem(
             format!(
                 "{}; hooks, `signal`, `status` and tmux cannot work",

@@ -4,6 +4,7 @@ mod screen;
 mod table;
 
 use std::cell::LazyCell;
+use std::collections::HashMap;
 use std::io::{self, IsTerminal};
 use std::os::fd::AsFd;
 use std::path::Path;
@@ -13,13 +14,13 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::say_styled;
-use crate::channel::{Entry, Runtime, Watcher};
+use crate::channel::{self, Entry, Runtime, Watcher};
 use crate::os;
 use crate::os::Interest;
 use crate::os::clock;
 use crate::pty;
 use crate::settings::Symbols;
-use crate::state::State;
+use crate::state::{State, Time};
 use table::Table;
 
 #[derive(clap::Args)]
@@ -53,33 +54,50 @@ pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode
         return Ok(ExitCode::SUCCESS);
     }
     let runtime = Runtime::create().context("no runtime directory")?;
-    let mut watcher = runtime.watch()?;
+    let mut watcher = Watcher::new(runtime)?;
     if !arguments.json
         && !arguments.summary
         && io::stdout().is_terminal()
         && io::stdin().is_terminal()
     {
-        screen::run(&runtime, &mut watcher, &settings.focus)?;
+        screen::run(&mut watcher, &settings.focus)?;
         return Ok(ExitCode::SUCCESS);
     }
-    let (stdout, mut shown) = (io::stdout(), None);
+    let (stdout, mut shown, mut last_look) = (io::stdout(), None, HashMap::new());
+    let began = clock::now();
     loop {
-        let entries = runtime.agents();
-        let objects = Some(match arguments.summary {
-            true => render(&entries).into(),
-            false => entries.iter().map(object).collect::<Value>(),
-        });
-        if objects != shown {
-            say_styled(&render(&entries))?;
-            shown = objects;
+        let entries = channel::merge(watcher.entries());
+        // A state that has come and gone since the last look gets its line too.
+        let is_new =
+            |entry: &Entry, time: Time| time > *last_look.get(&entry.key()).unwrap_or(&began);
+        let mut times: Vec<Time> = entries
+            .iter()
+            .flat_map(|entry| {
+                entry.earlier.iter().map(|moment| moment.since).filter(|&time| is_new(entry, time))
+            })
+            .collect();
+        times.sort();
+        for time in times.into_iter().chain([Time::MAX]) {
+            let as_of = |entry: &Entry| {
+                entry.at(last_look.get(&entry.key()).map_or(time, |&last| time.max(last)))
+            };
+            let mut then: Vec<Entry> = entries.iter().filter_map(as_of).collect();
+            then.sort_by_key(|entry| entry.summary.urgency());
+            let objects = Some(match arguments.summary {
+                true => render(&then).into(),
+                false => then.iter().map(object).collect::<Value>(),
+            });
+            if objects != shown {
+                say_styled(&render(&then))?;
+                shown = objects;
+            }
         }
+        last_look = entries.iter().map(|entry| (entry.key(), entry.summary.since)).collect();
         let reader = Interest { fd: Some(stdout.as_fd()), read: false, write: false };
-        let [_, reader] =
-            crate::os::wait([Interest::read(watcher.as_fd()), reader], Watcher::patience(&entries));
+        let (_, [reader, _]) = watcher.sleep([reader, Interest::default()], None);
         if reader.hung_up {
             return Ok(ExitCode::SUCCESS);
         }
-        watcher.changes();
     }
 }
 
@@ -103,7 +121,7 @@ pub fn object(entry: &Entry) -> Value {
         "message": known(&summary.message),
         "directory": known(&entry.place.directory),
         "since": clock::unix_seconds(summary.since),
-        "pid": entry.pid,
+        "pid": entry.pid(),
         "tty": entry.tty,
         "pane": entry.pane.as_ref().map(|pane| &pane.id),
         "source": summary.source,

@@ -14,7 +14,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 use super::table::{Table, cut};
-use crate::channel::{Entry, Runtime, Watcher};
+use crate::channel::{self, Entry, Watcher};
 use crate::os::Interest;
 use crate::os::signals::SignalPipe;
 use crate::pty;
@@ -30,17 +30,15 @@ struct Screen {
     footer: String,
 }
 
-pub fn run(runtime: &Runtime, watcher: &mut Watcher, focus: &Focus) -> Result<()> {
+pub fn run(watcher: &mut Watcher, focus: &Focus) -> Result<()> {
     let signals = SignalPipe::new()?;
     signals.catch(ENDING_SIGNALS.into_iter().chain([libc::SIGWINCH]));
     let (mut screen, stdin) = (Screen::enter()?, io::stdin());
     loop {
-        let entries = runtime.agents();
+        let entries = channel::merge(watcher.entries());
         screen.draw(&entries)?;
-        let interests = [stdin.as_fd(), watcher.as_fd(), signals.as_fd()].map(Interest::read);
-        let [keyboard, ..] =
-            crate::os::wait(interests, Watcher::patience(&entries).or(next_tick(&entries)));
-        watcher.changes();
+        let interests = [stdin.as_fd(), signals.as_fd()].map(Interest::read);
+        let (_, [keyboard, _]) = watcher.sleep(interests, next_tick(&entries));
         let ended = signals.pending().iter().any(|received| received.signal != libc::SIGWINCH);
         if ended || keyboard.hung_up {
             return Ok(());

@@ -31,12 +31,11 @@ pub struct Process {
 }
 
 /// Tells a process from a later one with the same pid, and from one in another container.
-/// Format 1 of the runtime files lacks a part or two, which are then 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+/// Of one that a sandbox hides, only the pid is known, and the rest is 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ProcessId {
     pub pid: i32,
     started: u64,
-    #[serde(default)]
     namespace: u64,
 }
 

@@ -117,7 +117,8 @@ impl Interpreter {
     }
 
     pub fn settle(&mut self, now: Time) {
-        self.agent.settle(&self.settings, now);
+        self.agent.labels().is_remote = self.reader.kind() == Some(Kind::Remote);
+        self.agent.settle(&self.settings.title, now);
     }
 
     /// Returns whether the agent may have changed.
@@ -165,7 +166,7 @@ impl Interpreter {
 
     fn input(&mut self, input: Input, now: Time) -> bool {
         let summary = self.agent.summary();
-        let state = if summary.soft || !summary.in_turn { State::Idle } else { summary.state };
+        let state = if summary.is_soft() || !summary.in_turn { State::Idle } else { summary.state };
         let observation = self.reader.input(input, state, now);
         let key = match input {
             Input::Focus(focused) => return self.agent.focused.replace(focused) != Some(focused),

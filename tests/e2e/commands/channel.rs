@@ -81,18 +81,17 @@ fn a_suspended_wrapper_blocks_nobody_in_a_sandbox_that_hides_it() {
 #[test]
 fn a_daemons_hook_has_one_wait_for_all_wrappers() {
     let machine = Machine::new();
-    let pids = 9_000_000..9_000_020;
-    for pid in pids.clone() {
-        let entry = serde_json::json!({ "pid": pid, "summary": { "harness": "codex" } });
-        machine.write(&format!("~/run/ray-wrap/{pid}.json"), entry.to_string());
-    }
-    machine.program("codex", "echo {} | ray-wrap hook codex Stop");
-    // One full FIFO stands in for all the wrappers but the first, which has room.
-    let (first, last) = (pids.start, pids.end - 1);
+    machine.program(
+        "codex",
+        r#"case $1 in app-server) echo {} | ray-wrap hook codex Stop;; *) exec cat;; esac"#,
+    );
+    let _agents: Vec<_> = (0..20).map(|_| machine.terminal("exec ray-wrap -- codex")).collect();
+    crate::support::eventually("all had started", || machine.status().len() == 20);
+    // One full FIFO takes the place of each wrapper's but the first, whose new one has room.
     let script = format!(
-        r#"cd ~/run/ray-wrap; mkfifo full {first}.fifo; exec 3<>full 4<>{first}.fifo
+        r#"cd ~/run/ray-wrap; mkfifo full room; exec 3<>full 4<>room; next=room
         perl -MFcntl -e 'sysopen F, "full", O_WRONLY | O_NONBLOCK; 1 while syswrite F, "x"'
-        for pid in $(perl -e 'print "$_ " for {first} + 1 .. {last}'); do ln full $pid.fifo; done
+        for fifo in *.fifo; do ln $next link; mv link $fifo; next=full; done
         {DETACHED} codex app-server
         head -n 2 <&4 >~/proj/heard"#
     );

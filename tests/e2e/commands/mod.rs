@@ -9,6 +9,7 @@ mod notifications;
 mod phases;
 mod recordings;
 mod reports;
+mod sandboxes;
 mod scripting;
 mod setup;
 mod signal;

@@ -64,7 +64,9 @@ fn the_command_gets_its_texts_as_text_and_holds_nothing_up() {
     );
     let mut terminal = machine.wrapped_shell("");
     terminal.run("ray-wrap signal error --message '$(date)'");
-    eventually("the command ran", || machine.read("note") == "error|proj|$(date)|$HOME\n");
+    eventually("the command ran", || {
+        machine.peek("note").unwrap_or_default() == "error|proj|$(date)|$HOME\n"
+    });
     terminal.send("exit\n");
     terminal.wait();
     machine.write("gate", "");

@@ -1,5 +1,6 @@
 //! What scripts and status bars call.
 
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use super::status::{agent, waiting};
@@ -75,7 +76,9 @@ fn apply_turns_notifications_on_for_an_agent_that_runs() {
     assert_eq!(machine.ok("ray-wrap config --apply"), "applied to 1 agent\n");
     api.expect_title("new");
     api.run("ray-wrap signal question");
-    eventually("the command found the agent", || machine.read("told").starts_with("api: "));
+    eventually("the command found the agent", || {
+        machine.peek("told").unwrap_or_default().starts_with("api: ")
+    });
 }
 
 #[test]
@@ -88,4 +91,36 @@ fn the_live_screen_shows_the_whole_dialog() {
     let _claude = machine.terminal("exec ray-wrap -- claude");
     let mut watch = machine.terminal("exec ray-wrap status --watch");
     watch.until("the choices were there", |watch| watch.screen().contains("2. Never again"));
+}
+
+#[test]
+fn watchers_miss_no_state_that_the_title_showed() {
+    let machine = Machine::new();
+    let mut api = agent(&machine, "api", "working");
+    let mut wait = waiting(&machine, "api --next --for done");
+    let mut watch = machine.terminal("exec ray-wrap status --summary --watch");
+    watch.expect("●1");
+    // Stopped, so that they look only once both changes are past.
+    [&wait, &watch].iter().for_each(|watcher| watcher.signal(Signal::STOP));
+    for (state, title) in [("done", "✓ api"), ("error", "! api")] {
+        api.run(&format!("ray-wrap signal {state}"));
+        api.expect_title(title);
+    }
+    machine.ok("ray-wrap wait api --for error");
+    [&wait, &watch].iter().for_each(|watcher| watcher.signal(Signal::CONT));
+    assert_eq!((wait.wait().exit_status(), wait.text().as_str()), (Some(0), "done\r\n"));
+    watch.expect("✓1\r\n!1");
+}
+
+#[test]
+fn watchers_outlive_the_runtime_directory() {
+    let machine = Machine::new();
+    let mut api = agent(&machine, "api", "working");
+    let mut wait = waiting(&machine, "api --for error");
+    let mut watch = machine.terminal("exec ray-wrap status --summary --watch");
+    watch.expect("●1");
+    machine.ok("mv ~/run/ray-wrap ~/run/old; rm -r ~/run/old");
+    api.run("ray-wrap signal error");
+    assert_eq!(wait.wait().exit_status(), Some(0));
+    watch.expect("!1");
 }

@@ -18,7 +18,9 @@ impl Desktop {
         let mut desktop =
             Self { machine: Machine::new(), variables: ":".to_owned(), programs: Vec::new() };
         desktop.spawn("Xvfb -displayfd 3 -nolisten tcp 3>display");
-        eventually("X had started", || desktop.machine.read("display").ends_with('\n'));
+        eventually("X had started", || {
+            desktop.machine.peek("display").unwrap_or_default().ends_with('\n')
+        });
         desktop.variables =
             "export DISPLAY=:$(cat display) LIBGL_ALWAYS_SOFTWARE=1 NO_AT_BRIDGE=1 \
             DBUS_SESSION_BUS_ADDRESS=unix:path=$HOME/bus"

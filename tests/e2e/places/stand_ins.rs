@@ -5,7 +5,7 @@ use std::os::unix::net::UnixListener;
 
 use crate::support::{Machine, Terminal};
 
-const LOGS: &str = r#"printf '<%s>' "${0##*/}" "$@" >>~/calls"#;
+const LOGS: &str = r#"printf '<%s>' "${0##*/}" "$@" >>~/calls; echo "[$RAY_WRAP_TITLE]" >>~/calls"#;
 
 fn agent(machine: &Machine, variables: &str, name: &str, state: &str) -> Terminal {
     let agent = machine.terminal(&format!(
@@ -16,12 +16,12 @@ fn agent(machine: &Machine, variables: &str, name: &str, state: &str) -> Termina
 }
 
 #[test]
-fn each_terminal_is_asked_in_its_own_way_with_texts_only_as_arguments() {
+fn each_terminal_is_asked_in_its_own_way_with_no_text_in_a_script() {
     for (variables, program, call) in [
         ("WEZTERM_PANE=7", "wezterm", "<cli><activate-pane><--pane-id><7>"),
         ("TERM_PROGRAM=iTerm.app", "osascript", "com.googlecode.iterm2"),
         ("TERM_PROGRAM=Apple_Terminal", "osascript", "com.apple.Terminal"),
-        ("TERM_PROGRAM=ghostty", "osascript", r#"><❓ a"$(b)>"#),
+        ("TERM_PROGRAM=ghostty", "osascript", r#">[❓ a"$(b)]"#),
         #[cfg(target_os = "linux")]
         ("GHOSTTY_SURFACE_ID=0x2a", "gdbus", "<present-surface><[<uint64 0x2a>]>"),
         ("ZELLIJ_SESSION_NAME=z ZELLIJ_PANE_ID=3", "zellij", "<-s><z><action><focus-pane-id><3>"),
@@ -73,7 +73,7 @@ fn where_it_cannot_go_it_names_the_agent_and_the_remedy() {
         ("WEZTERM_PANE=1", "does not answer"),
     ] {
         let machine = Machine::new();
-        machine.program("zellij", "exit 2");
+        machine.program("zellij", r#"[ "$1" = --version ] && exec echo zellij 0.43.1; exit 2"#);
         machine.program("wezterm", "exec sleep 100");
         let _agent = agent(&machine, variables, "api", "question");
         let output = machine.sh("ray-wrap next");

@@ -31,7 +31,9 @@ pub fn perl(machine: &Machine, name: &str, code: &str) {
 /// Waits for a line with a pid in a file of the project.
 #[track_caller]
 pub fn pid_in(machine: &Machine, file: &str) -> Pid {
-    eventually(&format!("{file} was written"), || machine.read(file).ends_with('\n'));
+    eventually(&format!("{file} was written"), || {
+        machine.peek(file).unwrap_or_default().ends_with('\n')
+    });
     Pid::from_raw(machine.read(file).trim().parse().unwrap()).unwrap()
 }
 
@@ -86,8 +88,11 @@ pub fn same_both_ways(machine: &Machine, script: &str) -> String {
     bare
 }
 
-/// Apart from the exit states, which are kept for a minute.
+/// Apart from the exit states, which are kept for a minute, and the note of a tmux server's socket.
 pub fn runtime_files(machine: &Machine) -> usize {
-    let files = std::fs::read_dir(machine.path("~/run/ray-wrap")).unwrap();
-    files.filter(|file| file.as_ref().is_ok_and(|file| file.file_name() != "ended")).count()
+    let directories = ["~/run/ray-wrap", "~/run/private-ray-wrap"].map(|path| machine.path(path));
+    assert!(directories[0].is_dir());
+    let files = directories.iter().flat_map(std::fs::read_dir).flatten().flatten();
+    let names = files.map(|file| file.file_name().into_string().unwrap());
+    names.filter(|name| name != "ended" && !name.ends_with(".socket")).count()
 }

@@ -34,7 +34,7 @@ fn stalled(machine: &Machine, afterwards: &str) -> Terminal {
         open F, '>full'; say F $total; close F;"#;
     perl(machine, "floods", &format!("{flood} {afterwards}"));
     let terminal = machine.terminal("exec ray-wrap -- floods");
-    eventually("the queues were full", || machine.read("full").ends_with('\n'));
+    eventually("the queues were full", || machine.peek("full").unwrap_or_default().ends_with('\n'));
     terminal
 }
 

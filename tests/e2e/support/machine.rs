@@ -50,8 +50,14 @@ impl Machine {
         fs::write(path, content).unwrap();
     }
 
+    #[track_caller]
     pub fn read(&self, path: &str) -> String {
-        fs::read_to_string(self.path(path)).unwrap_or_default()
+        self.peek(path).unwrap_or_else(|| panic!("there is no {path}"))
+    }
+
+    /// For a file that may have yet to be written.
+    pub fn peek(&self, path: &str) -> Option<String> {
+        fs::read_to_string(self.path(path)).ok()
     }
 
     pub fn config(&self, toml: &str) {

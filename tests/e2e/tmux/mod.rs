@@ -36,12 +36,12 @@ impl Tmux {
     }
 
     #[track_caller]
-    fn run(&self, command: &str) -> String {
+    pub fn run(&self, command: &str) -> String {
         self.machine.ok(&format!("{TMUX} {command}")).trim_end_matches('\n').to_owned()
     }
 
     /// Returns the new window's pane.
-    fn window(&self, name: &str) -> String {
+    pub fn window(&self, name: &str) -> String {
         self.run(&format!("new-window -d -t main: -n {name} -P -F '#{{pane_id}}'"))
     }
 
@@ -60,7 +60,7 @@ impl Tmux {
     }
 
     #[track_caller]
-    fn signal(&self, pane: &str, arguments: &str) {
+    pub fn signal(&self, pane: &str, arguments: &str) {
         self.machine.ok(&format!("{} ray-wrap signal {arguments}", self.inside(pane)));
     }
 

@@ -1,0 +1,35 @@
+//! Tells of changes to files, where the system can.
+
+use std::os::fd::OwnedFd;
+use std::path::Path;
+
+#[derive(Clone, Copy)]
+pub enum Change {
+    /// A file in this directory is written or replaced.
+    Within,
+    /// This is removed or moved.
+    Removal,
+}
+
+/// Readable after any of them.
+#[cfg(target_os = "linux")]
+pub fn watch(files: &[(&Path, Change)]) -> Option<OwnedFd> {
+    use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
+
+    let events = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK).ok()?;
+    for &(path, change) in files {
+        let flags = match change {
+            Change::Within => WatchFlags::MOVED_TO | WatchFlags::CLOSE_WRITE,
+            // A file that is still open is not deleted yet; only its count of links changes.
+            Change::Removal if !path.is_dir() => WatchFlags::ATTRIB | WatchFlags::MOVE_SELF,
+            Change::Removal => WatchFlags::DELETE_SELF | WatchFlags::MOVE_SELF,
+        };
+        inotify::add_watch(&events, path, flags).ok()?;
+    }
+    Some(events)
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn watch(_: &[(&Path, Change)]) -> Option<OwnedFd> {
+    None
+}
