@@ -24,6 +24,14 @@ pub struct Settings {
     pub harness: BTreeMap<String, TitleRules>,
 }
 
+impl Settings {
+    pub fn without_commands(&self) -> Self {
+        let mut settings = self.clone();
+        (settings.notifications.command, settings.focus.command) = (None, None);
+        settings
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct TitleSettings {

@@ -79,7 +79,7 @@ pub fn text_of(event: &Event) -> Option<String> {
         Event::Input(Input::Scroll) => "scroll".to_owned(),
         Event::Place(place) => format!("place {}", json(place)),
         Event::Foreground(foreground) => format!("foreground {}", json(foreground)),
-        Event::Settings(settings) => format!("settings {}", json(settings)),
+        Event::Settings(settings) => format!("settings {}", json(&settings.without_commands())),
         Event::Exit(Exit::Code(code), _) => format!("exit {code}"),
         Event::Exit(Exit::Signal(signal), _) => format!("killed {signal}"),
         _ => return None,

@@ -3,6 +3,7 @@
 
 #[cfg(test)]
 mod fixtures;
+mod keys;
 mod marker;
 mod reader;
 mod replay;

@@ -100,7 +100,7 @@ fn start(
     start.identity = Identity {
         name: clean(&recorded.name),
         ..if is_redefined {
-            identity()
+            Identity { prompted: recorded.prompted, ..identity() }
         } else {
             Identity { program: clean(&recorded.program), ..recorded }
         }

@@ -9,10 +9,11 @@ use std::time::Duration;
 
 use serde_json::json;
 
+use super::keys::KeyFilter;
 use super::marker;
 use crate::os::Worker;
-use crate::state::{QuestionKind, State, Summary, Time};
-use crate::stream::{Input, Key};
+use crate::state::{Summary, Time};
+
 use crate::supervisor::{Event, Start};
 use crate::text::Decoder;
 
@@ -20,15 +21,13 @@ use crate::text::Decoder;
 const BACKLOG_BYTES: usize = 64 << 20;
 const PATIENCE: Duration = Duration::from_secs(2);
 
-const TYPING_INTERVAL: Duration = Duration::from_millis(250);
-
 pub struct Recorder {
     disk: Worker<Disk>,
     /// Whole lines that the worker has yet to take.
     backlog: Arc<Mutex<Vec<u8>>>,
     is_overrun: bool,
     began: Time,
-    last_typing: Option<Time>,
+    keys: KeyFilter,
     decoder: Decoder,
 }
 
@@ -54,7 +53,7 @@ impl Disk {
 }
 
 impl Recorder {
-    pub fn create(path: &Path, command: &[String], start: &Start, now: Time) -> io::Result<Self> {
+    pub fn create(path: &Path, start: &Start, now: Time) -> io::Result<Self> {
         // Non-blocking, so that a FIFO whose reader stalls cannot stall the program.
         let mut options = File::options();
         options.write(true).create(true).truncate(true).mode(0o600).custom_flags(libc::O_NONBLOCK);
@@ -62,12 +61,14 @@ impl Recorder {
         if file.metadata()?.is_file() {
             file.set_permissions(Permissions::from_mode(0o600))?;
         }
+        // No argument is kept, and no command of the user's: either may hold a token.
+        let start = Start { settings: start.settings.without_commands(), ..start.clone() };
         let header = json!({
             "version": 2,
             "width": start.size.0,
             "height": start.size.1,
             "timestamp": crate::os::clock::unix_seconds(now),
-            "command": shlex::try_join(command.iter().map(String::as_str)).unwrap_or_default(),
+            "command": shlex::try_quote(&start.identity.program).unwrap_or_default(),
             "env": { "TERM": crate::os::variable("TERM") },
             "ray_wrap": start,
         });
@@ -78,7 +79,7 @@ impl Recorder {
             backlog: Arc::default(),
             is_overrun: false,
             began: now,
-            last_typing: None,
+            keys: KeyFilter::default(),
             decoder: Decoder::default(),
         })
     }
@@ -94,7 +95,8 @@ impl Recorder {
     /// `summary` is the state in which the event finds the agent.
     pub fn record(&mut self, event: &Event, summary: &Summary, now: Time) {
         match event {
-            Event::Output(bytes, _) => {
+            Event::Output(bytes, modes) => {
+                self.keys.output(*modes);
                 let text = self.decoder.decode(bytes);
                 if !text.is_empty() {
                     self.event("o", &text, now);
@@ -102,25 +104,11 @@ impl Recorder {
             }
             Event::Resize((columns, rows)) => self.event("r", &format!("{columns}x{rows}"), now),
             Event::Input(input) => {
-                let is_at_menu =
-                    summary.state == State::Question && summary.kind != Some(QuestionKind::Auth);
-                self.input(*input, is_at_menu, now);
+                if let Some(input) = self.keys.admit(*input, summary, now) {
+                    self.marker(&Event::Input(input), now);
+                }
             }
             _ => self.marker(event, now),
-        }
-    }
-
-    /// Of typing, only that it goes on is kept: not how many keys, nor which they were.
-    fn input(&mut self, input: Input, is_at_menu: bool, now: Time) {
-        let input = match input {
-            Input::Key(Key::Digit) if is_at_menu => input,
-            Input::Key(Key::Digit | Key::Slash) => Input::Key(Key::Other),
-            _ => input,
-        };
-        let is_typing = matches!(input, Input::Key(Key::Other) | Input::Scroll);
-        if !is_typing || self.last_typing.is_none_or(|last| last + TYPING_INTERVAL <= now) {
-            self.last_typing = is_typing.then_some(now);
-            self.marker(&Event::Input(input), now);
         }
     }
 

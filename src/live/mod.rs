@@ -130,7 +130,7 @@ fn prepare(
         size: pty::window_size().unwrap_or((80, 24)),
     };
     let recorder = request.record.as_ref().map(|path| {
-        Recorder::create(path, &words, &start, now).map_err(|error| {
+        Recorder::create(path, &start, now).map_err(|error| {
             NotStarted::Wrapper(format!(
                 "cannot record to {}: {}",
                 path.display(),

@@ -82,6 +82,8 @@ impl Repository {
             Some((_, rest)) => rest.split_once('/')?,
             None => url.split_once(':')?,
         };
+        // A query can hold a token.
+        let path = path.split('?').next()?;
         Some(clean(path.trim_matches('/').trim_end_matches(".git")))
     }
 }

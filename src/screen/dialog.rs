@@ -63,6 +63,11 @@ impl Dialog {
         })
     }
 
+    /// It has no choices, so it may have a field to type in.
+    pub fn is_form(&self) -> bool {
+        self.shape == "keys"
+    }
+
     /// Whether what looks like an input at row `at` is only a prompt that was sent, or a field of
     /// the dialog's own.
     pub fn hides(&self, view: &View, at: usize) -> bool {

@@ -27,6 +27,8 @@ pub enum Key {
     /// It begins a harness's commands.
     Slash,
     Click,
+    /// An arrow or Tab, which types no text.
+    Move,
     #[serde(other)]
     Other,
 }
@@ -113,7 +115,7 @@ impl InputWatcher {
                 (State::Csi, None)
             }
             (State::Escape, b']' | b'P' | b'_' | b'^' | b'X') => (State::String, None),
-            (State::Escape, b'O') => (State::Rest(1), Some(Key::Other)),
+            (State::Escape, b'O') => (State::Rest(1), Some(Key::Move)),
             (State::Escape, _) => (State::Ground, Some(Key::Other)),
             (State::Csi, 0x20..=0x3f) => {
                 if self.parameters.len() < PARAMETER_LIMIT {
@@ -157,11 +159,28 @@ impl InputWatcher {
             _ if number(1, 1) == Some(3) => return None,
             (_, b'u') => modified_key(number(0, 0)?, number(1, 0)),
             (_, b'~') if number(0, 0) == Some(27) => modified_key(number(2, 0)?, number(1, 0)),
-            (_, b'~' | b'A'..=b'F' | b'H' | b'P' | b'Q' | b'S' | b'Z') => Key::Other,
+            (_, b'A'..=b'F' | b'H' | b'Z') => Key::Move,
+            (_, b'~' | b'P' | b'Q' | b'S') => Key::Other,
             _ => return None,
         };
         Some(Input::Key(key))
     }
+}
+
+/// For each byte, whether it is part of a key or a paste, and not of a reply or a report.
+pub fn typed_mask(bytes: &[u8]) -> Vec<bool> {
+    let (mut watcher, mut mask, mut is_key) = (InputWatcher::default(), Vec::new(), false);
+    for (at, &byte) in bytes.iter().enumerate() {
+        is_key |= matches!(watcher.step(byte), Some(Input::Key(key)) if key != Key::Click);
+        if watcher.state == State::Ground {
+            mask.resize(at + 1, std::mem::take(&mut is_key));
+        }
+    }
+    mask.resize(
+        bytes.len(),
+        is_key || matches!(watcher.state, State::Escape | State::Paste { .. }),
+    );
+    mask
 }
 
 fn plain_key(code: u32) -> Key {
@@ -172,6 +191,7 @@ fn plain_key(code: u32) -> Key {
         Ok(CTRL_C) => Key::Interrupt,
         Ok(b'1'..=b'9') => Key::Digit,
         Ok(b'/') => Key::Slash,
+        Ok(b'\t') => Key::Move,
         _ if code == KEYPAD_ENTER => Key::Enter,
         _ => Key::Other,
     }
@@ -206,7 +226,7 @@ mod tests {
             (b"\x1b[13;2u", Key::Other),
             (b"\x1b[99;5u", Key::Interrupt),
             (b"\x1b[27;5;99~", Key::Interrupt),
-            (b"\x1bOA", Key::Other),
+            (b"\x1bOA", Key::Move),
             ("é".as_bytes(), Key::Other),
             (b"\x1b[200~1\r\x03\x1b\x1b[201~", Key::Other),
         ] {

@@ -14,7 +14,7 @@ mod scan;
 
 pub use boundary::Gap;
 pub use filter::{Filter, Sequence};
-pub use input::{Input, InputWatcher, Key};
+pub use input::{Input, InputWatcher, Key, typed_mask};
 pub use modes::ScreenModes;
 pub use report::{QUERY, Report};
 

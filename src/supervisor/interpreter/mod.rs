@@ -181,9 +181,9 @@ impl Interpreter {
             self.agent.end_job();
             self.root = Report::default();
         }
-        let bears = state != State::Idle
-            && !matches!(key, Key::Other | Key::Slash | Key::Click)
-            && (key != Key::Digit || state == State::Question);
+        // Not a digit, since the log would give away where a hidden answer has them.
+        let bears =
+            state != State::Idle && matches!(key, Key::Enter | Key::Escape | Key::Interrupt);
         if let Some(observation) = observation {
             let text = if bears { format!("{key:?}").to_lowercase() } else { String::new() };
             self.agent.observe(observation, &text, &self.settings, now);

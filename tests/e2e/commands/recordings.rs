@@ -107,3 +107,38 @@ fn a_name_in_the_header_is_cleaned_like_any_other() {
     machine.write("a.cast", r#"{"version":2,"ray_wrap":{"identity":{"name":"a\u001b[2Jb"}}}"#);
     assert_eq!(changes(&machine, "a.cast")[0]["title"], "● ab");
 }
+
+#[test]
+fn no_argument_and_no_command_of_the_users_is_recorded() {
+    let machine = Machine::new();
+    machine.config("notifications.command = ['curl', 'secret']\nfocus.command = ['secret']");
+    machine.program(
+        "job",
+        "ray-wrap config --apply; until grep -q '\"settings ' a.cast; do sleep 0.01; done",
+    );
+    machine.ok("ray-wrap --record a.cast -- env TOKEN=secret job --key secret");
+    assert!(!machine.read("a.cast").contains("secret"));
+}
+
+#[test]
+fn a_hidden_answer_leaves_one_marker_whatever_its_shape() {
+    for prompt in ["Password: ", "Kennwort eingeben?"] {
+        let machine = Machine::new();
+        machine.program(
+            "job",
+            &format!("stty -echo; printf '{prompt}'; read -r _; ray-wrap explain >why"),
+        );
+        let mut terminal = machine.terminal("exec ray-wrap --record a.cast -- job");
+        terminal.expect_title("❓ proj");
+        terminal.send("1a/22b3\r");
+        terminal.wait();
+        let recording = machine.read("a.cast");
+        let keys: Vec<&str> = recording
+            .lines()
+            .filter_map(|line| line.split_once("\"key "))
+            .map(|(_, key)| key)
+            .collect();
+        assert_eq!(keys, ["other\"]", "enter\"]"]);
+        assert!(!machine.read("why").contains("digit"));
+    }
+}

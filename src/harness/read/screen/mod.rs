@@ -6,6 +6,7 @@
 mod activity;
 mod outcome;
 mod question;
+mod typed;
 
 use std::cell::OnceCell;
 use std::time::Duration;
@@ -19,6 +20,7 @@ use crate::state::Activity::{Blocked, Resting, Working};
 use crate::state::{Activity, Cue, Evidence, Observation, Outcome, Source, Time};
 use crate::stream::{Input, Key};
 use outcome::prose;
+use typed::Typed;
 
 const MENU_DELAY: Duration = Duration::from_secs(1);
 /// How long after Enter work may begin to show.
@@ -31,6 +33,7 @@ pub struct ScreenReader {
     rules: OnceCell<ScreenRules>,
     motion: Motion,
     user: User,
+    typed: Typed,
     has_had_input: bool,
     /// When the row of a hint above the input last ticked.
     ticked: Option<Time>,
@@ -88,6 +91,7 @@ impl ScreenReader {
             rules: OnceCell::new(),
             motion: Motion::default(),
             user: User { has_prompted, ..User::default() },
+            typed: Typed::default(),
             has_had_input: false,
             ticked: None,
             idle_hints: Vec::new(),
@@ -109,7 +113,10 @@ impl ScreenReader {
     }
 
     pub fn input(&mut self, input: Input, now: Time) {
-        self.user.has_keys |= matches!(input, Input::Key(_));
+        if let Input::Key(key) = input {
+            self.user.has_keys = true;
+            self.typed.key(key, now);
+        }
         match input {
             Input::Focus(_) => {}
             Input::Key(Key::Enter) => {
@@ -128,7 +135,7 @@ impl ScreenReader {
                 // Enter can come before the draft has been drawn.
                 self.user.has_command |= !self.user.has_draft && input == Input::Key(Key::Slash);
                 self.user.has_draft |=
-                    matches!(input, Input::Key(Key::Other | Key::Digit | Key::Slash));
+                    matches!(input, Input::Key(Key::Other | Key::Digit | Key::Slash | Key::Move));
                 self.work.is_disturbed |= matches!(input, Input::Key(Key::Escape | Key::Interrupt));
             }
         }
@@ -145,6 +152,7 @@ impl ScreenReader {
         // A build that prints `> ` waits for nothing.
         layout.input.take_if(|_| situation.keyboard == Keyboard::Unread && !layout.is_framed);
         self.guess_enter(&layout, now);
+        self.typed.look(&layout, situation.is_mid_turn, now);
         let was = self.shown();
         let (activity, cue) = match self.definition.map(|definition| definition.kind) {
             Some(Kind::Viewer) => (Some(Resting), Cue::default()),
@@ -174,11 +182,10 @@ impl ScreenReader {
             self.user.entered = None;
         }
         let (outcome, cue) = self.outcome(&layout).unzip();
-        let outcome = Observation {
-            source: Source::Screen,
-            evidence: Evidence::Expects(outcome),
-            cue: cue.unwrap_or_default(),
-        };
+        let mut cue = cue.unwrap_or_default();
+        self.typed.withhold(&mut cue);
+        let outcome =
+            Observation { source: Source::Screen, evidence: Evidence::Expects(outcome), cue };
         let reply = replied(
             Source::Screen,
             "shape.reply",
@@ -196,7 +203,11 @@ impl ScreenReader {
         }
         let failure = (comes_to_rest && has_failed)
             .then(|| Observation { evidence: Evidence::Ended(Outcome::Failed), ..outcome.clone() });
-        for (slot, observation) in [(1, outcome), (2, reply), (0, shows)] {
+        for (slot, mut observation) in [(1, outcome), (2, reply), (0, shows)] {
+            // A line's prompt is kept as it was before the answer began.
+            if self.prompt.as_ref() != Some(&observation.cue) {
+                self.typed.withhold(&mut observation.cue);
+            }
             if self.said[slot].as_ref() != Some(&observation) {
                 self.said[slot] = Some(observation.clone());
                 news.push(observation);
