@@ -159,6 +159,13 @@ impl<'a> Launch<'a> {
         self.has_flag(&self.definition.arguments.prompt) || self.arguments.iter().any(is_prose)
     }
 
+    /// The same, counting any word that is no flag's.
+    pub fn may_have_prompt(&self) -> bool {
+        self.has_prompt()
+            || self.first_operand().is_some()
+            || self.arguments.iter().any(|word| word == "--")
+    }
+
     /// Whether a word of it could be a subcommand of a later version, before which no flag may go.
     pub fn may_have_subcommand(&self) -> bool {
         self.first_operand().is_some_and(|operand| !operand.contains(char::is_whitespace))

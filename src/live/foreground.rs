@@ -29,6 +29,8 @@ pub struct Prober {
     has_been_shell: bool,
     /// The last probe passed over a job, so one more means a loop of them.
     was_fleeting: bool,
+    /// A shell at its prompt is to be told of, even if it was the last that was told.
+    pub owes_prompt: bool,
     /// Whether a checkout has to show at once, and the repository that is watched for one.
     pub watches_branch: bool,
     watched: Option<PathBuf>,
@@ -53,6 +55,7 @@ impl Prober {
             project,
             has_been_shell: false,
             was_fleeting: false,
+            owes_prompt: false,
             watches_branch,
             watched: None,
         }
@@ -110,7 +113,10 @@ impl Prober {
             identity,
             keyboard: if is_read { Keyboard::Read } else { Keyboard::Unread },
         };
-        if !is_fleeting && foreground != self.foreground {
+        let is_at_prompt =
+            is_read && first.is_some_and(|(_, launch)| launch.definition.kind == Kind::Shell);
+        let is_owed = is_at_prompt && std::mem::take(&mut self.owes_prompt);
+        if !is_fleeting && (foreground != self.foreground || is_owed) {
             self.foreground = foreground.clone();
             self.postbox.tell(Event::Foreground(foreground));
         }

@@ -7,13 +7,13 @@ use std::time::Duration;
 use super::inference_thread::InferenceThread;
 use super::mailbox::{Letter, Mailbox};
 use super::probing::{Probing, Reload};
-use super::refusal::RefusalWatch;
+use super::refusal::{Refusal, RefusalWatch};
 use super::registration::Registration;
 use crate::cast::Recorder;
 use crate::os::clock::now;
 use crate::os::{self, Interest, expendable};
 use crate::pty::{Front, Host};
-use crate::state::{Exit, Source, Time};
+use crate::state::{Exit, Time};
 use crate::stream::{Input, Key};
 use crate::supervisor::{Command, Event, Findings, Message, Supervisor};
 
@@ -28,7 +28,11 @@ pub struct Live {
     pub mailbox: Mailbox,
     pub probing: Probing,
     pub reload: Reload,
-    pub refusal: Option<RefusalWatch>,
+    /// For as long as the harness may yet refuse our hooks, and its verdict at the end.
+    pub refusal_watch: Option<RefusalWatch>,
+    pub refusal: Option<Refusal>,
+    /// In a second start, when the refusal is to be remembered.
+    pub refusal_proven_at: Option<Time>,
     pub checkouts: Option<OwnedFd>,
     /// Set when the program has ended: whether its exit state stays on show.
     pub keeps_exit_state: Option<bool>,
@@ -44,10 +48,33 @@ impl Live {
             failure.map(|error| format!("the recording stopped early: {}", os::describe(&error)));
         let bug = "an internal error stopped the title; if memory was not short, please report \
                    it, with a --record file";
-        recording.into_iter().chain(self.supervisor.is_blind().then(|| bug.to_owned())).collect()
+        let hint = matches!(self.refusal, Some(Refusal::Suspected)).then(|| {
+            "if that is about ray-wrap's hooks, `ray-wrap --no-hooks` adds none".to_owned()
+        });
+        recording
+            .into_iter()
+            .chain(hint)
+            .chain(self.supervisor.is_blind().then(|| bug.to_owned()))
+            .collect()
     }
 
     fn tell(&mut self, events: Vec<Event>, now: Time) {
+        for event in &events {
+            match event {
+                Event::Input(Input::Key(_)) => self.disturbed(),
+                // It has started, so whatever it says from now on is no refusal.
+                Event::Report(_) => {
+                    self.refusal_watch = None;
+                    self.probing.note_report();
+                }
+                Event::Message(message)
+                    if !matches!(message.command, Command::Visibility { .. }) =>
+                {
+                    self.refusal_watch = None
+                }
+                _ => {}
+            }
+        }
         if let Some(recorder) = &mut self.recorder {
             let summary = &self.supervisor.findings().summary;
             events.iter().for_each(|event| recorder.record(event, summary, now));
@@ -108,6 +135,12 @@ impl Live {
         }
     }
 
+    fn remember_refusal_by(&mut self, time: Time) {
+        if self.refusal_proven_at.take_if(|due| *due <= time).is_some() {
+            self.registration.remember_refusal(self.supervisor.findings().summary.harness.clone());
+        }
+    }
+
     fn takes_messages(&self) -> bool {
         self.inference.has_room_for_messages()
     }
@@ -131,7 +164,7 @@ impl Host for Live {
 
     fn output(&mut self, bytes: &[u8], out: &mut Vec<u8>) {
         let (now, mut events) = (now(), Vec::new());
-        self.refusal.take_if(|refusal| !refusal.output(bytes));
+        self.refusal_watch.take_if(|watch| !watch.output(bytes, now));
         self.probing.note_activity(now);
         self.supervisor.output(bytes, now, out, &mut events);
         self.tell(events, now);
@@ -149,6 +182,13 @@ impl Host for Live {
     fn interrupted(&mut self) {
         let event = self.supervisor.note_input(Input::Key(Key::Interrupt), now());
         self.tell(vec![event], now());
+    }
+
+    fn disturbed(&mut self) {
+        if let Some(watch) = &mut self.refusal_watch {
+            watch.is_disturbed = true;
+        }
+        self.refusal.take_if(|refusal| matches!(refusal, Refusal::StartAgain(_)));
     }
 
     fn has_answer(&self) -> bool {
@@ -189,13 +229,14 @@ impl Host for Live {
 
     fn idle(&mut self, front: impl FnOnce() -> Option<Front>) -> Option<Duration> {
         let now = now();
-        let mut deadlines = [self.supervisor.deadline(), None, None];
+        self.remember_refusal_by(now);
+        let mut deadlines = [self.supervisor.deadline(), self.refusal_proven_at, None, None];
         if !self.supervisor.is_blind() {
             if self.probing.probe(front, now) {
                 self.registration.repair(&self.mailbox.postbox);
             }
             self.registration.publish(now);
-            deadlines[1..]
+            deadlines[2..]
                 .copy_from_slice(&[self.registration.deadline(), self.probing.deadline()]);
         }
         deadlines.into_iter().flatten().min().map(|deadline| deadline.saturating_sub(now))
@@ -228,15 +269,13 @@ impl Host for Live {
     fn finish(&mut self, exit: Exit, out: &mut Vec<u8>) {
         // The program's last command may have come in with its end.
         self.read_inbox(now());
-        self.tell(vec![Event::Exit(exit, os::describe_exit(exit))], now());
-        self.await_exit_state();
-        // Once a hook or a report has come, a prompt may have run.
-        let heard = &self.supervisor.findings().grounds.heard;
-        let has_begun = heard.contains(&Source::Hook) || heard.contains(&Source::Report);
-        self.refusal.take_if(|refusal| has_begun || !refusal.explains(exit));
-        if self.refusal.is_some() {
+        self.refusal = self.refusal_watch.take().and_then(|watch| watch.judge(exit, now()));
+        if let Some(Refusal::StartAgain(_)) = self.refusal {
             return self.supervisor.stand_down(now(), out);
         }
+        self.remember_refusal_by(if exit == Exit::Code(0) { Time::MAX } else { now() });
+        self.tell(vec![Event::Exit(exit, os::describe_exit(exit))], now());
+        self.await_exit_state();
         self.keeps_exit_state = Some(self.supervisor.finish(exit, now(), out));
     }
 

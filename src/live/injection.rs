@@ -14,7 +14,7 @@ use crate::channel::{
 use crate::harness::{Launch, Mode, OneRun, phase_instructions};
 
 use crate::os::{self, warn};
-use crate::pty::{Layout, Program};
+use crate::pty::{self, Layout, Program};
 
 /// The vocabulary, so that `phase` agrees with the wrapper wherever it is called.
 pub const PHASES_VARIABLE: &str = "RAY_WRAP_PHASES";
@@ -44,7 +44,11 @@ pub fn equip(
             let unset = launch.definition.one_run.iter().flat_map(|one_run| &one_run.unset);
             program.variables.extend(unset.map(|name| (name.clone(), None)));
         }
-        if request.hooks && (is_interactive || is_for_user && phases.instruct) {
+        // A harness may refuse the hooks, and must then be able to start again without them.
+        if request.hooks
+            && (is_interactive || is_for_user && phases.instruct)
+            && pty::can_start_twice()
+        {
             watch = add_hooks(program, launch, registration, phases.instruct);
         }
         instructed = phases.instruct
@@ -111,7 +115,12 @@ fn add_hooks(
     let flags = injection.arguments.iter().filter_map(|argument| argument.split('=').next());
     let added =
         flags.chain(one_run.variable.as_deref()).chain(directory.to_str()).map(str::to_owned);
-    let watch = RefusalWatch::new(added.chain(one_run.policy.clone()).collect());
+    let has_prompt = launch.may_have_prompt();
+    let watch = RefusalWatch::new(
+        added.chain(one_run.policy.clone()).collect(),
+        has_prompt,
+        os::clock::now(),
+    );
     program.variables.extend(injection.variable.map(|(name, value)| (name, Some(value.into()))));
     let at = program.arguments.len() - launch.arguments.len();
     program.arguments.splice(at..at, injection.arguments.into_iter().map(OsString::from));

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use rustix::fs::Access;
 
 use super::NotStarted;
-use crate::os;
 use crate::pty::Program;
+use crate::{harness, os};
 
 /// The scripts that the enclosing wrappers have started, outermost first.
 const SCRIPTS_VARIABLE: &str = "RAY_WRAP_SCRIPTS";
@@ -40,13 +40,24 @@ pub fn program(command: &[OsString]) -> Result<Program, NotStarted> {
     let mut variables = vec![
         (DEPTH_VARIABLE.to_owned(), Some((depth + 1).to_string().into())),
         (super::surroundings::CALL_VARIABLE.to_owned(), None),
+        (super::refusal::FIRST_START_VARIABLE.to_owned(), None),
     ];
     let is_text = script(&path).is_some();
     if is_text {
         started.push(path.clone());
         variables.push((SCRIPTS_VARIABLE.to_owned(), std::env::join_paths(started).ok()));
     }
-    Ok(Program { path, name: name.clone(), arguments: arguments.to_vec(), is_text, variables })
+    Ok(Program { path, name: own_name(name), arguments: arguments.to_vec(), is_text, variables })
+}
+
+/// A terminal asks for a login shell by a dash before the name of what it starts, which is us.
+fn own_name(name: &OsString) -> OsString {
+    let (text, call) = (name.to_string_lossy(), super::own_call());
+    let is_login = call.first().is_some_and(|ours| ours.as_encoded_bytes().starts_with(b"-"));
+    match is_login && harness::is_shell(&text) {
+        true => format!("-{}", harness::command_name(&text)).into(),
+        false => name.clone(),
+    }
 }
 
 /// A file that cannot be run is the last choice, so that the error says why.

@@ -19,6 +19,7 @@ use std::ffi::OsString;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
+use std::time::Duration;
 
 pub use injection::{INSTRUCTIONS_VARIABLE, PHASES_VARIABLE};
 pub use probing::Reload;
@@ -36,6 +37,7 @@ use host::Live;
 use inference_thread::InferenceThread;
 use mailbox::Mailbox;
 use probing::Probing;
+use refusal::Refusal;
 use registration::Registration;
 
 pub struct Request {
@@ -74,9 +76,9 @@ pub fn run(request: Request) -> Result<Ending, NotStarted> {
     if matches!(ending, Err(Failure::Wrapper(_))) && layout.has_pty() {
         ending = pty::run(&program, layout.without_pty(), &mut live);
     }
-    if ending.is_ok() && live.refusal.is_some() {
+    if let Some(Refusal::StartAgain(lasted)) = live.refusal {
         drop(ending);
-        return Err(start_without_hooks(live, &bare));
+        return Err(start_without_hooks(live, &bare, lasted));
     }
     live.close().iter().for_each(warn);
     ending.map_err(|failure| match failure {
@@ -86,16 +88,13 @@ pub fn run(request: Request) -> Result<Ending, NotStarted> {
 }
 
 /// In a new process image, since this one has threads by now and has to fork once more.
-fn start_without_hooks(live: Live, bare: &Program) -> NotStarted {
+fn start_without_hooks(live: Live, bare: &Program, lasted: Duration) -> NotStarted {
     let harness = live.supervisor.findings().summary.harness.clone();
-    if let Some(runtime) = live.registration.runtime() {
-        refusal::remember(runtime, &harness);
-    }
     live.close();
-    warn(format!("{harness} has refused ray-wrap's hooks, so it is started without them"));
+    warn(format!("in case that is about ray-wrap's hooks, {harness} is started without them"));
     let mut call = own_call();
     call.insert(1.min(call.len()), "--no-hooks".into());
-    surroundings::start_over(call);
+    surroundings::start_over(call, (refusal::FIRST_START_VARIABLE, lasted.as_millis().to_string()));
     not_started(bare, bare.exec())
 }
 
@@ -143,7 +142,7 @@ fn prepare(
     let pane = surroundings::own_pane();
     let outlet = surroundings::outlet(pane.is_some(), layout.has_pty());
     let mut registration = Registration::open(pane, request, now);
-    let refusal = injection::equip(
+    let refusal_watch = injection::equip(
         &mut program,
         request,
         Launch::of(&words, harness, catalog),
@@ -172,7 +171,9 @@ fn prepare(
         mailbox,
         probing: Probing::new(prober, now),
         reload: request.reload.clone(),
-        refusal,
+        refusal_watch,
+        refusal: None,
+        refusal_proven_at: refusal::proven_at(now),
         checkouts: None,
         keeps_exit_state: None,
     };

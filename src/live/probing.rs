@@ -32,6 +32,8 @@ pub struct Probing {
     last_activity: Time,
     last_probe: Time,
     in_a_row: u32,
+    /// A status report has come since the last probe.
+    has_report: bool,
 }
 
 impl Probing {
@@ -42,6 +44,7 @@ impl Probing {
             last_activity: now,
             last_probe: Time::ZERO,
             in_a_row: 0,
+            has_report: false,
         }
     }
 
@@ -51,6 +54,11 @@ impl Probing {
         }
         self.unprobed.get_or_insert(now);
         self.last_activity = now;
+    }
+
+    /// Its sender may be too brief to be noticed, as `cat` is, and its state has to end with it.
+    pub fn note_report(&mut self) {
+        self.has_report = true;
     }
 
     pub fn deadline(&self) -> Option<Time> {
@@ -77,8 +85,11 @@ impl Probing {
             (None, now, self.in_a_row.saturating_add(1));
         // One that waits for a slow disk will be followed by one more, and no pile.
         if self.worker.backlog() < 2 {
-            let front = front();
-            self.worker.send(move |prober| prober.probe(front));
+            let (front, has_report) = (front(), std::mem::take(&mut self.has_report));
+            self.worker.send(move |prober| {
+                prober.owes_prompt |= has_report;
+                prober.probe(front);
+            });
         }
         true
     }

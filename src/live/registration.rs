@@ -84,6 +84,12 @@ impl Registration {
         }
     }
 
+    pub fn remember_refusal(&mut self, harness: String) {
+        if let Some(runtime) = self.runtime.clone() {
+            self.files.send(move |_| super::refusal::remember(&runtime, &harness));
+        }
+    }
+
     /// A reader is waiting for the entry.
     pub fn hurry(&mut self) {
         self.publish_from = Time::ZERO;

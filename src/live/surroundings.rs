@@ -1,9 +1,10 @@
 //! What kind of terminal the wrapper has been started in.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStringExt;
 
 use crate::channel::{Pane, Runtime, Target};
+use crate::harness::Launch;
 use crate::os::process::{Process, ProcessId};
 use crate::os::{self, variable};
 use crate::pty::Program;
@@ -33,7 +34,13 @@ pub fn own_call() -> Vec<OsString> {
         .into_iter()
         .flat_map(|(_, options)| options)
         .map(|word| OsString::from_vec(word.clone()));
-    options.chain(std::env::args_os()).collect()
+    let (mut call, mut own): (Vec<OsString>, _) = (options.collect(), std::env::args_os());
+    // That first word is an `alias`; the kept words end in the program's true name.
+    if !call.is_empty() {
+        own.next();
+    }
+    call.extend(own);
+    call
 }
 
 /// tmux names a pane and its window after `argv[0]`, and tmux-resurrect types again what `ps`
@@ -49,15 +56,16 @@ pub fn take_programs_name(command: &[OsString]) {
         return;
     };
     let pid = std::process::id().to_string();
-    let options =
-        call[..call.len().saturating_sub(command.len())].iter().map(|word| word.as_encoded_bytes());
+    let options = call[..call.len().saturating_sub(arguments.len())]
+        .iter()
+        .map(|word| word.as_encoded_bytes());
     if let (Some(_), Ok(options)) =
         (own_pane(), shlex::bytes::try_join([pid.as_bytes()].into_iter().chain(options)))
     {
         let variables = vec![(CALL_VARIABLE.to_owned(), Some(OsString::from_vec(options)))];
         Program {
             path: os::executable(),
-            name: name.clone(),
+            name: alias(name, command),
             arguments: arguments.to_vec(),
             variables,
             is_text: false,
@@ -66,9 +74,19 @@ pub fn take_programs_name(command: &[OsString]) {
     }
 }
 
-/// Returns only on failure.
-pub fn start_over(mut call: Vec<OsString>) {
-    let (name, variables) = (call.remove(0), vec![(CALL_VARIABLE.to_owned(), None)]);
+/// A script must find no copy of itself, so its name gets a space, which tmux drops and `pidof`
+/// does not. A known program keeps the very command line by which other tools know it too.
+fn alias(name: &OsStr, command: &[OsString]) -> OsString {
+    let words: Vec<String> = command.iter().map(|word| word.to_string_lossy().into()).collect();
+    let is_known = Launch::recognise(&words, crate::config::catalog()).is_some();
+    [name, OsStr::new(if is_known { "" } else { " " })].into_iter().collect()
+}
+
+/// With one more variable. Returns only on failure.
+pub fn start_over(mut call: Vec<OsString>, (variable, value): (&str, String)) {
+    let variables =
+        vec![(CALL_VARIABLE.to_owned(), None), (variable.to_owned(), Some(value.into()))];
+    let name = call.remove(0);
     Program { path: os::executable(), name, arguments: call, variables, is_text: false }.exec();
 }
 

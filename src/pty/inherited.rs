@@ -47,13 +47,24 @@ pub fn restore_mask() {
     }
 }
 
-/// Those past the standard three. They are told from ours by surviving an `exec`.
-pub fn find_extra_descriptors() {
-    let names = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
-    let numbers = names.filter_map(|entry| entry.file_name().to_str()?.parse::<c_int>().ok());
-    // SAFETY: F_GETFD reads a flag, and fails harmlessly on a closed descriptor.
-    let survives = |fd| unsafe { libc::fcntl(fd, libc::F_GETFD) } & libc::FD_CLOEXEC == 0;
-    let _ = EXTRA_DESCRIPTORS.set(numbers.filter(|&fd| fd > 2 && survives(fd)).collect());
+/// Those past the standard three, as at the first call. They are told from ours by surviving an
+/// `exec`.
+pub fn extra_descriptors() -> &'static [c_int] {
+    EXTRA_DESCRIPTORS.get_or_init(|| {
+        let names = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
+        let numbers = names.filter_map(|entry| entry.file_name().to_str()?.parse::<c_int>().ok());
+        // SAFETY: F_GETFD reads a flag, and fails harmlessly on a closed descriptor.
+        let survives = |fd| unsafe { libc::fcntl(fd, libc::F_GETFD) } & libc::FD_CLOEXEC == 0;
+        numbers.filter(|&fd| fd > 2 && survives(fd)).collect()
+    })
+}
+
+/// Whether a second start would find all as the first did. A pipe or a file may have been read.
+pub fn can_start_twice() -> bool {
+    let is_device = |input: rustix::fs::Stat| {
+        rustix::fs::FileType::from_raw_mode(input.st_mode).is_char_device()
+    };
+    rustix::fs::fstat(std::io::stdin()).is_ok_and(is_device) && extra_descriptors().is_empty()
 }
 
 /// Once in each process, after the program has started.

@@ -17,6 +17,7 @@ use std::io;
 use std::os::fd::BorrowedFd;
 use std::time::Duration;
 
+pub use inherited::can_start_twice;
 pub use program::Program;
 pub use terminal::{Layout, name as terminal_name, open as open_terminal, window_size};
 
@@ -35,6 +36,8 @@ pub trait Host {
     fn typed_suspend(&mut self) {
         self.input(b"\x1a", &mut Vec::new());
     }
+    /// The program has been sent a signal, or keys that `input` was not told of.
+    fn disturbed(&mut self);
     fn has_answer(&self) -> bool;
     fn answer(&mut self, listening: bool, to_program: &mut Vec<u8>);
     fn descriptors(&self) -> [Option<BorrowedFd<'_>>; 3];
@@ -90,7 +93,7 @@ impl Failure {
 }
 
 pub fn run(program: &Program, layout: Layout, host: &mut impl Host) -> Result<Ending, Failure> {
-    inherited::find_extra_descriptors();
+    inherited::extra_descriptors();
     signals::block_all();
     let ending = match layout.has_pty() {
         true => relay::run(program, layout, host),

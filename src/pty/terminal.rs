@@ -1,7 +1,7 @@
 //! The user's real terminal, and the PTY that stands in for it.
 
 use std::io::{self, stderr, stdin, stdout};
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::time::Duration;
 
 use portable_pty::{PtySize, native_pty_system};
@@ -156,6 +156,36 @@ impl Terminal {
         if std::mem::take(&mut self.raw) && self.standing() != Standing::Background {
             let _ = crossterm::terminal::disable_raw_mode();
         }
+    }
+
+    /// Leaves raw mode, and puts keys that have been echoed already before those that wait. Where
+    /// the system forbids that, they are lost, and those that wait stay.
+    pub fn push_back(&mut self, mut keys: Vec<u8>, limit: usize) {
+        let fd = self.device.as_raw_fd();
+        // SAFETY: the request reads one byte, and fails harmlessly on a null pointer.
+        let push = |key: *const u8| unsafe { libc::ioctl(fd, libc::TIOCSTI as _, key) } == 0;
+        // The right is checked before the pointer, so this asks without pushing.
+        let is_allowed = || {
+            push(std::ptr::null())
+                || io::Error::last_os_error().raw_os_error() == Some(libc::EFAULT)
+        };
+        if !self.raw || self.standing() != Standing::Foreground || !is_allowed() {
+            return;
+        }
+        self.read_waiting(&mut keys);
+        if keys.len() > limit {
+            // Half a command is worse than none.
+            keys.truncate(
+                keys[..limit].iter().rposition(|key| b"\r\n".contains(key)).map_or(0, |at| at + 1),
+            );
+        }
+        self.leave_raw_mode();
+        let Ok(modes) = self.modes() else { return };
+        let mut silent = modes.clone();
+        silent.local_modes.remove(LocalModes::ECHO | LocalModes::ECHONL | LocalModes::ISIG);
+        let _ = termios::tcsetattr(&self.device, OptionalActions::Now, &silent);
+        let _ = keys.iter().all(|key| push(key));
+        let _ = termios::tcsetattr(&self.device, OptionalActions::Now, &modes);
     }
 
     /// Lasts until raw mode is left.

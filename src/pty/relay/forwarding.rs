@@ -16,6 +16,9 @@ impl<H: Host> Relay<'_, H> {
             if ENDING_SIGNALS.contains(&signal) {
                 self.told_to_end = Some(signal);
             }
+            if ![libc::SIGCHLD, libc::SIGWINCH, libc::SIGCONT].contains(&signal) {
+                self.host.disturbed();
+            }
             // On macOS, take it for a key whenever the terminal still makes signals of keys.
             let is_key =
                 sender == Sender::Terminal || crate::os::is_like_macos() && self.shares_keyboard();

@@ -91,6 +91,9 @@ impl<H: Host> Relay<'_, H> {
             self.given_modes = real;
         }
         let typed = self.terminal.enter_raw_mode();
+        if !typed.is_empty() {
+            self.host.disturbed();
+        }
         self.to_program.extend(typed);
         self.leader.order(Order::Foreground);
         self.copy_size();

@@ -6,6 +6,7 @@
 mod forwarding;
 mod job;
 mod sharing;
+mod type_ahead;
 
 use std::os::fd::{AsFd, OwnedFd};
 
@@ -22,6 +23,7 @@ use crate::os::signals::{self, SignalPipe};
 use crate::os::{Interest, wait};
 use crate::state::{Exit, Time};
 use forwarding::ENDING_SIGNALS;
+use type_ahead::Sent;
 
 /// All that a PTY hands over at once.
 const READ_SIZE: usize = 4096;
@@ -59,6 +61,7 @@ struct Relay<'a, H> {
     watchful_until: Time,
     to_terminal: Vec<u8>,
     to_program: Vec<u8>,
+    sent: Sent,
     buffer: Vec<u8>,
     /// The signal that the user's last key made the PTY send.
     typed_signal: Option<i32>,
@@ -75,6 +78,8 @@ pub fn run(program: &Program, layout: Layout, host: &mut impl Host) -> Result<En
     let foreground = standing == Standing::Foreground;
     let typed = if foreground { terminal.enter_raw_mode() } else { Vec::new() };
     let to_program = pty.type_silently(&typed).to_vec();
+    let mut sent = Sent::default();
+    sent.add(&typed[..typed.len() - to_program.len()]);
     let (given_modes, slave_path) = (pty.modes.clone(), pty.path.clone());
 
     let (mut leader, master) = Leader::start(program, layout, foreground, pty, &terminal, host)
@@ -85,6 +90,9 @@ pub fn run(program: &Program, layout: Layout, host: &mut impl Host) -> Result<En
     signals::unblock_rest();
     program::release_redirections();
     host.started();
+    if !typed.is_empty() {
+        host.disturbed();
+    }
     if foreground {
         host.take_terminal();
     }
@@ -103,6 +111,7 @@ pub fn run(program: &Program, layout: Layout, host: &mut impl Host) -> Result<En
         watchful_until: crate::os::clock::now() + sharing::WATCHFULNESS,
         to_terminal: Vec::new(),
         to_program,
+        sent,
         buffer: vec![0; READ_SIZE],
         typed_signal: None,
         told_to_end: None,
@@ -132,7 +141,11 @@ impl<H: Host> Relay<'_, H> {
             self.to_terminal.extend_from_slice(&farewell);
             self.write_terminal();
         }
+        self.sent.give_back(&self.to_program, &self.slave_path, &mut self.terminal);
         self.leader.dismiss();
+        // A signal from now on waits, so that it ends a second start too.
+        signals::block_all();
+        self.handle_signals();
         let by_key = self.typed_signal.map(Exit::Signal) == Some(exit);
         Ending { exit, by_key, leader: Some(self.leader) }
     }
@@ -289,13 +302,17 @@ impl<H: Host> Relay<'_, H> {
     }
 
     fn write_program(&mut self) {
-        if self.master.as_ref().is_none_or(|master| !write_some(master, &mut self.to_program)) {
+        if self.master.as_ref().is_none_or(|master| {
+            !write_some(master, &mut self.to_program, |bytes| self.sent.add(bytes))
+        }) {
             self.to_program.clear();
         }
     }
 
     fn write_terminal(&mut self) {
-        if self.master.is_none() || !write_some(&self.terminal.device, &mut self.to_terminal) {
+        if self.master.is_none()
+            || !write_some(&self.terminal.device, &mut self.to_terminal, |_| {})
+        {
             self.hang_up();
         }
     }
@@ -342,6 +359,7 @@ impl<H: Host> Relay<'_, H> {
     }
 
     fn hang_up(&mut self) {
+        self.host.disturbed();
         self.to_terminal.clear();
         // A job in the background is the shell's to hang up, and it may have been disowned.
         if self.master.take().is_some() && self.standing == Standing::Foreground {
@@ -352,12 +370,12 @@ impl<H: Host> Relay<'_, H> {
 }
 
 /// Writes what `fd` takes now. Returns false if it will never take more.
-fn write_some(fd: &OwnedFd, queue: &mut Vec<u8>) -> bool {
+fn write_some(fd: &OwnedFd, queue: &mut Vec<u8>, written: impl FnOnce(&[u8])) -> bool {
     if queue.is_empty() {
         return true;
     }
     match rustix::io::write(fd, queue) {
-        Ok(length) => drop(queue.drain(..length)),
+        Ok(length) => written(queue.drain(..length).as_slice()),
         Err(Errno::AGAIN | Errno::INTR) => {}
         Err(_) => return false,
     }

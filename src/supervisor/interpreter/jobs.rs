@@ -1,7 +1,7 @@
 //! Changes the reader when another program comes to the foreground.
 
 use super::{Interpreter, is_used};
-use crate::harness::{Definition, Kind, Reader};
+use crate::harness::{Definition, Keyboard, Kind, Reader};
 use crate::state::{Evidence, Observation, Source, Time};
 use crate::supervisor::{Foreground, Identity};
 
@@ -19,6 +19,12 @@ impl Interpreter {
             self.switch_job(identity, definition, now);
             job.clone_into(&mut self.job);
         }
+        if !is_pinned
+            && *keyboard == Keyboard::Read
+            && let Some(shell) = definition.filter(|definition| definition.kind == Kind::Shell)
+        {
+            self.end_reports(shell, now);
+        }
         self.read_screen(now);
     }
 
@@ -30,13 +36,11 @@ impl Interpreter {
         let leaves_known = !self.job.is_empty() && self.reader.kind() != Some(Kind::Shell);
         let was_harness = self.definition().is_some_and(Definition::is_agent) && !was_told_of;
         if leaves_known || is_shell && (self.agent.summary().in_turn || was_harness) {
-            self.agent.end_job();
-            (self.root, self.has_far_title) = Default::default();
+            self.end_job();
             let labels = self.agent.labels();
-            for label in
-                [&mut labels.task, &mut labels.model, &mut labels.effort, &mut labels.relays]
-                    .into_iter()
-                    .filter(|_| leaves_known)
+            for label in [&mut labels.task, &mut labels.model, &mut labels.effort]
+                .into_iter()
+                .filter(|_| leaves_known)
             {
                 label.clear();
             }
@@ -68,6 +72,19 @@ impl Interpreter {
         }
         if !was_told_of {
             self.use_definition(definition, who.interactive, who.prompted, now);
+        }
+    }
+
+    /// What a program has printed speaks for it only while it runs. Its `done` or `error` stays
+    /// until the next command.
+    fn end_reports(&mut self, shell: &'static Definition, now: Time) {
+        let has_reported = self.root.state.is_some();
+        self.shell_prompt(now);
+        self.agent.labels().relays.clear();
+        // The `app` of a report has made a harness of the shell.
+        if has_reported && self.reader.kind() != Some(Kind::Shell) {
+            self.agent.become_program(&self.launched.program);
+            self.use_definition(Some(shell), true, false, now);
         }
     }
 

@@ -178,8 +178,7 @@ impl Interpreter {
         self.agent.tracker().touch(key != Key::Click);
         // What the last job left behind is old news once the next is typed.
         if key == Key::Enter && self.reader.kind() == Some(Kind::Shell) && state == State::Idle {
-            self.agent.end_job();
-            self.root = Report::default();
+            self.end_job();
         }
         // Not a digit, since the log would give away where a hidden answer has them.
         let bears =

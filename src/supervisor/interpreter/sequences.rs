@@ -146,13 +146,25 @@ impl Interpreter {
         }
     }
 
-    fn clear_root(&mut self, now: Time) {
-        if !std::mem::take(&mut self.root).wrapper.is_empty() {
+    /// Forgets all that the job in the foreground has said.
+    pub(super) fn end_job(&mut self) {
+        self.agent.end_job();
+        self.forget_root();
+    }
+
+    fn forget_root(&mut self) {
+        if !std::mem::take(&mut self.root).wrapper.is_empty()
+            | std::mem::take(&mut self.has_far_title)
+        {
             self.borrow_name("");
             let program = self.agent.program().to_owned();
             let labels = self.agent.labels();
             (labels.harness, labels.relays) = (program, String::new());
         }
+    }
+
+    fn clear_root(&mut self, now: Time) {
+        self.forget_root();
         for evidence in [evidence_of(State::Idle), Evidence::Shows(None)] {
             self.agent.observe(
                 Observation::new(Source::Report, evidence, "report"),

@@ -32,6 +32,60 @@ fn one_that_fails_for_its_own_reasons_or_after_a_prompt_is_not() {
     }
 }
 
+const REFUSAL: &str = r#"echo "error: unknown option '$1'""#;
+
+#[test]
+fn nor_is_one_that_has_had_a_key_or_a_signal() {
+    for (wait, is_key) in [
+        ("read -r _", true),
+        ("trap 'stop=1' TERM; echo trapped; until [ $stop ]; do sleep 0.01; done", false),
+    ] {
+        let machine = Machine::new();
+        machine.program("copilot", &format!("echo >>runs; {REFUSAL}; {wait}; exit 1"));
+        let mut terminal = machine.terminal("exec ray-wrap -- copilot");
+        terminal.expect(if is_key { "unknown" } else { "trapped" });
+        if is_key {
+            terminal.send("\r")
+        } else {
+            terminal.signal(rustix::process::Signal::TERM)
+        }
+        assert_eq!(terminal.wait().exit_status(), Some(1));
+        assert_eq!(machine.read("runs"), "\n");
+        assert!(terminal.text().contains("--no-hooks"));
+    }
+}
+
+#[test]
+fn a_run_that_could_not_be_started_twice_gets_no_hooks() {
+    let machine = Machine::new();
+    machine.write("prompt", "hello\n");
+    machine.program("copilot", r#"echo "[$*]""#);
+    for call in [
+        "echo hello | ray-wrap -- copilot",
+        "ray-wrap -- copilot <prompt",
+        "ray-wrap -- copilot 3<prompt",
+    ] {
+        assert_eq!(machine.printed(call), "[]", "{call}");
+    }
+}
+
+#[test]
+fn a_refusal_is_remembered_only_if_the_second_start_gets_further() {
+    let machine = Machine::new();
+    machine.program("opencode", "echo >>runs; echo 'Invalid OPENCODE_CONFIG_CONTENT'; exit 1");
+    assert_eq!(machine.terminal("exec ray-wrap -- opencode").wait().exit_status(), Some(1));
+    assert_eq!(machine.read("runs"), "\n\n");
+    machine.program(
+        "opencode",
+        r#"[ "$OPENCODE_CONFIG_CONTENT" ] && echo OPENCODE_CONFIG_CONTENT && exit 1; exec cat"#,
+    );
+    let mut second = machine.terminal("exec ray-wrap -- opencode");
+    second.expect("without them");
+    second.until("it was remembered", |_| {
+        machine.path("~/run/private-ray-wrap/refused-by-opencode").exists()
+    });
+}
+
 #[test]
 fn installed_hooks_outlive_a_binary_that_moves() {
     let machine = Machine::new();

@@ -13,7 +13,7 @@ done"#;
 fn text_in_a_dialogs_field_is_in_no_file() {
     let frame = "─".repeat(30);
     let form = format!(
-        "Enter your API key\n\n╭{frame}╮\n│ FIELD\n╰{frame}╯\n\n(Enter to submit, Esc to cancel)\n"
+        "Enter your API key\n│ ╭{frame}╮\n│ │ FIELD\n│ ╰{frame}╯\n(Enter to submit, Esc to cancel)\n"
     );
     let bare_form = "Enter your API key\nKey: FIELD\n(Enter to submit, Esc to cancel)\n";
     let menu = "Which key?\n  1. The old one\n  2. A new one\n❯ 3. FIELD\n";

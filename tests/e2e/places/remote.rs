@@ -79,3 +79,23 @@ fn a_screen_window_does_not_speak_for_the_wrapper_around_it_and_next_finds_it() 
     screen.until("its window showed", |screen| screen.screen().contains("first"));
     assert!(machine.status().iter().all(|agent| agent["state"] != "error"));
 }
+
+#[test]
+fn a_log_that_is_shown_moves_no_agent_and_leaves_no_state() {
+    let machine = Machine::new();
+    let mut real =
+        machine.terminal("exec ray-wrap --name api -- sh -c 'ray-wrap signal question; cat'");
+    real.expect("state=blocked");
+    real.expect("\x1b\\");
+    machine.write("log", &real.output);
+    let mut shell = machine.terminal("exec ray-wrap --format '{state} {name} {step}' -- sh");
+    shell.expect_title("idle proj ");
+    shell.send("cat log -\r");
+    shell.expect_title("question api ");
+    eventually("both were listed", || machine.ok("ray-wrap status --summary") == "❓2\n");
+    shell.send("\x04");
+    shell.expect_title("idle proj ");
+    // Too brief to be noticed as a job.
+    shell.send("cat log; ray-wrap step over\r");
+    shell.expect_title("idle proj over");
+}

@@ -89,3 +89,41 @@ fn line_editing_and_flow_control_keys_work() {
     terminal.wait();
     assert_eq!(machine.read("typed"), "right\n");
 }
+
+/// Linux allows it to root, and to others only while `dev.tty.legacy_tiocsti` is on.
+fn can_push_keys(machine: &Machine) -> bool {
+    let can = cfg!(target_os = "linux")
+        && machine.printed(&format!("{PUSH} x && echo yes")).ends_with("yes");
+    if !can {
+        crate::support::say_skipped("this system lets no program push keys back");
+    }
+    can
+}
+
+const PUSH: &str = r#"perl -e 'ioctl(STDIN, 0x5412, $_) or exit 1 for split //, shift'"#;
+
+#[test]
+fn only_what_the_user_typed_and_the_program_left_unread_reaches_the_shell() {
+    let machine = Machine::new();
+    if !can_push_keys(&machine) {
+        return;
+    }
+    for (before, keys, after, left) in [
+        ("", "read\rone\rtwo ", "", "[one][two end]"),
+        ("", "read\ronx\x7fe\rno\x15t", "", "[one][tend]"),
+        ("stty raw;", "read\no\x1b[?62;22c\x1b[Ine\r", "", "[one][end]"),
+        ("", "read\r", &format!("{PUSH} 'forged\n';"), "[end][]"),
+    ] {
+        machine.program("job", &format!("{before} echo ready; read -r _; {after} echo taken; until [ -e go ]; do sleep 0.01; done"));
+        let mut terminal = machine.terminal(
+            r#"rm -f go; ray-wrap -- job; echo back; read -r a; read -r b; echo "[$a][$b]""#,
+        );
+        terminal.expect("ready");
+        terminal.send(keys);
+        terminal.expect("taken");
+        machine.write("go", "");
+        terminal.expect("back");
+        terminal.send("end\r\r");
+        terminal.expect(left);
+    }
+}

@@ -103,3 +103,15 @@ fn a_link_to_the_wrapper_is_passed_over() {
     machine.ok("ln -s ray-wrap ~/bin/claude");
     assert_eq!(run_claude(&machine, "ray-wrap -- claude"), "real\r\n");
 }
+
+#[test]
+fn a_wrapper_that_is_started_as_a_login_shell_starts_one() {
+    if crate::support::lacks("bash") {
+        return;
+    }
+    let machine = Machine::new();
+    for (flag, name) in [("-l", "-sh"), ("", "sh")] {
+        let call = format!(r#"bash -c 'exec {flag} ray-wrap -- sh -c "echo \$0"'"#);
+        assert_eq!(machine.printed(&call), name);
+    }
+}

@@ -135,3 +135,28 @@ fn a_signal_never_guesses_a_pane_and_step_writes_its_sequence() {
             .contains("focus-events on")
     );
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_script_finds_no_copy_of_itself() {
+    let Some(mut tmux) = Tmux::start("", "").filter(|_| !crate::support::lacks("pidof")) else {
+        return;
+    };
+    tmux.machine
+        .program("only-one", r#"pidof -x only-one >pids; echo "found $(wc -w <pids)."; cat"#);
+    tmux.type_in("%0", "ray-wrap -- only-one");
+    tmux.client.expect("found 1.");
+    tmux.expect_value("%0", "#{pane_current_command}", "only-one");
+}
+
+#[test]
+fn no_title_is_on_tmuxs_command_line() {
+    let Some(mut tmux) = Tmux::start("", "") else { return };
+    let real = tmux.machine.ok("command -v tmux");
+    tmux.machine.program("tmux", &format!(r#"echo "$*" >>~/calls; exec {} "$@""#, real.trim()));
+    tmux.machine.program("job", r"printf '\033]0;Plan the merger\007'; cat");
+    tmux.type_in("%0", "ray-wrap -- job");
+    tmux.client.expect_title("● proj — Plan the merger");
+    let calls = tmux.machine.read("~/calls");
+    assert!(calls.contains("source-file") && !calls.contains("merger"), "{calls}");
+}
