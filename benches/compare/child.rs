@@ -12,6 +12,11 @@ pub const GO: u8 = b'%';
 const SPINNER_FRAMES: usize = 100;
 const SPINNER_FRAME: std::time::Duration = std::time::Duration::from_millis(80);
 
+/// Another for each key, so that a redraw of an earlier one is not taken for it.
+pub fn echo_of(count: usize) -> char {
+    char::from_u32(0x4e00 + count as u32).unwrap()
+}
+
 pub fn act(role: &[&str]) {
     let mut out = std::fs::File::options().write(true).open("/dev/tty").unwrap();
     let mut modes = termios::tcgetattr(&out).unwrap();
@@ -19,7 +24,11 @@ pub fn act(role: &[&str]) {
     // Output stays cooked, as it is under Node's and most other raw modes.
     termios::tcsetattr(&out, OptionalActions::Now, &modes).unwrap();
     let content = role.get(1).map(|file| std::fs::read(file).unwrap()).unwrap_or_default();
+    if let ["worst", _] = role {
+        std::fs::write("parent", std::os::unix::process::parent_id().to_string()).unwrap();
+    }
     out.write_all(READY.as_bytes()).unwrap();
+    let mut echoes = (0..).map(echo_of);
 
     // `q` ends it.
     let keys = std::io::stdin().lock().bytes().map_while(Result::ok).take_while(|&key| key != b'q');
@@ -36,6 +45,12 @@ pub fn act(role: &[&str]) {
                     content.chunks(1 << 16).for_each(|chunk| out.write_all(chunk).unwrap());
                 }
                 out.write_all(format!("\x1b[m\x1b[2J\x1b[H{FINISHED}").as_bytes()).unwrap();
+            }
+            ["worst", _] if key == GO => {
+                out.write_all(&[&content, FINISHED.as_bytes(), b"\n"].concat()).unwrap()
+            }
+            ["worst", _] => {
+                out.write_all(format!("\r{}", echoes.next().unwrap()).as_bytes()).unwrap()
             }
             ["spin"] => {
                 for frame in ['⠋', '⠙', '⠹', '⠸'].into_iter().cycle().take(SPINNER_FRAMES) {

@@ -23,8 +23,7 @@ pub fn latency(rig: &Rig) {
     };
     print_spread("a status report to the title", (0..200).map(report).collect());
 
-    let channel =
-        rig.machine.path(&format!("~/run/ray-wrap/{}.fifo", session.terminal.pid.as_raw_nonzero()));
+    let channel = rig.channel(session.terminal.pid.as_raw_nonzero());
     rig.machine.write("payload", PAYLOAD);
     let binary = rig.machine.path("~/bin/ray-wrap").display().to_string();
     for (name, program, arguments) in [

@@ -7,7 +7,7 @@ use crate::rig::{Rig, Session};
 use crate::workloads;
 
 /// Long enough for what follows any output, such as the title's last rewrite.
-const SETTLING: Duration = Duration::from_millis(2500);
+pub const SETTLING: Duration = Duration::from_millis(2500);
 pub const IDLE: Duration = Duration::from_secs(5);
 
 /// A wrapper and its session leader.
@@ -17,7 +17,7 @@ pub fn processes(wrapper: i64) -> Vec<i64> {
     children.split_whitespace().map(|pid| pid.parse().unwrap()).chain([wrapper]).collect()
 }
 
-fn sum(pids: &[i64], file: &str, field: &str) -> u64 {
+pub fn sum(pids: &[i64], file: &str, field: &str) -> u64 {
     let of = |pid: &i64| {
         let text = std::fs::read_to_string(format!("/proc/{pid}/{file}")).unwrap();
         let values =

@@ -13,14 +13,16 @@ mod scale;
 #[path = "../../tests/e2e/support/mod.rs"]
 mod support;
 mod workloads;
+mod worst;
 
 type Section = (&'static str, fn(&rig::Rig));
 
-const SECTIONS: [Section; 11] = [
+const SECTIONS: [Section; 12] = [
     ("throughput", relays::throughput),
     ("echo", relays::echo),
     ("interrupt", relays::interrupt),
     ("start", relays::start),
+    ("worst", worst::cases),
     ("filter", filter::speed),
     ("commands", commands::latency),
     ("idle", footprint::idle),

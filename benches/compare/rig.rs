@@ -51,8 +51,18 @@ impl Rig {
         Self { machine, relays: usable.map(|(_, relay)| relay).collect() }
     }
 
+    /// Those of these that are installed.
+    pub fn relays(&self, names: &[&str]) -> impl Iterator<Item = (&str, &str)> {
+        self.relays.iter().copied().filter(|(name, _)| names.contains(name))
+    }
+
     pub fn start(&self, relay: &str, program: &str) -> Session {
         Session::of(self.machine.terminal(&format!("exec {}", relay.replace("PROGRAM", program))))
+    }
+
+    /// The FIFO of the wrapper with that pid.
+    pub fn channel(&self, pid: impl std::fmt::Display) -> String {
+        self.machine.ok(&format!("printf %s ~/run/ray-wrap/{pid}-*.fifo"))
     }
 
     pub fn wrap(&self, program: &str) -> Session {

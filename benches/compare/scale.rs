@@ -30,7 +30,7 @@ pub fn many_agents(rig: &Rig) {
 
     let agents = machine.status();
     let hidden = agents.iter().find(|agent| agent["pane"] == "%0").unwrap();
-    let channel = machine.path(&format!("~/run/ray-wrap/{}.fifo", hidden["pid"]));
+    let channel = rig.channel(&hidden["pid"]);
     let ray_wrap = |arguments: &[&str]| {
         let mut command = machine.command(machine.path("~/bin/ray-wrap").to_str().unwrap());
         command.args(arguments).env("RAY_WRAP_CHANNEL", &channel).stdout(Stdio::null());
@@ -54,8 +54,8 @@ pub fn many_agents(rig: &Rig) {
     std::thread::sleep(Duration::from_secs(1));
     let pids: Vec<i64> =
         agents.iter().flat_map(|agent| processes(agent["pid"].as_i64().unwrap())).collect();
-    // Every refresh rewrites the server's memo.
-    let refreshed = || machine.ok("stat -c %y ~/run/ray-wrap/*.memo");
+    // Every refresh rewrites the server's ledger.
+    let refreshed = || machine.ok("stat -c %y ~/run/ray-wrap/*.ledger");
     let (before, woken) = (refreshed(), wake_ups(&pids));
     let refreshes = if refreshed() == before { "no refresh" } else { "a refresh" };
     println!("idle for {IDLE:?}: {woken} wake-ups in {} processes, and {refreshes}", pids.len());

@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use proptest::prelude::*;
-
 use super::Reader;
 use super::reader::Line;
 
@@ -94,23 +92,20 @@ fn wrapped<'a>(chunks: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
     out
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..crate::testing::seeded(1) })]
-
-    #[test]
-    fn the_screen_is_the_same_and_no_title_gets_through(
-        sizes in proptest::collection::vec(prop_oneof![1..8usize, 1..300usize], 997),
-    ) {
-        for path in recordings() {
-            let (size, output) = read(&path);
-            let (whole, ours) = (filtered([&output[..]].into_iter()), wrapped(cut(&output, &sizes)));
-            prop_assert!(whole == filtered(cut(&output, &sizes)), "{:?}", path);
-            prop_assert!(titles(&whole).is_empty(), "{:?}", path);
-            prop_assert!(titles(&ours).iter().all(|title| title == OUR_NAME), "{:?}", path);
-            prop_assert!(!titles(&ours).is_empty(), "{:?}", path);
-            let bare = screens(size, &output);
-            prop_assert!(screens(size, &whole) == bare, "{:?}", path);
-            prop_assert!(screens(size, &ours) == bare, "{:?}", path);
-        }
+#[test]
+fn the_screen_is_the_same_and_no_title_gets_through() {
+    // Mostly a few bytes, so that reads end inside every kind of sequence.
+    let sizes: Vec<usize> =
+        (0..997).map(|n| 1 + n * n * n % if n % 2 == 0 { 7 } else { 293 }).collect();
+    for path in recordings() {
+        let (size, output) = read(&path);
+        let (whole, ours) = (filtered([&output[..]].into_iter()), wrapped(cut(&output, &sizes)));
+        assert!(whole == filtered(cut(&output, &sizes)), "{path:?}");
+        assert!(titles(&whole).is_empty(), "{path:?}");
+        assert!(titles(&ours).iter().all(|title| title == OUR_NAME), "{path:?}");
+        assert!(!titles(&ours).is_empty(), "{path:?}");
+        let bare = screens(size, &output);
+        assert!(screens(size, &whole) == bare, "{path:?}");
+        assert!(screens(size, &ours) == bare, "{path:?}");
     }
 }

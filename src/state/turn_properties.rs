@@ -61,7 +61,7 @@ proptest! {
     fn an_ended_turn_comes_to_rest(
         steps in proptest::collection::vec(step(), 0..24),
         ending in Just(vec![Report, Title, Progress, Screen, Hook]).prop_shuffle(),
-        outcome in select(vec![Failed, Interrupted]),
+        outcome in select(vec![Finished, Failed, Interrupted]),
     ) {
         let ends = |source| match source {
             Hook => (Hook, Evidence::Ended(outcome), 10),
@@ -82,20 +82,7 @@ proptest! {
         prop_assert_eq!(turn.claim().state, State::Question);
     }
 
-    #[test]
-    fn a_reply_or_an_error_after_enter_does_not_change_how_a_turn_ended(
-        ended in select(vec![Finished, Failed, Interrupted]),
-        later in select(vec![Finished, Failed]),
-    ) {
-        let turn = [
-            (Screen, Evidence::Shows(Some(Working)), 0),
-            (Screen, Evidence::Expects(Some(ended)), 3000),
-            (Screen, Evidence::Shows(Some(Resting)), 0),
-            (Key, Evidence::Pressed { answers: true }, 400),
-        ];
-        let redrawn = turn.clone().into_iter().chain([(Screen, Evidence::Expects(Some(later)), 20)]);
-        prop_assert_eq!(after(redrawn).claim().state, after(turn).claim().state);
-    }
+
 
     #[test]
     fn the_screen_and_keys_give_no_done_without_a_reply(
@@ -106,5 +93,23 @@ proptest! {
                 && !matches!(evidence, Evidence::Ended(Finished) | Evidence::Expects(Some(Finished)))
         };
         prop_assert_ne!(after(steps.into_iter().filter(is_unsure)).claim().state, State::Done);
+    }
+}
+
+#[test]
+fn a_reply_or_an_error_after_enter_does_not_change_how_a_turn_ended() {
+    for (ended, state) in
+        [(Finished, State::Done), (Failed, State::Error), (Interrupted, State::Idle)]
+    {
+        for later in [Finished, Failed] {
+            let steps = [
+                (Screen, Evidence::Shows(Some(Working)), 0),
+                (Screen, Evidence::Expects(Some(ended)), 3000),
+                (Screen, Evidence::Shows(Some(Resting)), 0),
+                (Key, Evidence::Pressed { answers: true }, 400),
+                (Screen, Evidence::Expects(Some(later)), 20),
+            ];
+            assert_eq!(after(steps).claim().state, state, "{later:?}");
+        }
     }
 }

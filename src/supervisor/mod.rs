@@ -254,3 +254,29 @@ impl Supervisor {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// With a clock that stands still, so that the rewrite after any output cannot be what does it.
+    #[test]
+    fn the_title_is_written_at_once_after_a_reset_or_a_pop() {
+        for (output, is_rewritten) in
+            [("\x1bc", true), ("\x1b[22;0t\x1b[23;0t", true), ("text\n", false)]
+        {
+            let findings = Findings { title: "ours".to_owned(), ..Findings::default() };
+            let mut supervisor = Supervisor::new(findings, Outlet::default(), Time::ZERO);
+            supervisor.take_terminal(Time::ZERO);
+            supervisor.settle(Time::ZERO, Some(&mut Vec::new()));
+            let mut out = Vec::new();
+            supervisor.output(output.as_bytes(), Time::ZERO, &mut out, &mut Vec::new());
+            supervisor.settle(Time::ZERO, Some(&mut out));
+            assert_eq!(
+                String::from_utf8_lossy(&out).contains("\x1b]0;ours"),
+                is_rewritten,
+                "{output:?}"
+            );
+        }
+    }
+}

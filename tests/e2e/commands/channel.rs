@@ -45,9 +45,10 @@ fn a_hundred_long_messages_at_once_are_neither_lost_nor_mixed() {
 fn a_slow_reader_loses_nothing() {
     let machine = Machine::new();
     machine.program("overflow", OVERFLOW);
-    // The reader stands in for a wrapper that gets no processor for a second.
+    // The reader stands in for a wrapper that gets no processor until its FIFO is full.
+    machine.program("until-full", r#"perl -e 'vec($all, 3, 1) = 1; select undef, undef, undef, 0.01 while select undef, $ready = $all, undef, 0'"#);
     machine.ok("mkfifo $$.fifo; echo $PWD/$$.fifo >channel; exec 3<>$$.fifo 4<$$.fifo
-        (exec 3>&-; sleep 1; cat <&4 >frames) & overflow; exec 3>&-; wait");
+        (until-full; exec 3>&-; cat <&4 >frames) & overflow; exec 3>&-; wait");
     assert_eq!(machine.read("frames").matches(" -$").count(), 50);
 }
 

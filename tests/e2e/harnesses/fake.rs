@@ -3,10 +3,12 @@
 
 use std::fs::File;
 use std::io::Write;
+use std::path::PathBuf;
+use std::process::Command;
 
 use serde_json::Value;
 
-use crate::support::{Machine, Terminal};
+use crate::support::{Machine, Terminal, eventually};
 
 const SCRIPT: &str = r#"
 [ "$1" = --run ] && { eval "$2"; exit; }
@@ -22,6 +24,8 @@ pub struct Fake {
     lines: File,
     name: &'static str,
     checks: usize,
+    recording: PathBuf,
+    replay: Command,
 }
 
 impl Fake {
@@ -41,12 +45,15 @@ impl Fake {
     }
 
     pub fn start_as(machine: &Machine, name: &'static str, format: &str, call: &str) -> Self {
-        let mut terminal =
-            machine.terminal(&format!("exec ray-wrap --format '{format} #{{step}}' {call}"));
+        let recording = tempfile::NamedTempFile::new_in(&machine.home).unwrap().keep().unwrap().1;
+        let options = format!("--record {} --format '{format} #{{step}}'", recording.display());
+        let mut terminal = machine.terminal(&format!("exec ray-wrap {options} {call}"));
+        let mut replay = machine.command("ray-wrap");
+        replay.args(["replay", "--json"]).arg(recording.with_extension("later"));
         terminal.expect("ready");
         let lines = File::options().write(true).open(machine.path("lines")).unwrap();
         std::fs::remove_file(machine.path("lines")).unwrap();
-        Self { terminal, lines, name, checks: 0 }
+        Self { terminal, lines, name, checks: 0, recording, replay }
     }
 
     #[track_caller]
@@ -83,7 +90,28 @@ impl Fake {
     pub fn shows(&mut self, state: &str) {
         self.checks += 1;
         self.run(&format!("ray-wrap step {}", self.checks));
-        self.terminal.expect_title(&format!("{state} #{}", self.checks));
+        let title = format!("{state} #{}", self.checks);
+        self.terminal.expect_title(&title);
+        assert_eq!(self.title_after_timers(), title, "a timer would have changed it");
+    }
+
+    /// A replay of the run so far, and of some seconds in which nothing happens.
+    fn title_after_timers(&mut self) -> String {
+        let (step, mut lines) = (format!(r#"\"stem\":\"{}\""#, self.checks), String::new());
+        eventually("the step was recorded", || {
+            lines = std::fs::read_to_string(&self.recording).unwrap_or_default();
+            lines.contains(&step) && lines.ends_with('\n')
+        });
+        let last =
+            |lines: &str| serde_json::from_str::<Value>(lines.lines().last().unwrap()).unwrap();
+        let later = last(&lines)[0].as_f64().unwrap() + 3.0;
+        std::fs::write(
+            self.recording.with_extension("later"),
+            format!("{lines}[{later}, \"o\", \"\"]"),
+        )
+        .unwrap();
+        let replayed = String::from_utf8(self.replay.output().unwrap().stdout).unwrap();
+        last(&replayed)["title"].as_str().unwrap().to_owned()
     }
 }
 

@@ -136,20 +136,20 @@ fn an_old_error_that_gemini_draws_again_is_none() {
 
 #[test]
 fn an_error_that_a_menu_hides_lasts_until_the_next_command() {
+    let draw = |rows| format!("\x1b[H\x1b[J{rows}\n──────────\n> \n──────────\n");
+    let steps = [
+        "@key enter",
+        "\x1b]0;✦  Working… (proj)\x07",
+        &draw("> go\n\n✕ [API Error: Bad]"),
+        "\x1b]0;◇  Ready (proj)\x07",
+        &draw("clear    Clear the screen"),
+        "",
+        "@key enter",
+        &draw(""),
+    ];
     let machine = Machine::new();
-    let mut gemini = Fake::start(&machine, "gemini");
-    let draw = |rows| format!(r"printf '\033[H\033[J{rows}\n──────────\n> \n──────────\n'");
-    gemini.enter("go");
-    gemini.title("✦  Working… (proj)");
-    gemini.run(&draw(r"> go\n\n✕ [API Error: Bad]"));
-    gemini.title("◇  Ready (proj)");
-    gemini.shows("error: API Error: Bad");
-    gemini.run(&draw("clear    Clear the screen"));
-    assert_eq!(machine.sh("ray-wrap wait --for done,idle --timeout 0.6").code, Some(124));
-    assert_eq!(machine.status()[0]["message"], "API Error: Bad");
-    gemini.enter("/clear");
-    gemini.run(&draw(""));
-    gemini.shows("idle");
+    assert_eq!(machine.states("gemini", &steps[..6]), ["idle", "working", "error"]);
+    assert_eq!(machine.states("gemini", &steps), ["idle", "working", "error", "idle"]);
 }
 
 #[test]

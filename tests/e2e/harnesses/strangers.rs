@@ -71,10 +71,9 @@ fn a_command_is_no_turn_even_if_it_is_sent_before_it_is_drawn() {
 #[test]
 fn guessing_can_be_turned_off() {
     let machine = Machine::new();
+    assert_eq!(machine.states("script", &["Go on? [y/N] "]), ["working", "question"]);
     machine.config("title.guess = false");
-    let mut script = start(&machine, r#"sh -c 'printf "Go on? [y/N] "; read -r _'"#);
-    script.expect("[y/N]");
-    assert_eq!(machine.sh("ray-wrap wait --for question --timeout 0.6").code, Some(124));
+    assert_eq!(machine.states("script", &["Go on? [y/N] "]), ["working"]);
 }
 
 #[test]
@@ -133,5 +132,7 @@ fn a_wrapped_shell_follows_each_job_and_its_directory() {
     shell.expect_title("idle sh");
     shell.send("less text\r");
     shell.expect("Password:");
-    assert_eq!(machine.sh("ray-wrap wait --for question,done --timeout 0.6").code, Some(124));
+    eventually("the pager was noticed", || machine.ok("ray-wrap explain").contains("less"));
+    assert!(!shell.titles().iter().any(|title| title.starts_with("question")));
+    assert_eq!(machine.states("less text", &["Password:"]), ["idle"]);
 }

@@ -3,7 +3,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::Terminal;
@@ -134,6 +134,25 @@ impl Machine {
         let mut terminal = self.terminal(&format!("exec ray-wrap {options} -- sh -c '{shell}'"));
         terminal.expect("ready");
         terminal
+    }
+
+    /// The states that `replay` gives, in order, for a run of `command`. Each step is a second after
+    /// the last: output, or a marker after `@`. So no slow machine can skip a look or a timer.
+    pub fn states(&self, command: &str, steps: &[&str]) -> Vec<String> {
+        let header = json!({ "version": 2, "width": 80, "height": 24, "command": command });
+        let line = |(second, step): (usize, &&str)| match step.strip_prefix('@') {
+            Some(marker) => json!([second, "m", marker]),
+            None => json!([second, "o", step.replace('\n', "\r\n")]),
+        };
+        let lines = [header].into_iter().chain(steps.iter().chain(&[""]).enumerate().map(line));
+        self.write("steps.cast", lines.map(|line| format!("{line}\n")).collect::<String>());
+        let state = |line| {
+            serde_json::from_str::<Value>(line).unwrap()["state"].as_str().unwrap().to_owned()
+        };
+        let mut states: Vec<String> =
+            self.ok("ray-wrap replay steps.cast --json").lines().map(state).collect();
+        states.dedup();
+        states
     }
 
     pub fn status(&self) -> Vec<Value> {
