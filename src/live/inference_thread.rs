@@ -13,6 +13,8 @@ use crate::supervisor::{Event, Inference};
 
 /// An event that has waited this long is passed over if a later one supersedes it.
 const LATE: Duration = Duration::from_millis(500);
+/// In a flood, what has come is taken this often.
+const FLOOD_NAP: Duration = Duration::from_millis(20);
 /// After this much output or a resize, free memory is handed back at the next quiet moment.
 const BURST_BYTES: usize = 32 * 1024;
 
@@ -127,15 +129,16 @@ fn infer(mut inference: Inference, shared: &Shared, postbox: &Postbox) {
     let (mut now, mut burst) = (Time::ZERO, 0);
     loop {
         let sleep = match (inference.has_unread_output(), inference.is_flooded()) {
-            (true, true) => Sleep::ThroughFlood,
+            (_, true) => Sleep::ThroughFlood,
             (true, false) => Sleep::ThroughOutput,
-            (false, _) => Sleep::Light,
+            (false, false) => Sleep::Light,
         };
         if sleep == Sleep::Light && burst >= BURST_BYTES {
             expendable::release_free_memory();
             burst = 0;
         }
-        let waiting = shared.sleep(sleep, inference.deadline());
+        let nap = (sleep == Sleep::ThroughFlood).then(|| clock::now() + FLOOD_NAP);
+        let waiting = shared.sleep(sleep, inference.deadline().into_iter().chain(nap).min());
         for (time, event) in (0..waiting).filter_map(|_| shared.next(postbox)) {
             burst += match &event {
                 Event::Output(bytes, _) => bytes.len(),
