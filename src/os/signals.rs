@@ -109,8 +109,11 @@ impl SignalPipe {
                 let mut action: libc::sigaction = std::mem::zeroed();
                 let mut previous = action;
                 action.sa_sigaction = handle as *const () as libc::sighandler_t;
-                // A thread whose stack has overflowed can run a handler only on its spare one.
-                action.sa_flags = libc::SA_SIGINFO | libc::SA_RESTART | libc::SA_ONSTACK;
+                // A thread whose stack has overflowed can run a handler only on its spare one, which has
+                // no room for a second handler within the first.
+                let stack = if CRASHES.contains(&signal) { libc::SA_ONSTACK } else { 0 };
+                action.sa_flags = libc::SA_SIGINFO | libc::SA_RESTART | stack;
+                action.sa_mask = set_of(1..SIGNAL_LIMIT as c_int);
                 if libc::sigaction(signal, &action, &mut previous) == 0 {
                     keep_original(signal, previous.sa_sigaction);
                 }
@@ -158,6 +161,14 @@ pub fn block_all() {
 pub(super) fn leave_to_main_thread() {
     block_all();
     mask(libc::SIG_UNBLOCK, &set_of(CRASHES));
+}
+
+/// For starting a helper, which would inherit this thread's mask.
+pub(super) fn unblocked<T>(start: impl FnOnce() -> T) -> T {
+    let own = mask(libc::SIG_SETMASK, &set_of([]));
+    let started = start();
+    mask(libc::SIG_SETMASK, &own);
+    started
 }
 
 /// Unblocks what has no handler, once the handlers are in place.
