@@ -12,6 +12,7 @@ mod harness;
 #[doc(hidden)]
 pub mod internals;
 mod live;
+mod notify;
 #[allow(unsafe_code)]
 mod os;
 #[allow(unsafe_code)]

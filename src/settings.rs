@@ -173,13 +173,14 @@ impl Symbols {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Notifications {
     pub enabled: bool,
     pub protocol: Protocol,
     pub states: Vec<State>,
     pub include_message: bool,
+    pub remind_seconds: Seconds,
     /// As aibox has it: of a tmux window's state, not of each agent's.
     pub by_window: bool,
     pub command: Option<Vec<String>>,
@@ -192,6 +193,7 @@ impl Default for Notifications {
             protocol: Protocol::Auto,
             states: vec![State::Question, State::Error],
             include_message: true,
+            remind_seconds: Seconds(Duration::ZERO),
             by_window: false,
             command: None,
         }
@@ -214,9 +216,17 @@ pub enum Protocol {
     Osc99,
     #[serde(rename = "osc-777")]
     Osc777,
+    Desktop,
     #[default]
     Bell,
     None,
+}
+
+impl Protocol {
+    /// `auto` is what `Auto` stands for where the notification goes.
+    pub fn or(self, auto: Self) -> Self {
+        if self == Self::Auto { auto } else { self }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

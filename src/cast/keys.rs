@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use crate::state::{QuestionKind, State, Summary, Time};
+use crate::state::{QuestionKind, Summary, Time};
 use crate::stream::{Input, Key, ScreenModes};
 
 const TYPING_INTERVAL: Duration = Duration::from_millis(250);
@@ -28,7 +28,7 @@ impl KeyFilter {
         let Input::Key(key @ (Key::Digit | Key::Slash | Key::Other)) = input else {
             return self.admit_other(input, now);
         };
-        let is_at_dialog = summary.state == State::Question && !summary.is_soft();
+        let is_at_dialog = summary.is_at_dialog();
         let key = match (self.marked, key) {
             (None, Key::Digit) if is_at_dialog && has_choices(summary) => return Some(input),
             (None, Key::Slash) if !is_at_dialog && self.expects_keys => Key::Slash,

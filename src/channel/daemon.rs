@@ -26,7 +26,9 @@ pub fn redirect(inherited: Target) -> Target {
     };
     let Some(runtime) = Runtime::existing() else { return inherited };
     let mut wrappers = runtime.entries();
-    wrappers.retain(|entry| entry.wrapper.is_some() && entry.summary.harness == *harness);
+    wrappers.retain(|entry| {
+        entry.wrapper.is_some() && !entry.has_exited() && entry.summary.harness == *harness
+    });
     let named = inherited.wrapper();
     let names_harness = named.is_some() && wrappers.iter().any(|entry| entry.wrapper == named);
     // Another agent may run this one as a tool of its own.

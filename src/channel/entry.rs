@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Pane, Stored};
 use crate::os::process::ProcessId;
+use crate::os::tty::Mark;
 use crate::settings::TitleSettings;
 use crate::state::{QuestionKind, State, Summary, Time};
 use crate::supervisor::{Grounds, LogEntry};
@@ -32,6 +33,10 @@ pub struct Entry {
     pub suspended: bool,
     /// When the program ended, once it has.
     pub ended_at: Option<Time>,
+    /// Outside tmux, the shell in whose terminal an exit state stays on show.
+    pub shell: Option<ProcessId>,
+    /// The times of that terminal or pane, once its prompt has been drawn. A later read is a key.
+    pub quiet: Option<Mark>,
     pub summary: Summary,
     /// The states before, oldest first, so that a watcher misses none that was brief.
     pub earlier: Vec<Moment>,
@@ -46,6 +51,9 @@ pub struct Entry {
     /// The key of the outer wrapper whose terminal this agent is shown in.
     #[serde(skip)]
     pub shown_by: Option<String>,
+    /// The index of the wrapper's far window that this row stands for.
+    #[serde(skip)]
+    pub window: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,10 +67,39 @@ pub struct Moment {
 impl Entry {
     /// How its files' names begin. That is with the process which it cannot outlive.
     pub fn key(&self) -> String {
-        match self.wrapper {
-            Some(wrapper) => wrapper.to_string(),
-            None => self.pane.as_ref().map(Pane::key).unwrap_or_default(),
+        match (self.shell, self.wrapper) {
+            (Some(shell), Some(wrapper)) => format!("{shell}.run{}", wrapper.pid),
+            (_, Some(wrapper)) => wrapper.to_string(),
+            (_, None) => self.pane.as_ref().map(Pane::key).unwrap_or_default(),
         }
+    }
+
+    /// Tells it from every other row of `status`.
+    pub fn row_key(&self) -> String {
+        self.window.map_or(self.key(), |index| format!("{}:{index}", self.key()))
+    }
+
+    /// A row for each of its far windows that needs the user.
+    pub fn far_rows(&self) -> impl Iterator<Item = Self> {
+        self.summary.far_agents().map(|(window, summary)| Self {
+            summary,
+            window: Some(window.index),
+            earlier: Vec::new(),
+            evidence: Vec::new(),
+            grounds: Grounds::default(),
+            ..self.clone()
+        })
+    }
+
+    /// Whether the user has typed where it has exited, or has closed that terminal.
+    pub fn is_left_behind(&self) -> bool {
+        let is_here = self.shell.is_none_or(ProcessId::is_local);
+        let uses = self
+            .quiet
+            .zip(self.tty.as_deref())
+            .filter(|_| is_here)
+            .map(|(mark, tty)| mark.uses(tty.as_ref()));
+        uses.is_some_and(|uses| uses.is_none_or(|(is_read, _)| is_read))
     }
 
     pub fn pid(&self) -> Option<i32> {
@@ -125,6 +162,7 @@ impl Entry {
         self.summary.clean();
         self.summary.since = self.summary.since.min(now);
         self.earlier.truncate(EARLIER_LIMIT);
+        self.summary.far_windows.iter_mut().for_each(|window| window.since = window.since.min(now));
         self.evidence.iter_mut().for_each(|entry| entry.text = clean(&entry.text));
         (self.grounds.rule, self.grounds.rows) =
             (clean(&self.grounds.rule), clean_lines(&self.grounds.rows));

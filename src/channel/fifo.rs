@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd};
-use std::os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{FileTypeExt, OpenOptionsExt};
 use std::path::Path;
 use std::time::Duration;
 
@@ -32,11 +32,6 @@ impl Inbox {
         let file = hold(directory, &unready)?;
         directory.rename(&unready, name)?;
         Ok(Self { file, assembler: Assembler::default() })
-    }
-
-    /// Whether its name has been taken away.
-    pub fn is_removed(&self) -> bool {
-        self.file.metadata().is_ok_and(|file| file.nlink() == 0)
     }
 
     /// What has arrived. A message that is not understood is skipped.

@@ -1,10 +1,12 @@
 //! Lists an agent once, however many wrappers show it.
 
 use super::Entry;
+use crate::state::Relay;
 
-/// Of two nested wrappers, the inner knows the agent and the outer the terminal.
+/// Far windows get rows of their own. Of two nested wrappers, the inner knows the agent and the outer the terminal.
 pub fn merge(mut entries: Vec<Entry>) -> Vec<Entry> {
-    let relaying = entries.iter().filter(|entry| !entry.summary.relays.is_empty());
+    let relaying =
+        entries.iter().filter(|entry| entry.summary.relay.is_some() && !entry.has_exited());
     for key in relaying.map(Entry::key).collect::<Vec<_>>() {
         let Some(at) = entries.iter().position(|entry| entry.key() == key) else { continue };
         let outer = entries.remove(at);
@@ -17,16 +19,23 @@ pub fn merge(mut entries: Vec<Entry>) -> Vec<Entry> {
             None => entries.insert(at, outer),
         }
     }
+    entries.extend(entries.iter().flat_map(Entry::far_rows).collect::<Vec<_>>());
+    entries.sort_by_key(|entry| entry.summary.urgency());
     entries
 }
 
 fn shows(outer: &Entry, inner: &Entry) -> bool {
-    if outer.summary.relays == "title" {
-        return outer.summary.is_remote && inner.pane.is_some() && inner.name() == outer.name();
+    match &outer.summary.relay {
+        Some(Relay::Tmux { is_local }) => {
+            inner.pane.is_some()
+                && inner.pane != outer.pane
+                && (*is_local || inner.name() == outer.name())
+        }
+        // That its reports came through is not enough: so does a log of them that `cat` shows.
+        Some(Relay::Wrapper(id)) => inner.wrapper.is_some_and(|wrapper| {
+            wrapper.to_string() == *id
+                && (inner.outer == outer.wrapper || outer.summary.is_remote || !wrapper.is_local())
+        }),
+        None => false,
     }
-    // That its reports came through is not enough: so does a log of them that `cat` shows.
-    inner.wrapper.is_some_and(|wrapper| {
-        wrapper.to_string() == outer.summary.relays
-            && (inner.outer == outer.wrapper || outer.summary.is_remote || !wrapper.is_local())
-    })
 }

@@ -23,8 +23,8 @@ pub struct Stored {
     pub harness: Option<ProcessId>,
     /// It is not to stay on show, and is here only to be notified of.
     pub fleeting: bool,
-    /// Whether it was the user's current pane at the last refresh, if any client was attached.
-    pub was_current: Option<bool>,
+    /// The pane has been another's than the user's current one, while a client was attached.
+    pub has_been_away: bool,
     /// The pid of the pane's own process at the last refresh, which a respawn changes.
     pub pane_process: Option<String>,
 }
@@ -99,7 +99,7 @@ impl Entry {
         let has_faded = self.ended_at.is_some() && stored.agent.summary().state == State::Idle;
         let is_left = !has_faded && !stored.agent.is_blank();
         self.summarise();
-        is_left
+        is_left && !self.is_left_behind()
     }
 
     fn summarise(&mut self) {

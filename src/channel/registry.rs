@@ -6,6 +6,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::{Entry, Pane, Runtime, Stored, fifo};
+use crate::notify::desktop;
+use crate::os::process::ProcessId;
 use crate::os::{self, Directory};
 use crate::supervisor::{Command, Message};
 
@@ -23,6 +25,7 @@ impl Runtime {
         }
         directory.write(&format!("{key}.json"), &serde_json::to_vec(entry)?)?;
         self.announce(&key);
+        desktop::close_outdated(self, &key, Some(entry));
         Ok(())
     }
 
@@ -32,6 +35,7 @@ impl Runtime {
             directory.remove(&format!("{key}.state"));
             let _ = self.private().map(|private| private.remove(&format!("{key}.seat")));
             self.announce(&key);
+            desktop::close_outdated(self, &key, None);
         }
     }
 
@@ -39,6 +43,24 @@ impl Runtime {
     pub fn withdraw_pane(&self, pane: &Pane) {
         for pane in [pane.clone(), pane.by_bare_pid()] {
             self.withdraw(&Entry { pane: Some(pane), ..Entry::default() });
+        }
+    }
+
+    /// Removes the exit states that earlier runs have left in that shell's terminal.
+    pub fn withdraw_runs(&self, shell: ProcessId) {
+        let (Ok(directory), start) = (self.open(), format!("{shell}.run")) else { return };
+        let names = directory.names().into_iter().filter(|name| name.starts_with(&start)).collect();
+        keys(&names)
+            .filter_map(|key| read(&directory, key))
+            .for_each(|entry| self.withdraw(&entry));
+    }
+
+    /// Changes the entry of an agent whose wrapper has gone, if it is still there.
+    pub fn amend(&self, key: &str, change: impl FnOnce(&mut Entry)) {
+        let _lock = self.lock();
+        if let Some(mut entry) = self.entry(key) {
+            change(&mut entry);
+            let _ = self.publish(&entry);
         }
     }
 
@@ -99,6 +121,10 @@ impl Runtime {
         entries.retain(|entry| match &entry.pane {
             Some(Pane { server, .. }) if entry.wrapper.is_none() => {
                 *servers.entry(server.clone()).or_insert_with(|| server.is_running())
+            }
+            _ if entry.is_left_behind() => {
+                self.withdraw(entry);
+                false
             }
             _ => true,
         });

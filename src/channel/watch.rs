@@ -2,6 +2,7 @@
 
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
+use std::path::Path;
 use std::time::Duration;
 
 use super::{Entry, Inbox, Runtime, fifo};
@@ -19,8 +20,9 @@ const REMOVAL_WAIT: Duration = Duration::from_millis(500);
 pub struct Watcher {
     runtime: Runtime,
     inbox: Inbox,
-    /// Readable when the inbox may have been removed.
-    removal: Option<OwnedFd>,
+    /// Readable when the inbox is removed or one of these terminals is used.
+    changes: Option<(Vec<String>, OwnedFd)>,
+
     /// As last listed.
     entries: Vec<Entry>,
 }
@@ -41,8 +43,7 @@ impl Runtime {
 
 impl Watcher {
     pub fn new(runtime: Runtime) -> io::Result<Self> {
-        let (inbox, removal) = listen(&runtime)?;
-        Ok(Self { runtime, inbox, removal, entries: Vec::new() })
+        Ok(Self { inbox: listen(&runtime)?, runtime, changes: None, entries: Vec::new() })
     }
 
     pub fn runtime(&self) -> &Runtime {
@@ -56,7 +57,7 @@ impl Watcher {
         for old in std::mem::take(&mut self.entries) {
             let (Some(wrapper), key) = (old.wrapper, old.key()) else { continue };
             let is_missing = entries.iter().all(|entry| entry.wrapper != old.wrapper);
-            if is_missing && self.runtime.ended_entry(&key).is_none() {
+            if is_missing && !old.has_exited() && self.runtime.ended_entry(&key).is_none() {
                 let is_back = || self.runtime.entry(&key).is_some();
                 match wrapper.process().is_some_and(|process| process.is_stopped) {
                     true => entries.push(old),
@@ -80,30 +81,54 @@ impl Watcher {
         timeout: Option<Duration>,
     ) -> (Vec<String>, [Ready; 2]) {
         // Nobody tells of the end of a tmux server, or of a harness that has no wrapper.
-        let must_poll =
-            self.removal.is_none() || self.entries.iter().any(|entry| entry.wrapper.is_none());
-        let timeout = timeout.into_iter().chain(must_poll.then_some(POLL_INTERVAL)).min();
-        let removal = Interest::read(self.removal.as_ref().map(AsFd::as_fd));
-        let [_, removal, others @ ..] =
-            os::wait([Interest::read(self.inbox.as_fd()), removal, first, second], timeout);
+        let is_untold = |entry: &Entry| entry.wrapper.is_none() && !entry.has_exited();
+        let is_new = self.watch_files();
+        let must_poll = self.changes.is_none() || self.entries.iter().any(is_untold);
+        // What has happened before the watch began has sent no event.
+        let timeouts =
+            [timeout, must_poll.then_some(POLL_INTERVAL), is_new.then_some(Duration::ZERO)];
+        let files = self.changes.as_ref().map(|(_, events)| events.as_fd());
+        let [_, files, others @ ..] = os::wait(
+            [Interest::read(self.inbox.as_fd()), Interest::read(files), first, second],
+            timeouts.into_iter().flatten().min(),
+        );
         let keys = self.inbox.receive();
-        if removal.read || self.inbox.is_removed() {
+        self.changes.take_if(|_| files.read);
+        if !inbox_path(&self.runtime).exists() {
             os::eventually(REMOVAL_WAIT, || !self.runtime.path().exists());
-            let runtime = Runtime::create_at(self.runtime.path().to_owned());
-            match runtime.and_then(|runtime| listen(&runtime)) {
-                Ok(listening) => (self.inbox, self.removal) = listening,
-                Err(_) => self.removal = None,
+            match Runtime::create_at(self.runtime.path().to_owned())
+                .and_then(|runtime| listen(&runtime))
+            {
+                Ok(inbox) => self.inbox = inbox,
+                Err(_) => std::thread::sleep(POLL_INTERVAL),
             }
         }
         (keys, others)
     }
+
+    /// Returns whether the watch is a new one.
+    fn watch_files(&mut self) -> bool {
+        let exited =
+            self.entries.iter().filter(|entry| entry.has_exited() && entry.quiet.is_some());
+        let ttys: Vec<String> = exited.filter_map(|entry| entry.tty.clone()).collect();
+        if self.changes.as_ref().is_some_and(|(watched, _)| *watched == ttys) {
+            return false;
+        }
+        let inbox = inbox_path(&self.runtime);
+        let own = [(inbox.as_path(), Change::Removal), (self.runtime.path(), Change::Removal)];
+        let files: Vec<_> =
+            ttys.iter().map(|tty| (Path::new(tty), Change::Use)).chain(own).collect();
+        self.changes = changes::watch(&files).map(|events| (ttys.clone(), events));
+        self.changes.is_some()
+    }
 }
 
-fn listen(runtime: &Runtime) -> io::Result<(Inbox, Option<OwnedFd>)> {
-    let (watchers, name) = (runtime.open()?.make_child(WATCHERS)?, ProcessId::own().to_string());
-    let (inbox, path) = (Inbox::create(&watchers, &name)?, watchers.path().join(name));
-    let removal = changes::watch(&[(&path, Change::Removal), (runtime.path(), Change::Removal)]);
-    Ok((inbox, removal))
+fn listen(runtime: &Runtime) -> io::Result<Inbox> {
+    Inbox::create(&runtime.open()?.make_child(WATCHERS)?, &ProcessId::own().to_string())
+}
+
+fn inbox_path(runtime: &Runtime) -> std::path::PathBuf {
+    runtime.path().join(WATCHERS).join(ProcessId::own().to_string())
 }
 
 impl Drop for Watcher {

@@ -62,7 +62,10 @@ fn to_pane(
 pub fn to_all(harness: &str, command: Command, session: String) {
     let Some(runtime) = Runtime::existing() else { return };
     let message = Message { command, shared: Some(session) };
-    let entries = runtime.entries().into_iter().filter(|entry| entry.summary.harness == harness);
+    let entries = runtime
+        .entries()
+        .into_iter()
+        .filter(|entry| entry.summary.harness == harness && !entry.has_exited());
     channel::call_wrappers(
         entries.filter_map(|entry| Some(runtime.fifo(entry.wrapper?))),
         &message,

@@ -75,13 +75,15 @@ fn remarks(entry: &Entry) -> impl Iterator<Item = String> {
     let remarks = [
         (summary.is_soft(), "The reply asks a question; `question-mark = false` ignores that."),
         (
-            summary.state == State::Done && summary.visibility == Visibility::Hidden,
-            "The tab or window is in the background, and `done` can wait until you have seen it.",
+            summary.state == State::Done && summary.unseen,
+            "`done` can wait until you have seen it: until you type there, or come back to it.",
         ),
         (
             harness.is_none() && summary.source == Source::Process && entry.wrapper.is_some(),
             "The program has said nothing of its state. If it is a harness, name it with --harness.",
         ),
+        (summary.visibility == Visibility::Hidden, "The tab or window is in the background."),
+        (summary.is_muted, "It is muted; `ray-wrap mute --off` undoes that."),
         (summary.source == Source::Signal, "`ray-wrap signal clear` removes what was set by hand."),
         (!entry.look.enabled, "Titles are off: `enabled = false` under [title]."),
     ];

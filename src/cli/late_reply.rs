@@ -3,10 +3,9 @@
 
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
-use std::process::ExitCode;
+
 use std::time::Duration;
 
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::deliver;
@@ -22,13 +21,10 @@ const LOOKS: usize = 75;
 /// More than a model writes in one reply.
 const TAIL_BYTES: u64 = 1 << 20;
 
-#[derive(clap::Args)]
-pub struct Arguments {
-    job: String,
-}
+pub const COMMAND: &str = "late-reply";
 
 #[derive(Serialize, Deserialize)]
-struct Job {
+pub struct Job {
     harness: String,
     one_run: bool,
     process: Option<ProcessId>,
@@ -38,17 +34,10 @@ struct Job {
 /// Starts the wait, and returns at once. `process` is the harness's.
 pub fn request(hook: &Hook, bookmark: Bookmark, process: Option<ProcessId>) -> Option<()> {
     let job = Job { harness: hook.harness.clone(), one_run: hook.one_run, process, bookmark };
-    let mut helper = std::process::Command::new(os::executable());
-    helper.arg("late-reply").arg(serde_json::to_string(&job).ok()?);
-    os::spawn_detached(&mut helper).map(drop).ok()
+    os::spawn_own(COMMAND, &job).map(drop)
 }
 
-pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    carry_out(serde_json::from_str(&arguments.job)?);
-    Ok(ExitCode::SUCCESS)
-}
-
-fn carry_out(Job { harness, one_run, process, bookmark }: Job) -> Option<()> {
+pub fn carry_out(Job { harness, one_run, process, bookmark }: Job) -> Option<()> {
     let payload = (0..LOOKS).find_map(|_| {
         std::thread::sleep(LOOK_INTERVAL);
         bookmark.reply(&tail(&bookmark.path).ok()?)

@@ -1,5 +1,6 @@
 //! The command line: one file a command, with arguments in and output out.
 
+mod attention;
 mod config;
 mod deliver;
 mod doctor;
@@ -31,7 +32,9 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 use crate::config::Config;
-use crate::os;
+use crate::live::aftermath;
+use crate::notify::desktop;
+use crate::{os, tmux};
 
 const WRONG_CALL: u8 = 2;
 /// Names under which the binary acts as one of its commands.
@@ -76,6 +79,10 @@ enum Command {
     Status(status::Arguments),
     /// Go to the pane, tab and window of an agent that needs you
     Next(next::Arguments),
+    /// Count an agent's error or result as dealt with
+    Dismiss(attention::DismissArguments),
+    /// Keep an agent from asking for you
+    Mute(attention::MuteArguments),
     /// Wait until an agent is in a state
     Wait(wait::Arguments),
     /// Say why an agent is in its state
@@ -108,8 +115,6 @@ enum Command {
     Man,
     #[command(hide = true)]
     TmuxRefresh(refresh::Arguments),
-    #[command(hide = true)]
-    LateReply(late_reply::Arguments),
 }
 
 /// A mistake in the call that clap cannot see.
@@ -127,8 +132,13 @@ impl std::error::Error for WrongCall {}
 /// Runs the `ray-wrap` command line of this process.
 pub fn main() -> ExitCode {
     let mut words: Vec<OsString> = crate::live::own_call();
-    // A copy under another name starts itself with these too.
-    let is_helper = words.get(1).is_some_and(|word| word == "tmux-refresh" || word == "late-reply");
+    if let [_, name] = words.as_slice()
+        && let Some(code) = name.to_str().and_then(run_helper)
+    {
+        return code;
+    }
+    // A copy under another name starts itself with this too.
+    let is_helper = words.get(1).is_some_and(|word| word == "tmux-refresh");
     if let Some(command) = words.first().and_then(|name| alias(name)).filter(|_| !is_helper) {
         words.insert(1, command.into());
     }
@@ -154,6 +164,18 @@ pub fn main() -> ExitCode {
             if error.is::<WrongCall>() { WRONG_CALL.into() } else { ExitCode::FAILURE }
         }
     }
+}
+
+/// One of the commands that only ray-wrap calls, through `os::spawn_own`.
+fn run_helper(name: &str) -> Option<ExitCode> {
+    match name {
+        late_reply::COMMAND => _ = late_reply::carry_out(os::own_job()?),
+        aftermath::COMMAND => _ = aftermath::carry_out(os::own_job()?),
+        desktop::COMMAND => desktop::carry_out(os::own_job()?),
+        tmux::AWAIT_KEY => _ = tmux::await_key(os::own_job()?),
+        _ => return None,
+    }
+    Some(ExitCode::SUCCESS)
 }
 
 fn parse(words: &[OsString]) -> Result<Cli, clap::Error> {
@@ -191,7 +213,8 @@ fn run(Cli { wrap, config, command }: Cli) -> Result<ExitCode> {
         Command::Completions(arguments) => manual::completions(&arguments),
         Command::Man => manual::man(),
         Command::TmuxRefresh(arguments) => refresh::run(arguments),
-        Command::LateReply(arguments) => late_reply::run(&arguments),
+        Command::Dismiss(arguments) => attention::run_dismiss(&arguments),
+        Command::Mute(arguments) => attention::run_mute(&arguments),
         Command::Config(arguments) => config::run(&arguments, &wrap, config_file),
     }
 }

@@ -43,7 +43,7 @@ pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode
 /// The most urgent or, from the one where the last call went, the one after it.
 fn in_turn(runtime: &Runtime) -> Option<Entry> {
     let (agents, now) = (runtime.agents(), os::clock::now());
-    let place = |entry: &Entry| (entry.summary.urgency(), entry.key());
+    let place = |entry: &Entry| (entry.summary.urgency(), entry.row_key());
     let mut round: Vec<&Entry> = agents.iter().filter(|entry| entry.summary.needs_user()).collect();
     round.sort_by_cached_key(|entry| place(entry));
     let first = *round.first()?;
@@ -52,7 +52,7 @@ fn in_turn(runtime: &Runtime) -> Option<Entry> {
     let stop =
         directory.read(STOP_FILE, 4096).and_then(|json| serde_json::from_slice::<Stop>(&json).ok());
     let visited =
-        agents.iter().find(|entry| stop.as_ref().is_some_and(|stop| stop.key == entry.key()));
+        agents.iter().find(|entry| stop.as_ref().is_some_and(|stop| stop.key == entry.row_key()));
     let server = Server::of_caller()
         .or_else(|| Some(visited.unwrap_or(first).pane.as_ref()?.server.clone()));
     let current = server.as_ref().and_then(tmux::current_pane);
@@ -65,12 +65,12 @@ fn in_turn(runtime: &Runtime) -> Option<Entry> {
     };
     let last = stop.filter(is_there).map(|stop| (stop.urgency, stop.key));
     let mut others = round.into_iter().filter(|entry| match &last {
-        Some((_, key)) => *key != entry.key(),
+        Some((_, key)) => *key != entry.row_key(),
         None => !is_current(entry),
     });
     let after_last = others.clone().find(|entry| Some(place(entry)) > last);
     let entry = after_last.or_else(|| others.next()).unwrap_or(first);
-    let stop = Stop { urgency: entry.summary.urgency(), key: entry.key(), time: now };
+    let stop = Stop { urgency: entry.summary.urgency(), key: entry.row_key(), time: now };
     let _ = directory.write(STOP_FILE, &serde_json::to_vec(&stop).ok()?);
     Some(entry.clone())
 }

@@ -4,10 +4,25 @@ use anyhow::{Context, Result};
 
 use super::WrongCall;
 use crate::channel::{Entry, Runtime, Target};
+use crate::state::State;
 
 /// The agent of that name or, with none, this terminal's own or the only one.
 pub fn one(name: Option<&str>) -> Result<Entry> {
-    let found = match (Runtime::existing(), name) {
+    at_most_one(candidates(name))?.with_context(|| not_found(name))
+}
+
+/// The same, where one that has a result comes before those of its name that have none.
+pub fn one_with_result(name: Option<&str>) -> Result<Entry> {
+    let has_result = |entry: &Entry| !matches!(entry.summary.state, State::Idle | State::Working);
+    let mut found = candidates(name);
+    if found.iter().any(has_result) {
+        found.retain(has_result);
+    }
+    at_most_one(found)?.with_context(|| not_found(name))
+}
+
+fn candidates(name: Option<&str>) -> Vec<Entry> {
+    match (Runtime::existing(), name) {
         (None, _) => Vec::new(),
         (Some(runtime), Some(name)) => running(&runtime, name),
         (Some(runtime), None) => {
@@ -19,8 +34,7 @@ pub fn one(name: Option<&str>) -> Result<Entry> {
             let own: Vec<Entry> = runtime.entries().into_iter().filter(is_here).collect();
             if own.is_empty() { runtime.agents() } else { own }
         }
-    };
-    at_most_one(found)?.with_context(|| not_found(name))
+    }
 }
 
 /// An outer wrapper is not listed, but still answers to its own pid.
@@ -33,6 +47,8 @@ pub fn running(runtime: &Runtime, name: &str) -> Vec<Entry> {
 pub fn called(mut entries: Vec<Entry>, name: &str) -> Vec<Entry> {
     let locations =
         if name.contains(':') { crate::tmux::locations(&entries) } else { Default::default() };
+    // A far window has its wrapper's pid and terminal, and answers only to its name.
+    entries.retain(|entry| entry.window.is_none() || entry.name() == name);
     entries.retain(|entry| {
         entry.name() == name
             || entry.pid().is_some_and(|pid| pid.to_string() == name)

@@ -12,10 +12,11 @@ use crate::channel::{self, Entry, Runtime, Watcher};
 use crate::os::Interest;
 use crate::os::clock::now;
 use crate::settings::Seconds;
-use crate::state::{State, Time};
+use crate::state::{QuestionKind, State, Summary, Time};
 
 const TIMED_OUT: u8 = 124;
 const NEEDS_USER: &str = "needs-user";
+const TURN_END: &str = "turn-end";
 /// An agent started just before, as with `&`, needs a moment to show up.
 const APPEARANCE: Duration = Duration::from_millis(300);
 
@@ -27,7 +28,7 @@ pub struct Arguments {
     agent: Option<String>,
     /// The states to wait for
     #[arg(long = "for", value_name = "STATE", required = true, value_delimiter = ',')]
-    #[arg(value_parser = PossibleValuesParser::new(State::ALL.map(State::name).into_iter().chain([NEEDS_USER])))]
+    #[arg(value_parser = PossibleValuesParser::new(State::ALL.map(State::name).into_iter().chain([NEEDS_USER, TURN_END])))]
     states: Vec<String>,
     /// Count only a state that begins after this call
     #[arg(long)]
@@ -113,7 +114,7 @@ impl Wait<'_> {
             let is_last_look = began + APPEARANCE <= now() || self.is_late();
             let mut agents = match name {
                 Some(name) => Vec::from_iter(select::at_most_one(select::running(runtime, name))?),
-                None => runtime.entries(),
+                None => runtime.agents(),
             };
             if agents.iter().all(Entry::has_exited) {
                 let ended = runtime.ended_entries();
@@ -149,12 +150,13 @@ impl Wait<'_> {
     fn follow(&mut self, before: Vec<Entry>, changed: Vec<String>) -> Vec<Entry> {
         let is_any = self.arguments.agent.is_none();
         let (ended, running): (Vec<_>, Vec<_>) = before.into_iter().partition(Entry::has_exited);
-        let mut keys: Vec<String> = running.iter().map(Entry::key).collect();
+        let mut keys: Vec<String> = running.iter().map(Entry::row_key).collect();
         let mut agents = self.watcher.entries();
-        agents.retain(|entry| is_any || keys.contains(&entry.key()));
+        agents.extend(agents.iter().flat_map(Entry::far_rows).collect::<Vec<_>>());
+        agents.retain(|entry| is_any || keys.contains(&entry.row_key()));
         keys.extend(changed.into_iter().filter(|_| is_any));
         for key in keys {
-            if agents.iter().all(|entry| entry.key() != key) {
+            if agents.iter().all(|entry| entry.row_key() != key) {
                 let runtime = self.watcher.runtime();
                 agents.extend(runtime.entry(&key).or_else(|| runtime.ended_entry(&key)));
             }
@@ -184,7 +186,18 @@ impl Wait<'_> {
     fn match_in(&self, entry: &Entry) -> Option<Entry> {
         let wants = |word: &str| self.arguments.states.iter().any(|wanted| wanted == word);
         let is_wanted = |entry: &Entry| {
-            wants(entry.summary.state.name()) || entry.summary.needs_user() && wants(NEEDS_USER)
+            let Summary { state, since, .. } = entry.summary;
+            let before = entry.earlier.iter().rfind(|moment| moment.since < since);
+            // A denial at a dialog ends a turn too.
+            let ends_turn = state != State::Working
+                && before.is_some_and(|moment| {
+                    moment.state == State::Working
+                        || moment.state == State::Question
+                            && moment.kind != Some(QuestionKind::Reply)
+                });
+            wants(state.name())
+                || entry.summary.needs_user() && wants(NEEDS_USER)
+                || ends_turn && wants(TURN_END)
         };
         let earlier =
             entry.earlier.iter().map(|moment| moment.since).filter(|&since| since >= self.began);

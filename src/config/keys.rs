@@ -48,6 +48,7 @@ const KEYS: &[(&str, Setter)] = keys! {
     "notifications.protocol" => notifications.protocol,
     "notifications.states" => notifications.states,
     "notifications.include-message" => notifications.include_message,
+    "notifications.remind-seconds" => notifications.remind_seconds,
     "notifications.command" => notifications.command,
     "focus.command" => focus.command,
     "phases.words" => phases.words,

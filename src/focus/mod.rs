@@ -15,7 +15,8 @@ use anyhow::{Context, Result, anyhow};
 
 use crate::channel::Entry;
 use crate::os;
-use crate::settings::Focus;
+use crate::settings::{Focus, Notifications};
+use crate::state::Occasion;
 use crate::supervisor::Notice;
 use crate::title::{self, Surroundings};
 use multiplexer::Multiplexer;
@@ -89,13 +90,10 @@ pub fn check(settings: &Focus) -> Result<String> {
 /// No shell is involved, and the texts travel in variables, so they stay text.
 fn run_users(command: &[String], entry: &Entry, spot: &Spot) -> Result<()> {
     let (program, arguments) = command.split_first().context("`[focus] command` is empty")?;
-    let notice = Notice {
-        state: entry.summary.state,
-        name: entry.name(),
-        message: entry.summary.message.clone(),
-    };
+    let notice =
+        Notice::of(&entry.summary, &entry.place, &Notifications::default(), Occasion::First);
     let mut command = spot.command(program);
-    command.args(arguments).envs(os::notify::variables(&notice, &entry.handle()));
+    crate::notify::tell(command.args(arguments), &notice, entry);
     command.env("RAY_WRAP_TTY", spot.tty.as_deref().unwrap_or_default());
     run(&mut command).map(drop).map_err(|error| anyhow!("{program}: {}", os::describe(&error)))
 }

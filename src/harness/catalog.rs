@@ -17,7 +17,7 @@ const BUILT_IN: &[(&str, &str)] = built_in! {
     "claude" "codex" "gemini" "copilot" "opencode" "cursor" "qwen" "grok" "kimi"
     "cline" "kilo" "crush" "aider" "hermes" "pi" "vibe" "amp" "droid"
     "auggie" "goose" "letta" "omp" "qoder" "mastracode" "devin" "kiro" "antigravity"
-    "maki" "openhands" "continue" "shell" "viewer" "follower" "remote"
+    "maki" "openhands" "continue" "shell" "viewer" "follower" "remote" "login"
     "any"
 };
 /// The rules for a program with no definition, which every other inherits.

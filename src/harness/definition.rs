@@ -69,6 +69,8 @@ pub struct Arguments {
     pub batch: Vec<String>,
     /// Whether a prompt with no flag does so too.
     pub prompt_is_batch: bool,
+    /// Whether the first word that is no flag names another machine.
+    pub host_is_operand: bool,
     /// Those that run no turn.
     pub utilities: Vec<String>,
     /// Flags whose value could be taken for a subcommand.

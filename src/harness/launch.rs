@@ -189,6 +189,13 @@ impl<'a> Launch<'a> {
         })
     }
 
+    /// The machine that it logs in to, without the user, whose part may hold a password.
+    pub fn host(&self) -> Option<&'a str> {
+        let destination =
+            self.first_operand().filter(|_| self.definition.arguments.host_is_operand)?;
+        destination.rsplit(['@', '/']).find(|part| !part.is_empty())
+    }
+
     fn first_operand(&self) -> Option<&'a str> {
         self.words()
             .find_map(|word| if let Word::Operand(operand) = word { Some(operand) } else { None })

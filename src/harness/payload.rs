@@ -14,7 +14,7 @@ use super::Definition;
 
 const EVENT: [&str; 3] = ["/hook_event_name", "/hookName", "/type"];
 const DEPTH_LIMIT: usize = 4;
-const ITEM_LIMIT: usize = 8;
+const ITEM_LIMIT: usize = 32;
 /// A task is the start of a prompt, and a question with its choices the end of a reply.
 const HEAD_BYTES: usize = 240;
 const TAIL_BYTES: usize = 2048;
@@ -43,7 +43,9 @@ impl Payload {
             of_rules.chain(own).map(String::as_str).chain(EVENT).chain(of_protocol.iter().copied());
         let keys: Vec<&str> = pointers.flat_map(|pointer| pointer.split('/')).collect();
         let mut deserializer = serde_json::Deserializer::from_str(json);
-        let kept = deserializer.deserialize_map(Trim { depth: 0, keys: Some(&keys) }).ok()?;
+        let kept = deserializer
+            .deserialize_map(Trim { depth: 0, is_in_list: false, keys: Some(&keys) })
+            .ok()?;
         deserializer.end().ok().map(|()| Self(kept))
     }
 
@@ -55,6 +57,12 @@ impl Payload {
     /// The first of these that has any text.
     pub fn any(&self, pointers: &[impl AsRef<str>]) -> &str {
         let mut texts = pointers.iter().map(|pointer| self.text(pointer.as_ref()));
+        texts.find(|text| !text.is_empty()).unwrap_or_default()
+    }
+
+    /// The same, where a `*` gives all the items of a list, a line each.
+    pub fn lines(&self, pointers: &[String]) -> String {
+        let mut texts = pointers.iter().map(|pointer| self.texts(pointer).join("\n"));
         texts.find(|text| !text.is_empty()).unwrap_or_default()
     }
 
@@ -72,7 +80,7 @@ impl Payload {
 
 impl<'de> Deserialize<'de> for Payload {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Trim { depth: 0, keys: None }).map(Self)
+        deserializer.deserialize_map(Trim { depth: 0, is_in_list: false, keys: None }).map(Self)
     }
 }
 
@@ -109,6 +117,7 @@ fn trimmed(text: &str, tail: usize) -> String {
 #[derive(Clone, Copy)]
 struct Trim<'a> {
     depth: usize,
+    is_in_list: bool,
     /// Those to keep, at any depth; `None` for all.
     keys: Option<&'a [&'a str]>,
 }
@@ -144,14 +153,19 @@ impl<'de> Visitor<'de> for Trim<'_> {
     }
 
     fn visit_str<E>(self, text: &str) -> Result<Value, E> {
-        Ok(trimmed(text, if self.depth == 1 { TAIL_BYTES } else { HEAD_BYTES }).into())
+        Ok(trimmed(text, if self.is_in_list { HEAD_BYTES } else { TAIL_BYTES }).into())
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
         let mut kept = Vec::new();
-        while let Some(item) = items.next_element_seed(Self { depth: self.depth + 1, ..self })? {
+        while let Some(item) =
+            items.next_element_seed(Self { depth: self.depth + 1, is_in_list: true, ..self })?
+        {
             kept.push(item);
             if kept.len() == ITEM_LIMIT {
+                if items.next_element::<IgnoredAny>()?.is_some() {
+                    kept.push("…".into());
+                }
                 while items.next_element::<IgnoredAny>()?.is_some() {}
                 break;
             }

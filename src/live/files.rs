@@ -7,9 +7,9 @@ use std::process::Child;
 
 use crate::channel::{self, Entry, Inbox, LIFELINE, Runtime, Seat};
 use crate::os::process::ProcessId;
-use crate::settings::Notifications;
+use crate::settings::{Notifications, Protocol};
 use crate::supervisor::Notice;
-use crate::{os, tmux};
+use crate::{notify, tmux};
 
 /// Helpers that hang must not pile up.
 const HELPER_LIMIT: usize = 32;
@@ -21,6 +21,10 @@ pub struct Files {
     /// `None` if there is no usable directory.
     runtime: Option<Runtime>,
     seat: Seat,
+    /// The shell in whose terminal we run, outside tmux.
+    shell: Option<ProcessId>,
+    /// What `auto` stands for.
+    protocol: Protocol,
     /// Paths within the hook directory, and their content.
     hooks: Vec<(String, String)>,
     /// A FIFO that only the wrapper holds, so that tmux learns of its end however it comes.
@@ -35,8 +39,13 @@ pub fn own(kind: &str) -> String {
 }
 
 impl Files {
-    pub fn new(runtime: Option<Runtime>, seat: Seat) -> Self {
-        Self { runtime, seat, ..Self::default() }
+    pub fn new(
+        runtime: Option<Runtime>,
+        seat: Seat,
+        shell: Option<ProcessId>,
+        protocol: Protocol,
+    ) -> Self {
+        Self { runtime, seat, shell, protocol, ..Self::default() }
     }
 
     pub fn keep_hooks(&mut self, hooks: Vec<(String, String)>) -> io::Result<()> {
@@ -57,12 +66,11 @@ impl Files {
         let Some(runtime) = self.runtime.clone() else { return };
         if self.published.is_none() {
             runtime.keep_seat(&entry, &self.seat);
-            if let Some(pane) = &entry.pane {
+            if entry.pane.is_some() {
                 let hold = |private| channel::hold(&private, &own(LIFELINE));
                 self.lifeline = runtime.private().and_then(hold).ok();
-                // What hooks or an earlier program left in this pane is out of date now.
-                runtime.withdraw_pane(pane);
             }
+            self.supplant(&runtime, &entry);
         }
         let is_shown = self.published.as_ref().is_some_and(|old| old.looks_like(&entry));
         if runtime.publish(&entry).is_ok() && !is_shown {
@@ -91,24 +99,25 @@ impl Files {
         inbox
     }
 
-    pub fn notify(&mut self, notice: &Notice, settings: &Notifications) {
+    pub fn notify(&mut self, notices: &[Notice], entry: &Entry, settings: &Notifications) {
         self.collect_helpers();
-        if self.helpers.len() < HELPER_LIMIT {
-            let agent = ProcessId::own().pid.to_string();
-            self.helpers.extend(os::notify::run_command(notice, &agent, settings));
+        let is_for_desktop = settings.protocol.or(self.protocol) == Protocol::Desktop;
+        for notice in notices.iter().take(HELPER_LIMIT.saturating_sub(self.helpers.len())) {
+            let bell_ttys = is_for_desktop.then(|| Vec::from_iter(self.seat.tty.clone()));
+            self.helpers.extend(notify::start(notice, entry, settings, bell_ttys));
         }
     }
 
-    /// `left` is what is to stay in the pane.
+    /// `left` is what is to stay on show in the pane or the terminal.
     pub fn leave(&mut self, last: &Entry, left: Option<&Entry>) {
         let Some(runtime) = self.runtime.clone() else { return };
         if last.has_exited() {
             let _ = runtime.publish_end(last);
         }
-        // A run too short to have been published has put the pane's old state out of date too.
-        let is_outdated = left.is_some() || last.has_exited() && self.published.is_none();
-        if let Some(pane) = last.pane.as_ref().filter(|_| is_outdated) {
-            runtime.withdraw_pane(pane);
+        // A run too short to have been published has put the old state out of date too.
+        if last.has_exited() && (self.published.is_none() || left.is_some() && last.pane.is_some())
+        {
+            self.supplant(&runtime, last);
         }
         if let Some(left) = left {
             runtime.keep_seat(left, &self.seat);
@@ -124,6 +133,12 @@ impl Files {
         }
         self.refresh_tmux(last);
         self.runtime = None;
+    }
+
+    /// Withdraws what hooks or an earlier program have left in this pane or terminal.
+    fn supplant(&self, runtime: &Runtime, entry: &Entry) {
+        entry.pane.iter().for_each(|pane| runtime.withdraw_pane(pane));
+        self.shell.iter().for_each(|&shell| runtime.withdraw_runs(shell));
     }
 
     fn refresh_tmux(&mut self, entry: &Entry) {

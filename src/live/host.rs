@@ -41,8 +41,7 @@ pub struct Live {
 impl Live {
     /// Returns what went wrong during the run, now that it can be said.
     pub fn close(self) -> Vec<String> {
-        let ended = self.keeps_exit_state.map(|keep| (self.supervisor.findings(), keep));
-        self.registration.leave(ended, now());
+        self.registration.leave(&self.supervisor, self.keeps_exit_state, now());
         let failure = self.recorder.and_then(Recorder::close);
         let recording =
             failure.map(|error| format!("the recording stopped early: {}", os::describe(&error)));
@@ -189,6 +188,11 @@ impl Host for Live {
             watch.is_disturbed = true;
         }
         self.refusal.take_if(|refusal| matches!(refusal, Refusal::StartAgain(_)));
+    }
+
+    fn hung_up(&mut self) {
+        self.disturbed();
+        self.tell(vec![Event::HangUp], now());
     }
 
     fn has_answer(&self) -> bool {

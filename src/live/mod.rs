@@ -2,6 +2,7 @@
 //!
 //! Each extra that cannot be had is gone without. In the end the program is simply executed.
 
+pub mod aftermath;
 mod backlog;
 mod files;
 mod foreground;
@@ -141,7 +142,7 @@ fn prepare(
 
     let pane = surroundings::own_pane();
     let outlet = surroundings::outlet(pane.is_some(), layout.has_pty());
-    let mut registration = Registration::open(pane, request, now);
+    let mut registration = Registration::open(pane, &outlet, request, now);
     let refusal_watch = injection::equip(
         &mut program,
         request,

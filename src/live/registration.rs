@@ -4,17 +4,17 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::Request;
 use super::files::{self, Files};
 use super::mailbox::{Letter, Postbox};
+use super::{Request, aftermath};
 use crate::channel::{Entry, Inbox, Pane, Runtime, Seat, Stored, Target};
-use crate::os::Worker;
 use crate::os::process::ProcessId;
+use crate::os::{self, Worker};
 use crate::pty;
 
 use crate::settings::Notifications;
 use crate::state::{Source, State, Time};
-use crate::supervisor::{Agent, Findings};
+use crate::supervisor::{Agent, Findings, Outlet, Supervisor};
 
 /// A program that changes state without pause must not keep the disk and tmux busy. The first entry
 /// waits as long, so that the program's start has the processor to itself.
@@ -30,6 +30,7 @@ pub struct Registration {
     pub inbox: Option<Inbox>,
     files: Worker<Files>,
     entry: Box<Entry>,
+    shell: Option<ProcessId>,
     /// The file lags behind `entry`.
     is_stale: bool,
     publish_from: Time,
@@ -37,7 +38,7 @@ pub struct Registration {
 
 impl Registration {
     /// With no runtime directory, it only runs the notification command.
-    pub fn open(pane: Option<Pane>, request: &Request, now: Time) -> Self {
+    pub fn open(pane: Option<Pane>, outlet: &Outlet, request: &Request, now: Time) -> Self {
         let runtime = Runtime::create().ok();
         let listen =
             |runtime: &Runtime| Inbox::create(&runtime.open().ok()?, &files::own("fifo")).ok();
@@ -51,8 +52,12 @@ impl Registration {
         };
         let outer = Target::named_wrapper().and_then(|fifo| Runtime::owner_of(&fifo));
         let wrapper = Some(ProcessId::own());
+        // Under another wrapper, it is that one's title which holds the exit state.
+        let shell = super::surroundings::shell()
+            .filter(|_| pane.is_none() && !outlet.is_nested && tty.is_some());
         Self {
-            files: Worker::new(Files::new(runtime.clone(), seat)),
+            files: Worker::new(Files::new(runtime.clone(), seat, shell, outlet.protocol)),
+            shell,
             runtime,
             inbox,
             entry: Box::new(Entry { wrapper, outer, tty, pane, ..Entry::default() }),
@@ -105,12 +110,17 @@ impl Registration {
         self.entry.place.clone_from(&findings.place);
         self.entry.look.clone_from(&findings.settings.title);
         self.entry.notifies_by_window = findings.settings.notifications.by_window;
-        let settings = &findings.settings.notifications;
-        if let Some(notice) = findings.notice.clone().filter(|_| settings.command.is_some())
+        // Those of the exit go with `leave`.
+        if !findings.notices.is_empty()
+            && findings.ended.is_none()
             && self.files.backlog() < BACKLOG_LIMIT
         {
-            let settings = settings.clone();
-            self.files.send(move |files| files.notify(&notice, &settings));
+            let (entry, findings) = (self.entry.clone(), findings.clone());
+            self.files.send(move |files| {
+                // First, since the notifier may ask about the agent.
+                files.publish(entry.clone());
+                files.notify(&findings.notices, &entry, &findings.settings.notifications);
+            });
         }
     }
 
@@ -137,15 +147,34 @@ impl Registration {
         self.files.finish(FILES_WAIT);
     }
 
-    /// `ended` has the findings on a program that has ended, and whether its state is to stay.
-    pub fn leave(mut self, ended: Option<(&Findings, bool)>, now: Time) {
-        let mut left = None;
-        if let Some((Findings { ended: Some(agent), settings, .. }, keep)) = ended {
+    /// `keep` is set if the program has ended, and says whether its state is to stay on show.
+    pub fn leave(mut self, supervisor: &Supervisor, keep: Option<bool>, now: Time) {
+        let Findings { ended, settings, notices, .. } = supervisor.findings().clone();
+        let (mut left, mut job) = (None, None);
+        if let Some(((agent, notifiers), keep)) = ended.map(|ended| *ended).zip(keep) {
             self.entry.ended_at = Some(now);
-            left = self.exit_state(agent, &settings.notifications, keep);
+            left = self.exit_state(&agent, &settings.notifications, keep);
+            job =
+                left.as_ref().filter(|_| keep && supervisor.outlet().has_shell).and_then(|left| {
+                    let title = if left.pane.is_some() { "" } else { supervisor.title_sequence() };
+                    Some(aftermath::Job {
+                        key: left.key(),
+                        tty: left.tty.clone()?,
+                        title: title.to_owned(),
+                        notifiers,
+                        protocol: supervisor.outlet().protocol,
+                    })
+                });
         }
         let last = self.entry;
-        self.files.finish_with(move |files| files.leave(&last, left.as_ref()), FILES_WAIT);
+        let leave = move |files: &mut Files| {
+            files.leave(&last, left.as_ref());
+            if last.has_exited() {
+                files.notify(&notices, left.as_ref().unwrap_or(&last), &settings.notifications);
+            }
+            job.and_then(|job| os::spawn_own(aftermath::COMMAND, &job));
+        };
+        self.files.finish_with(leave, FILES_WAIT);
     }
 
     /// Leaves without waiting, while the program goes on.
@@ -161,13 +190,19 @@ impl Registration {
     }
 
     fn exit_state(&self, agent: &Agent, settings: &Notifications, keep: bool) -> Option<Entry> {
-        let state = agent.summary().state;
-        let is_wanted = state != State::Idle && (keep || settings.wanted_for(state));
-        // After a hang-up the pane has closed, or has been respawned for something else.
-        let has_pane = || self.entry.pane.is_some() && self.entry.tty == pty::terminal_name();
-        (is_wanted && has_pane()).then(|| {
-            let stored = Stored { agent: agent.clone(), fleeting: !keep, ..Stored::default() };
-            Entry { wrapper: None, stored: Some(Box::new(stored)), ..Entry::clone(&self.entry) }
+        let (state, entry) = (agent.summary().state, Entry::clone(&self.entry));
+        // After a hang-up the terminal has closed, or its pane has been respawned for something else.
+        if state == State::Idle || entry.tty != pty::terminal_name() {
+            return None;
+        }
+        if entry.pane.is_none() {
+            return Some(Entry { shell: Some(self.shell.filter(|_| keep)?), ..entry });
+        }
+        let stored = Stored { agent: agent.clone(), fleeting: !keep, ..Stored::default() };
+        (keep || settings.wanted_for(state)).then(|| Entry {
+            wrapper: None,
+            stored: Some(Box::new(stored)),
+            ..entry
         })
     }
 }

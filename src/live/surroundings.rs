@@ -8,7 +8,7 @@ use crate::harness::Launch;
 use crate::os::process::{Process, ProcessId};
 use crate::os::{self, variable};
 use crate::pty::Program;
-use crate::supervisor::{Charset, Outlet, protocol_of};
+use crate::supervisor::{Charset, Outlet};
 
 /// The variables alone do not tell: an editor started from a pane inherits them, and inside
 /// another wrapper our terminal is that wrapper.
@@ -108,8 +108,17 @@ pub fn outlet(in_tmux: bool, has_pty: bool) -> Outlet {
         is_nested,
         charset: charset(),
         in_tmux,
-        protocol: protocol_of(&names.join(" ")),
+        has_shell: shell().is_some(),
+        protocol: crate::notify::protocol_of(&names.join(" "), |name| variable(name).is_some()),
     }
+}
+
+/// The leader of our terminal's session, unless that is this wrapper.
+pub fn shell() -> Option<ProcessId> {
+    let own = Process::lineage()
+        .next()
+        .filter(|own| own.terminal.is_some() && own.session != own.id.pid)?;
+    Process::of(own.session).map(|leader| leader.id)
 }
 
 /// Whether our terminal is another wrapper's PTY, whose session leader is that wrapper's child.

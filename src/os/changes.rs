@@ -9,6 +9,8 @@ pub enum Change {
     Within,
     /// This is removed or moved.
     Removal,
+    /// This terminal is read from, or closed.
+    Use,
 }
 
 /// Readable after any of them.
@@ -20,6 +22,7 @@ pub fn watch(files: &[(&Path, Change)]) -> Option<OwnedFd> {
     for &(path, change) in files {
         let flags = match change {
             Change::Within => WatchFlags::MOVED_TO | WatchFlags::CLOSE_WRITE,
+            Change::Use => WatchFlags::ACCESS | WatchFlags::DELETE_SELF,
             // A file that is still open is not deleted yet; only its count of links changes.
             Change::Removal if !path.is_dir() => WatchFlags::ATTRIB | WatchFlags::MOVE_SELF,
             Change::Removal => WatchFlags::DELETE_SELF | WatchFlags::MOVE_SELF,

@@ -7,8 +7,12 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Output, Stdio};
 use std::time::Duration;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use super::{Interest, clock, wait};
 
+const JOB_VARIABLE: &str = "RAY_WRAP_JOB";
 /// More than any helper has reason to print.
 const OUTPUT_LIMIT: usize = 16 << 20;
 /// A helper exits just after it has closed its output, but no descriptor tells when.
@@ -17,7 +21,19 @@ const EXIT_POLL: Duration = Duration::from_micros(200);
 /// Starts a helper that the user's keys and a closing terminal do not reach.
 pub fn spawn_detached(command: &mut Command) -> io::Result<Child> {
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    command.process_group(0).spawn()
+    super::signals::unblocked(|| command.process_group(0).spawn())
+}
+
+/// Starts one of ray-wrap's hidden commands. Its job may hold the text of a conversation, and so
+/// goes in a variable, which other users cannot read.
+pub fn spawn_own(name: &str, job: &impl Serialize) -> Option<Child> {
+    let mut command = Command::new(super::executable());
+    spawn_detached(command.arg(name).env(JOB_VARIABLE, serde_json::to_string(job).ok()?)).ok()
+}
+
+/// In such a command, its job.
+pub fn own_job<T: DeserializeOwned>() -> Option<T> {
+    serde_json::from_str(&super::variable(JOB_VARIABLE)?).ok()
 }
 
 /// What a helper prints, if it succeeds. Otherwise the error is its own first line of complaint.

@@ -7,11 +7,12 @@ mod executable;
 pub mod expendable;
 mod files;
 mod helper;
-pub mod notify;
+
 pub mod place;
 pub mod process;
 pub mod release;
 pub mod signals;
+pub mod tty;
 mod wait;
 mod worker;
 
@@ -22,7 +23,7 @@ use std::time::Duration;
 pub use directory::Directory;
 pub use executable::{executable, lasting_executable, on_path};
 pub use files::{is_same_file, make_fifo, open_plain, read_any, read_text};
-pub use helper::{output_of, spawn_detached};
+pub use helper::{output_of, own_job, spawn_detached, spawn_own};
 pub use wait::{Interest, Ready, wait};
 pub use worker::Worker;
 

@@ -46,6 +46,9 @@ pub fn run(program: &Program, host: &mut impl Host) -> Result<Ending, Failure> {
         let mut continued = false;
         for Received { signal, sender } in signals.pending() {
             // What the terminal or the program sends to our group has reached the program too.
+            if signal == libc::SIGHUP {
+                host.hung_up();
+            }
             let is_key = terminal.is_some()
                 && (sender == Sender::Terminal || Witness::saw(&mut witness, signal));
             match signal {

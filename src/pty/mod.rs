@@ -19,7 +19,7 @@ use std::time::Duration;
 
 pub use inherited::can_start_twice;
 pub use program::Program;
-pub use terminal::{Layout, name as terminal_name, open as open_terminal, window_size};
+pub use terminal::{Layout, name as terminal_name, open as open_terminal, window_size, write_to};
 
 use crate::os::signals;
 use crate::state::Exit;
@@ -38,6 +38,8 @@ pub trait Host {
     }
     /// The program has been sent a signal, or keys that `input` was not told of.
     fn disturbed(&mut self);
+    /// The terminal has been closed, or SIGHUP says so.
+    fn hung_up(&mut self);
     fn has_answer(&self) -> bool;
     fn answer(&mut self, listening: bool, to_program: &mut Vec<u8>);
     fn descriptors(&self) -> [Option<BorrowedFd<'_>>; 3];

@@ -88,6 +88,11 @@ pub fn open(path: impl rustix::path::Arg) -> io::Result<OwnedFd> {
     Ok(rustix::fs::open(path, flags, Mode::empty())?)
 }
 
+/// A terminal that takes nothing just now goes without.
+pub fn write_to(tty: &str, text: &str) {
+    let _ = open(tty).map(|terminal| rustix::io::write(terminal, text.as_bytes()));
+}
+
 /// A terminal that is not our controlling one has no job control, and so no background.
 pub fn is_foreground(terminal: impl AsFd) -> bool {
     termios::tcgetpgrp(terminal).ok().is_none_or(|group| group == rustix::process::getpgrp())

@@ -21,6 +21,8 @@ const ROWS_BELOW: usize = 12;
 /// The most rows from one choice to the next, which may have a description.
 const CHOICE_ROWS: usize = 4;
 const LEAD_ROWS: usize = 14;
+/// Stands for the rows of a dialog that is taller than that.
+pub const CUT: &str = "…";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Dialog {
@@ -88,6 +90,9 @@ impl Dialog {
                     && is_blank(&view.rows[at - 1])
                     && at + 2 < self.choices.start
         };
+        let is_cut = self.choices.start > LEAD_ROWS
+            && !above.clone().any(|(at, row)| is_top(at, row))
+            && !view.rows[self.choices.start - LEAD_ROWS - 1].text.is_empty();
         let top = above
             .take_while(|&(at, row)| !is_top(at, row))
             .last()
@@ -97,7 +102,8 @@ impl Dialog {
             .take(CHOICE_ROWS)
             .rposition(|row| names_keys(&row.text));
         let rows = filled(view, top..self.choices.end + below.map_or(0, |keys| keys + 1));
-        rows.filter(|(_, row)| !row.is_rule()).map(|(_, row)| row.text.as_str()).collect()
+        let rows = rows.filter(|(_, row)| !row.is_rule()).map(|(_, row)| row.text.as_str());
+        is_cut.then_some(CUT).into_iter().chain(rows).collect()
     }
 }
 

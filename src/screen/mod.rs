@@ -12,7 +12,7 @@ mod view;
 use std::collections::VecDeque;
 use std::time::Duration;
 
-pub use dialog::Dialog;
+pub use dialog::{CUT, Dialog};
 use emulator::Emulator;
 pub use layout::Layout;
 pub use motion::Motion;

@@ -5,6 +5,7 @@
 
 mod evidence;
 mod notifier;
+mod presence;
 mod record;
 mod summary;
 mod tracker;
@@ -15,9 +16,10 @@ mod turn_properties;
 use serde::{Deserialize, Serialize};
 
 pub use evidence::{Activity, Cue, Evidence, Observation, Outcome, QuestionKind, Wait};
-pub use notifier::Notifier;
+pub use notifier::{Notifiers, Occasion};
+pub use presence::{ATTENTION_SPAN, Presence, Visibility};
 pub use record::{Lifetimes, RECORD_LIMIT};
-pub use summary::Summary;
+pub use summary::{FarWindow, Relay, Summary};
 pub use tracker::Tracker;
 
 /// A reading of a monotonic clock, or an offset into a recording.
@@ -87,19 +89,6 @@ impl Source {
             Self::Process => "process",
         }
     }
-}
-
-/// Whether the user can see the terminal.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Visibility {
-    Hidden,
-    /// Its tmux window is the current one, but the outer terminal may be in the background.
-    Shown,
-    /// The user is known to be looking.
-    Watched,
-    #[default]
-    Unknown,
 }
 
 /// How a program ended.

@@ -4,12 +4,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Source, State, Time, Visibility};
+use super::{Presence, Source, State, Time};
 
 pub const RECORD_LIMIT: usize = 256;
-/// A shorter look, with no key, does not count as having seen a state.
-const GLANCE: Duration = Duration::from_secs(1);
-
 #[derive(Clone, Copy, Debug)]
 pub struct Lifetimes {
     pub done: Duration,
@@ -26,9 +23,7 @@ pub struct Record {
     /// A key has come since it was set.
     pub touched: bool,
     since: Time,
-    was_hidden: bool,
-    shown_at: Option<Time>,
-    watched_at: Option<Time>,
+    seen_at: Option<Time>,
 }
 
 impl Record {
@@ -38,7 +33,9 @@ impl Record {
 
     /// Keeps the record's age if the state is the same.
     pub fn set(&mut self, state: State, source: Source, message: &str, now: Time) {
-        if self.state != state {
+        // Once an error has been dismissed, only another is news.
+        let is_another = self.expired && state == State::Error && self.message != message;
+        if self.state != state || is_another {
             *self = Self::new(state, source, now);
         }
         self.source = source;
@@ -49,40 +46,16 @@ impl Record {
         if self.expired { State::Idle } else { self.state }
     }
 
-    /// A count that has begun starts over if the terminal is hidden again within a glance.
-    pub fn show(&mut self, visibility: Visibility, now: Time) {
-        if visibility == Visibility::Hidden {
-            self.was_hidden = true;
-            self.shown_at.take_if(|shown| now < *shown + GLANCE && !self.touched);
-            self.watched_at.take_if(|watched| now < *watched + GLANCE && !self.touched);
-        }
-        if matches!(visibility, Visibility::Shown | Visibility::Watched) {
-            self.shown_at.get_or_insert(now);
-        }
-        // Whoever switches to a window is looking at it.
-        if visibility == Visibility::Watched || visibility == Visibility::Shown && self.was_hidden {
-            self.watched_at.get_or_insert(now);
+    pub fn note(&mut self, presence: &Presence) {
+        if self.seen_at.is_none() && presence.has_seen(self.since) {
+            self.seen_at = presence.last_look();
         }
     }
 
-    pub fn has_been_shown(&self) -> bool {
-        self.shown_at.is_some()
-    }
-
-    /// When a `done` turns idle. `unknown_since` is set while there is no way to know whether
-    /// the user can see it.
-    pub fn expiry(&self, lifetimes: Lifetimes, unknown_since: Option<Time>) -> Option<Time> {
-        let start = if lifetimes.until_seen {
-            self.shown_at.or(unknown_since.map(|unknown| unknown.max(self.since)))
-        } else {
-            Some(self.since)
-        };
-        start?.checked_add(lifetimes.done)
-    }
-
-    /// When a soft question turns idle.
-    pub fn expiry_once_watched(&self, lifetimes: Lifetimes) -> Option<Time> {
-        self.watched_at?.checked_add(lifetimes.done)
+    /// When a `done`, or with `asks` a reply's question, turns idle.
+    pub fn expiry(&self, lifetimes: Lifetimes, asks: bool) -> Option<Time> {
+        let start = if lifetimes.until_seen || asks { self.seen_at? } else { self.since };
+        start.checked_add(lifetimes.done)
     }
 }
 

@@ -17,8 +17,11 @@ pub struct Summary {
     pub elapsed: Option<u64>,
 
     pub visibility: Visibility,
-    /// The terminal has not been on the user's screen since the state began.
+    /// The user has not seen the state, as `Presence` has it.
     pub unseen: bool,
+    pub is_muted: bool,
+    /// When the last turn began.
+    pub turn_began: Option<Time>,
     pub name: String,
     pub phase: String,
     pub step: String,
@@ -35,16 +38,74 @@ pub struct Summary {
     pub session: String,
     /// Not shown: it tells a daemon's tool which wrapper is its own.
     pub in_turn: bool,
-    /// The wrapper, or the tmux, whose state this one only passes on.
-    pub relays: String,
-    /// Its program shows a terminal that is somewhere else, as ssh does.
+    /// Whose state this one only passes on.
+    pub relay: Option<Relay>,
+    /// What runs in the foreground: a shell, or a program that shows a terminal that is elsewhere.
+    pub is_shell: bool,
     pub is_remote: bool,
+    /// The machine that such a program has logged in to.
+    pub host: String,
+    /// The other windows of the tmux that it shows, where they need the user.
+    pub far_windows: Vec<FarWindow>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Relay {
+    /// By the id in its status reports.
+    Wrapper(String),
+    /// A tmux, by its title. It `is_local` if its client is the program itself.
+    Tmux { is_local: bool },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FarWindow {
+    pub index: u32,
+    pub state: State,
+    pub since: Time,
+    /// False if it only comes into the list because the user has left it.
+    pub is_news: bool,
+    pub is_dismissed: bool,
 }
 
 impl Summary {
     /// A reply that asks, as opposed to a dialog.
     pub fn is_soft(&self) -> bool {
         self.kind == Some(QuestionKind::Reply)
+    }
+
+    /// What it says, in one line: the question, the error, or the last line of the reply.
+    pub fn words(&self) -> &str {
+        let has_only_reply = self.message.is_empty() && self.state == State::Done;
+        if has_only_reply {
+            self.detail.lines().next_back().unwrap_or_default().trim()
+        } else {
+            &self.message
+        }
+    }
+
+    /// Whether only an answer can end the state.
+    pub fn is_at_dialog(&self) -> bool {
+        self.state == State::Question && !self.is_soft() && self.source != Source::Phase
+    }
+
+    /// Each far window, as an agent of its own.
+    pub fn far_agents(&self) -> impl Iterator<Item = (&FarWindow, Self)> {
+        self.far_windows.iter().filter(|window| !window.is_dismissed).map(|window| {
+            let place = if self.host.is_empty() { &self.harness } else { &self.host };
+            let summary = Self {
+                state: window.state,
+                source: Source::Title,
+                since: window.since,
+                visibility: Visibility::Hidden,
+                unseen: window.is_news || window.state == State::Done,
+                is_muted: self.is_muted,
+                name: format!("{place}:{}", window.index),
+                harness: self.harness.clone(),
+                host: self.host.clone(),
+                ..Self::default()
+            };
+            (window, summary)
+        })
     }
 
     /// For one that was read from a file.
@@ -60,6 +121,7 @@ impl Summary {
             &mut self.task,
             &mut self.message,
             &mut self.session,
+            &mut self.host,
         ] {
             *text = clean(text);
         }
@@ -82,6 +144,7 @@ impl Summary {
 
     pub fn needs_user(&self) -> bool {
         match self.state {
+            _ if self.is_muted => false,
             State::Error | State::Question => true,
             State::Done => self.unseen,
             State::Working | State::Idle => false,

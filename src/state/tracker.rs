@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::record::{Lifetimes, Record, Records};
 use super::turn::Turn;
 use super::{
-    Activity, Cue, Evidence, Observation, Outcome, QuestionKind, Source, State, Time, Visibility,
+    Activity, Cue, Evidence, Observation, Outcome, Presence, QuestionKind, Source, State, Time,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -16,8 +16,6 @@ pub struct Verdict {
     pub state: State,
     pub source: Source,
     pub cue: Cue,
-    /// The terminal has not been on the user's screen since the state began.
-    pub unseen: bool,
 }
 
 impl Verdict {
@@ -43,8 +41,7 @@ pub struct Tracker {
     /// Set by `signal`. Its root stands in for all of the program's records.
     manual: Records,
     phase: Option<Phase>,
-    visibility: Visibility,
-    visibility_since: Time,
+
     /// The program's own state and the overall one, unexpired, at the last `settle`.
     settled: (State, State),
     pub work_began: Option<Time>,
@@ -108,7 +105,7 @@ impl Tracker {
     }
 
     /// Leaves only the exit state.
-    pub fn exit(&mut self, outcome: Outcome, message: String, now: Time) {
+    pub fn exit(&mut self, outcome: Outcome, message: String, detail: String, now: Time) {
         self.restart();
         self.root = Record::default();
         self.manual.clear("");
@@ -116,7 +113,7 @@ impl Tracker {
             phase.wants_attention = false;
         }
         let ended = Observation::new(Source::Process, Evidence::Ended(outcome), "exit");
-        self.turn.observe(ended.saying(message, String::new()), now);
+        self.turn.observe(ended.saying(message, detail), now);
     }
 
     /// The user has clicked, or has pressed a key, which ends a soft question.
@@ -143,10 +140,11 @@ impl Tracker {
         self.phase = (!word.is_empty()).then(|| Phase { word: word.to_owned(), wants_attention });
     }
 
-    pub fn set_visibility(&mut self, visibility: Visibility, now: Time) {
-        if self.visibility != visibility {
-            (self.visibility, self.visibility_since) = (visibility, now);
-        }
+    /// Counts each error and result as dealt with.
+    pub fn dismiss(&mut self) {
+        let is_result = |record: &Record| matches!(record.state, State::Done | State::Error);
+        self.manual.0.retain(|(_, record)| !is_result(record));
+        self.records_mut().for_each(|record| record.expired |= is_result(record));
     }
 
     pub fn deadline(&self, lifetimes: Lifetimes) -> Option<Time> {
@@ -155,7 +153,7 @@ impl Tracker {
         expiries.chain(self.turn.deadline()).min()
     }
 
-    pub fn settle(&mut self, lifetimes: Lifetimes, now: Time) {
+    pub fn settle(&mut self, lifetimes: Lifetimes, presence: &Presence, now: Time) {
         self.turn.advance(now);
         let claim = self.turn.claim();
         // While it is not known how a dialog ended, it is not known that work goes on.
@@ -185,8 +183,7 @@ impl Tracker {
         }
         self.settled = (program, overall);
 
-        let visibility = self.visibility;
-        self.records_mut().for_each(|record| record.show(visibility, now));
+        self.records_mut().for_each(|record| record.note(presence));
         if self.deadline(lifetimes).is_some_and(|deadline| deadline <= now) {
             let is_due = |(is_root, record): (bool, &Record)| {
                 self.expiry(is_root, record, lifetimes).is_some_and(|expiry| expiry <= now)
@@ -230,7 +227,7 @@ impl Tracker {
         let (mut cue, asked) = claim.map(|claim| (claim.cue, claim.asked)).unwrap_or_default();
         let keeps_message = state >= State::Question || source == Source::Signal && !record.expired;
         cue.message = if keeps_message { record.message.clone() } else { String::new() };
-        let plain = Verdict { state, source, cue, unseen: !record.has_been_shown() };
+        let plain = Verdict { state, source, cue };
         let wants_attention = self.phase.as_ref().is_some_and(|phase| phase.wants_attention);
         match (state, asked) {
             (State::Done, asked) if is_root && wants_attention => {
@@ -248,12 +245,8 @@ impl Tracker {
     fn expiry(&self, is_root: bool, record: &Record, lifetimes: Lifetimes) -> Option<Time> {
         let verdict =
             (record.current() == State::Done).then(|| self.verdict_of(is_root, record))?;
-        let unknown_since =
-            (self.visibility == Visibility::Unknown).then_some(self.visibility_since);
-        match verdict.state {
-            _ if verdict.is_soft() => record.expiry_once_watched(lifetimes),
-            State::Done => record.expiry(lifetimes, unknown_since),
-            _ => None,
-        }
+        // A phase that wants attention makes a question that waits for the next prompt.
+        (verdict.state == State::Done || verdict.is_soft())
+            .then(|| record.expiry(lifetimes, verdict.is_soft()))?
     }
 }

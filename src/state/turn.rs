@@ -49,8 +49,8 @@ struct Opinion {
     activity: Option<Activity>,
     shown: Cue,
     outcome: Option<(Outcome, Cue)>,
-    /// The reply's question; the inner `None` if it is known to ask nothing.
-    reply: Option<Option<Cue>>,
+    /// Whether the reply asks something, and its question or else its end.
+    reply: Option<(bool, Cue)>,
     /// When it last spoke, and how long before that: a spinner speaks with each frame.
     spoke: Time,
     pace: Duration,
@@ -132,7 +132,7 @@ impl Turn {
                 let opinion = self.opinion(source);
                 (opinion.outcome, opinion.spoke) = (outcome.map(|outcome| (outcome, cue)), now);
             }
-            Evidence::Replied { asks } => self.opinion(source).reply = Some(asks.then_some(cue)),
+            Evidence::Replied { asks } => self.opinion(source).reply = Some((asks, cue)),
             Evidence::Lingers => self.lingers |= self.shows(Report) == Some(Working),
             Evidence::Cleared if self.reported().is_some() => {}
             Evidence::Cleared if self.is_active() && source != Hook => {}
@@ -420,10 +420,12 @@ impl Turn {
         };
         let reply =
             opinions().find_map(|(&source, opinion)| Some((source, opinion.reply.as_ref()?)));
-        let asked = reply
-            .filter(|_| state == State::Done)
-            .and_then(|(source, cue)| Some((source, cue.clone()?)));
-        Claim { state, source, cue: merge(source, cues), asked }
+        let (mut cue, mut asked) = (merge(source, cues), None);
+        if let Some((source, (asks, words))) = reply.filter(|_| state == State::Done) {
+            cue.detail.clone_from(&words.detail);
+            asked = asks.then(|| (source, words.clone()));
+        }
+        Claim { state, source, cue, asked }
     }
 
     fn is_cancelled(&self, now: Time) -> bool {

@@ -10,7 +10,7 @@ use super::{Command, Hook, Identity, Manual, Message};
 use crate::harness::{self, Catalog, Definition, HookReading, Meaning, read_hook};
 use crate::settings::{Settings, TitleSettings};
 use crate::state::{
-    Activity, Evidence, Observation, Outcome, Source, State, Summary, Time, Tracker, Visibility,
+    Activity, Evidence, Observation, Outcome, Presence, Source, State, Summary, Time, Tracker,
 };
 use crate::text::clean;
 
@@ -28,8 +28,7 @@ pub struct Agent {
     ownership: Ownership,
     /// The program was at work when a hook of its own told of a prompt.
     is_turn_hooked: bool,
-    pub(super) focused: Option<bool>,
-    in_tmux: Option<Visibility>,
+    pub presence: Presence,
     log: Log,
     grounds: Grounds,
 }
@@ -86,18 +85,17 @@ impl Agent {
     }
 
     pub fn deadline(&self, settings: &TitleSettings) -> Option<Time> {
-        self.tracker.deadline(settings.lifetimes())
+        self.tracker
+            .deadline(settings.lifetimes())
+            .into_iter()
+            .chain(self.presence.deadline())
+            .min()
     }
 
     /// Call after each change, and at the deadline.
     pub fn settle(&mut self, settings: &TitleSettings, now: Time) {
-        let visibility = self.in_tmux.unwrap_or(match self.focused {
-            Some(true) => Visibility::Watched,
-            Some(false) => Visibility::Hidden,
-            None => Visibility::Unknown,
-        });
-        self.tracker.set_visibility(visibility, now);
-        self.tracker.settle(settings.lifetimes(), now);
+        self.presence.advance(now);
+        self.tracker.settle(settings.lifetimes(), &self.presence, now);
         let (verdict, summary) = (self.tracker.verdict(), &mut self.summary);
         if verdict.state != summary.state {
             summary.elapsed =
@@ -108,9 +106,11 @@ impl Agent {
         }
         let is_question = verdict.state == State::Question;
         (summary.state, summary.source) = (verdict.state, verdict.source);
-        (summary.visibility, summary.unseen) = (visibility, verdict.unseen);
+        (summary.visibility, summary.unseen) =
+            (self.presence.visibility(), !self.presence.has_seen(summary.since));
+        summary.turn_began = self.tracker.work_began;
         summary.kind = verdict.cue.kind.filter(|_| is_question);
-        summary.detail = if verdict.state >= State::Question {
+        summary.detail = if verdict.state >= State::Question || verdict.state == State::Done {
             verdict.cue.detail.clone()
         } else {
             String::new()
@@ -126,7 +126,7 @@ impl Agent {
     /// `text` is for the log, and empty for what would only crowd it.
     pub(super) fn observe(
         &mut self,
-        observation: Observation,
+        mut observation: Observation,
         text: &str,
         settings: &Settings,
         now: Time,
@@ -139,10 +139,10 @@ impl Agent {
             self.hear(observation.source);
         }
         self.note(observation.source, text, now);
-        if settings.title.question_mark || !matches!(observation.evidence, Evidence::Replied { .. })
-        {
-            self.tracker.observe(observation, now);
+        if let Evidence::Replied { asks } = &mut observation.evidence {
+            *asks &= settings.title.question_mark;
         }
+        self.tracker.observe(observation, now);
     }
 
     pub(super) fn note(&mut self, source: Source, text: &str, now: Time) {
@@ -194,14 +194,26 @@ impl Agent {
             }
             Command::Rename { name } => self.summary.name = clean(name),
             Command::Step { stem } => self.summary.step = clean(stem),
-            Command::Visibility { visibility } => self.set_visibility(*visibility),
+            Command::Visibility { visibility } => self.presence.show_in_tmux(*visibility, now),
+            Command::Touch => self.touch(true, now),
+            Command::Mute { on } => self.summary.is_muted = *on,
+            Command::Dismiss { window: None } => {
+                self.tracker.dismiss();
+                self.log.add(Source::Signal, "dismissed", now);
+            }
+            Command::Dismiss { window: Some(index) } => {
+                let windows = self.summary.far_windows.iter_mut();
+                windows.for_each(|window| window.is_dismissed |= window.index == *index);
+            }
             Command::Publish | Command::Reload => {}
         }
         true
     }
 
-    pub fn set_visibility(&mut self, in_tmux: Visibility) {
-        self.in_tmux = Some(in_tmux);
+    /// The user has used the mouse, or has pressed a key.
+    pub(super) fn touch(&mut self, is_key: bool, now: Time) {
+        self.presence.touch(now);
+        self.tracker.touch(is_key);
     }
 
     fn receive_manual(&mut self, manual: &Manual, now: Time) {
@@ -309,7 +321,11 @@ impl Agent {
 
     pub(super) fn exit(&mut self, outcome: Outcome, text: &str, now: Time) {
         let message = if outcome == Outcome::Failed { text } else { "" };
-        self.tracker.exit(outcome, message.to_owned(), now);
+        // A run of one turn ends just after its reply.
+        let has_replied = self.summary.state == State::Done && outcome == Outcome::Finished;
+        let reply = if has_replied { self.summary.detail.clone() } else { String::new() };
+        self.summary.far_windows.clear();
+        self.tracker.exit(outcome, message.to_owned(), reply, now);
         self.log.add(Source::Process, text, now);
     }
 

@@ -43,6 +43,8 @@ pub enum Event {
     /// It takes effect with the `Settings` that follow it.
     Definitions(&'static Catalog),
     Settings(Box<Settings>),
+    /// The terminal has been closed.
+    HangUp,
     /// With its words, such as `exit 3`.
     Exit(Exit, String),
 }
@@ -75,6 +77,9 @@ pub struct Identity {
     pub prompted: bool,
     /// `--harness` says what it is.
     pub named: bool,
+    /// The machine that it logs in to.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub host: String,
 }
 
 /// What really runs in the PTY's foreground.
@@ -116,6 +121,7 @@ impl Identity {
                 && launch.definition.is_agent()
                 && launch.has_prompt(),
             named: false,
+            host: clean(launch.host().unwrap_or_default()),
         }
     }
 }

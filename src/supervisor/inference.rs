@@ -8,14 +8,16 @@ use super::{Agent, Event, Grounds, LogEntry, Notice, Outlet, Start};
 use crate::harness::Catalog;
 use crate::screen::Screen;
 use crate::settings::Settings;
-use crate::state::{Notifier, Summary, Time, Visibility};
-use crate::stream::{Input, Report};
-use crate::text::truncate_bytes;
+use crate::state::{Notifiers, Relay, Summary, Time, Visibility};
+use crate::stream::Report;
+use crate::text::shorten_to_bytes;
 use crate::title::{self, Place, Surroundings};
 
 /// GNU screen prints the rest of a string that outgrows its buffer.
 const OUTWARD_MESSAGE_BYTES: usize = 256;
 const OUTWARD_NAME_BYTES: usize = 96;
+/// The key of the agent's own notifier. Those of far windows are their indexes.
+pub const OWN: &str = "";
 
 /// All that the inference has concluded so far.
 #[derive(Clone, Default, PartialEq)]
@@ -29,17 +31,18 @@ pub struct Findings {
     pub title: String,
     /// Our own status report.
     pub report: Report,
-    /// A notification that has just become due.
-    pub notice: Option<Notice>,
-    /// The agent as it ended, once it has.
-    pub ended: Option<Box<Agent>>,
+    /// The notifications that have just become due.
+    pub notices: Vec<Notice>,
+
+    /// Once the program has ended: the agent, and what is still to be notified of.
+    pub ended: Option<Box<(Agent, Notifiers)>>,
 }
 
 pub struct Inference {
     interpreter: Interpreter,
     screen: Screen,
     outlet: Outlet,
-    notifier: Notifier,
+    notifiers: Notifiers,
     findings: Findings,
     has_ended: bool,
     /// Something has happened since the last `advance`.
@@ -57,8 +60,10 @@ impl Inference {
     ) -> Self {
         let mut interpreter = Interpreter::new(&identity, settings, place, catalog, now);
         interpreter.settle(now);
+        let mut notifiers = Notifiers::default();
+        notifiers.of(OWN).pass_over(interpreter.agent.summary());
         let mut inference = Self {
-            notifier: Notifier::starting_in(interpreter.agent.summary().state),
+            notifiers,
             interpreter,
             screen: Screen::new(size),
             outlet,
@@ -92,11 +97,11 @@ impl Inference {
             Event::Skipped(modes) => return self.screen.skip(modes),
             Event::Resize(size) => {
                 self.screen.resize(size);
-                Event::Input(Input::Scroll)
+                event
             }
             Event::Exit(..) => {
                 self.has_ended = true;
-                self.notifier.allow_from(now);
+                self.notifiers.of(OWN).hurry();
                 event
             }
             other => other,
@@ -128,7 +133,7 @@ impl Inference {
         let findings = self.conclude(now);
         let Interpreter { agent, settings, .. } = &self.interpreter;
         self.state_deadline =
-            agent.deadline(&settings.title).into_iter().chain(self.notifier.deadline()).min();
+            agent.deadline(&settings.title).into_iter().chain(self.notifiers.deadline()).min();
         std::mem::replace(&mut self.findings, findings) != self.findings
     }
 
@@ -147,9 +152,46 @@ impl Inference {
         }
     }
 
+    fn due_notices(&mut self, now: Time) -> Vec<Notice> {
+        let Interpreter { agent, settings, place, is_hung_up, .. } = &self.interpreter;
+        let (mut own, settings) = (agent.summary().clone(), &settings.notifications);
+        // Then tmux or the outer wrapper sends them.
+        let is_relayed = self.outlet.in_tmux
+            || self.outlet.is_nested
+            || own.relay == Some(Relay::Tmux { is_local: true });
+        if is_relayed || *is_hung_up {
+            self.notifiers = Notifiers::default();
+            self.notifiers.of(OWN).pass_over(&own);
+            return Vec::new();
+        }
+        // A tab that closes with the program leaves nobody to wait for the user.
+        if self.has_ended && !self.outlet.has_shell && !agent.presence.is_attending(now) {
+            own.visibility = Visibility::Hidden;
+        }
+        let mut notices = Vec::from_iter(
+            self.notifiers
+                .of(OWN)
+                .due(&own, settings, now)
+                .map(|occasion| Notice::of(&own, place, settings, occasion)),
+        );
+        for (window, far) in own.far_agents() {
+            let occasion = self.notifiers.of(&window.index.to_string()).due(&far, settings, now);
+            notices.extend(occasion.map(|occasion| Notice {
+                window: Some(window.index),
+                ..Notice::of(&far, place, settings, occasion)
+            }));
+        }
+        self.notifiers.retain(|key| {
+            key == OWN || own.far_agents().any(|(window, _)| window.index.to_string() == key)
+        });
+        notices
+    }
+
     fn conclude(&mut self, now: Time) -> Findings {
+        let notices = self.due_notices(now);
         let Interpreter { agent, settings, place, root, .. } = &self.interpreter;
         let summary = agent.summary();
+        let place = &place.for_agent(summary);
         let app = self.interpreter.definition().and_then(|definition| definition.app.clone());
         let report = Report {
             state: Some(summary.state),
@@ -157,15 +199,10 @@ impl Inference {
             kind: summary.kind,
             progress: root.progress.filter(|_| root.state == Some(summary.state)),
             app: app.unwrap_or_else(|| summary.harness.clone()),
-            message: truncate_bytes(&summary.message, OUTWARD_MESSAGE_BYTES).to_owned(),
-            title: truncate_bytes(&title::name(summary, place), OUTWARD_NAME_BYTES).to_owned(),
+            message: shorten_to_bytes(&summary.message, OUTWARD_MESSAGE_BYTES),
+            title: shorten_to_bytes(&title::name(summary, place), OUTWARD_NAME_BYTES),
             wrapper: self.outlet.wrapper.clone(),
         };
-        let is_wanted = settings.notifications.wanted_for(summary.state)
-            && summary.visibility != Visibility::Watched
-            && !self.outlet.in_tmux
-            && !self.outlet.is_nested;
-        let is_due = self.notifier.is_due(summary.state, is_wanted, now);
         Findings {
             summary: summary.clone(),
             place: place.clone(),
@@ -174,8 +211,8 @@ impl Inference {
             grounds: agent.grounds().clone(),
             title: title::compose(summary, Surroundings { place, tmux: None }, &settings.title),
             report,
-            notice: is_due.then(|| Notice::of(summary, place, &settings.notifications)),
-            ended: self.has_ended.then(|| Box::new(agent.clone())),
+            notices,
+            ended: self.has_ended.then(|| Box::new((agent.clone(), self.notifiers.clone()))),
         }
     }
 }

@@ -39,6 +39,15 @@ pub enum Command {
     Rename {
         name: String,
     },
+    /// Of a far window, if one is given.
+    Dismiss {
+        window: Option<u32>,
+    },
+    Mute {
+        on: bool,
+    },
+    /// The user has typed in a pane that has no wrapper.
+    Touch,
     /// Asks a wrapper to read its config files again.
     Reload,
 }

@@ -8,7 +8,7 @@
 
 mod agent;
 mod event;
-mod far;
+
 mod inference;
 mod interpreter;
 mod log;
@@ -18,23 +18,20 @@ mod ownership;
 mod writer;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 pub use agent::Agent;
 pub use event::{Event, Foreground, Identity, Start};
-pub use inference::{Findings, Inference};
+pub use inference::{Findings, Inference, OWN};
 pub use log::{Grounds, LogEntry};
 pub use message::{Command, Hook, Manual, Message};
-pub use notice::{Notice, protocol_of};
+pub use notice::Notice;
 pub use writer::{Charset, Outlet};
 
 use crate::settings::OnExit;
-use crate::state::{Exit, Time, Visibility};
+use crate::state::{ATTENTION_SPAN, Exit, Time, Visibility};
 use crate::stream::{Filter, Gap, Input, InputWatcher, QUERY, Report, Sequence};
 use writer::Writer;
 
-/// A key this shortly before the end means that the user saw it.
-const KEY_BEFORE_EXIT: Duration = Duration::from_secs(2);
 /// No program asks this often; it bounds what a flood of queries can queue.
 const QUERY_LIMIT: usize = 64;
 /// The most output in one event, which is all that a PTY hands over at once.
@@ -80,11 +77,20 @@ impl Supervisor {
             self.writer.configure(&settings.title, now);
         }
         self.writer.show(&findings.title, &findings.report, now);
-        if let Some(notice) = &findings.notice {
-            let auto = self.writer.outlet().protocol;
-            self.writer.notify(notice.sequence(settings.notifications.protocol, auto), now);
+        let protocol = settings.notifications.protocol.or(self.writer.outlet().protocol);
+        for notice in &findings.notices {
+            self.writer.notify(&notice.sequence(protocol), now);
         }
         self.findings = findings;
+    }
+
+    pub fn outlet(&self) -> &Outlet {
+        self.writer.outlet()
+    }
+
+    /// The sequence that sets our title, if that is wanted here.
+    pub fn title_sequence(&self) -> &str {
+        self.writer.title_sequence()
     }
 
     /// A title that can no longer follow the program must not go on claiming a state.
@@ -249,7 +255,7 @@ impl Supervisor {
     fn keeps(&self, now: Time) -> bool {
         match self.findings.settings.title.on_exit {
             OnExit::Auto if self.findings.summary.visibility == Visibility::Hidden => true,
-            OnExit::Auto => self.last_key.is_none_or(|key| key + KEY_BEFORE_EXIT < now),
+            OnExit::Auto => self.last_key.is_none_or(|key| key + ATTENTION_SPAN < now),
             choice => choice == OnExit::Keep,
         }
     }

@@ -17,6 +17,8 @@ const PATIENCE: Duration = Duration::from_millis(15);
 /// How long after output begins the title is written again, in case it was overwritten.
 const AFTER_OUTPUT: Duration = Duration::from_millis(200);
 const REASSERT_INTERVAL: Duration = Duration::from_secs(1);
+/// The bytes of notifications that may wait for a terminal which takes nothing.
+const NOTIFICATION_LIMIT: usize = 4096;
 /// Terminals keep about ten titles.
 const STACK_LIMIT: usize = 16;
 
@@ -27,6 +29,8 @@ pub struct Outlet {
     pub wrapper: String,
     /// The terminal is another wrapper, which sends the notifications.
     pub is_nested: bool,
+    /// The terminal stays open after the wrapper, since a shell leads its session.
+    pub has_shell: bool,
     pub charset: Charset,
     /// Then tmux sends the notifications, and shows the exit state for as long as it is true.
     pub in_tmux: bool,
@@ -143,11 +147,15 @@ impl Writer {
         }
     }
 
-    pub fn notify(&mut self, sequence: String, now: Time) {
-        if self.may_write() {
-            self.notification = match self.outlet.charset {
-                Charset::Ascii => crate::text::to_ascii(&sequence),
-                _ => sequence,
+    pub fn title_sequence(&self) -> &str {
+        if self.outlet.charset == Charset::Mute { "" } else { &self.title.sequence }
+    }
+
+    pub fn notify(&mut self, sequence: &str, now: Time) {
+        if self.may_write() && self.notification.len() < NOTIFICATION_LIMIT {
+            self.notification += &match self.outlet.charset {
+                Charset::Ascii => crate::text::to_ascii(sequence),
+                _ => sequence.to_owned(),
             };
             self.schedule(now);
         }

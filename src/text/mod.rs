@@ -19,7 +19,7 @@ const LINES_LIMIT: usize = 2048;
 pub fn clean(text: &str) -> String {
     // The margin is for sequences that go; the cut keeps a huge value from costing any time.
     let start = &text[..text.floor_char_boundary(4 * BYTE_LIMIT)];
-    truncate_bytes(clean_literal(start).trim(), BYTE_LIMIT).to_owned()
+    shorten_to_bytes(clean_literal(start).trim(), BYTE_LIMIT)
 }
 
 /// For output that has to keep every character: those that a terminal would obey are written as
@@ -49,12 +49,15 @@ fn is_separator(c: char) -> bool {
     matches!(c, '\u{2028}' | '\u{2029}')
 }
 
-/// Like `clean`, for a dialog or a reply of several lines. Of a long one, the end is kept.
+/// Like `clean`, for a dialog or a reply of several lines. Of a long one, the end is kept,
+/// after a `…`.
 pub fn clean_lines(text: &str) -> String {
-    let end = &text[text.ceil_char_boundary(text.len().saturating_sub(LINES_LIMIT))..];
+    let cut = text.len() > LINES_LIMIT;
+    let kept = LINES_LIMIT - if cut { '…'.len_utf8() } else { 0 };
+    let end = &text[text.ceil_char_boundary(text.len().saturating_sub(kept))..];
     let lines: Vec<String> =
         end.lines().map(|line| clean_literal(line).trim_end().to_owned()).collect();
-    lines.join("\n").trim().to_owned()
+    [if cut { "…" } else { "" }, lines.join("\n").trim()].concat()
 }
 
 /// Like `clean`, for symbols and formats, where a space at the end is meant.
@@ -116,6 +119,14 @@ pub fn truncate_bytes(text: &str, limit: usize) -> &str {
     }
     let starts = text.grapheme_indices(true).map(|(at, _)| at);
     &text[..starts.take_while(|&at| at <= limit).last().unwrap_or(0)]
+}
+
+/// The same with a closing `…`, so that a part of a command is not taken for the whole.
+pub fn shorten_to_bytes(text: &str, limit: usize) -> String {
+    match text.len() <= limit {
+        true => text.to_owned(),
+        false => format!("{}…", truncate_bytes(text, limit.saturating_sub('…'.len_utf8()))),
+    }
 }
 
 /// For GNU screen, which ends a title at byte 0x9C even inside a character.

@@ -37,6 +37,16 @@ pub struct Surroundings<'a> {
     pub tmux: Option<TmuxValues<'a>>,
 }
 
+impl Place {
+    /// Of an agent on another machine, nothing here is true but the name that it goes by.
+    pub fn for_agent(&self, agent: &Summary) -> Self {
+        match agent.host.is_empty() {
+            true => self.clone(),
+            false => Self { project: self.project.clone(), ..Self::default() },
+        }
+    }
+}
+
 pub fn name(agent: &Summary, place: &Place) -> String {
     if agent.name.is_empty() { clean(&place.project) } else { agent.name.clone() }
 }
@@ -93,7 +103,16 @@ fn value(
         Placeholder::Window => from_tmux(|tmux| tmux.window),
         Placeholder::WindowIndex => from_tmux(|tmux| tmux.window_index),
         Placeholder::Pane => from_tmux(|tmux| tmux.pane),
-        Placeholder::Elsewhere => from_tmux(|tmux| tmux.elsewhere),
+        Placeholder::Elsewhere => {
+            let far =
+                agent.far_windows.iter().filter(|window| !window.is_dismissed && !agent.is_muted);
+            let far = far.map(|window| {
+                format!("{}{}", settings.states.of(window.state).trim(), window.index)
+            });
+            // Those of another tmux come after a bar, as their numbers are not this one's.
+            let lists = [from_tmux(|tmux| tmux.elsewhere), far.collect::<Vec<_>>().join(" ")];
+            lists.into_iter().filter(|list| !list.is_empty()).collect::<Vec<_>>().join(" | ")
+        }
     }
 }
 

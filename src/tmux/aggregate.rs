@@ -35,7 +35,8 @@ impl<'a> Aggregate<'a> {
         };
         let mut leaders = BTreeMap::new();
         for pane in &snapshot.panes {
-            for &entry in by_pane.get(pane.id.as_str()).into_iter().flatten() {
+            let own = by_pane.get(pane.id.as_str()).into_iter().flatten();
+            for &entry in own.filter(|entry| entry.window.is_none()) {
                 let leader = leaders.entry(pane.window.as_str()).or_insert((pane, entry));
                 if rank((pane, entry)) > rank(*leader) {
                     *leader = (pane, entry);
@@ -68,6 +69,7 @@ impl<'a> Aggregate<'a> {
         };
         let place =
             Place { project: leader.place.project.clone(), ..self.place_of(current, leader) };
+        let place = place.for_agent(&leader.summary);
         let around = Surroundings { place: &place, tmux: Some(tmux) };
         let text = title::compose(&leader.summary, around, &leader.look);
         Some(Title { text, before_users: false })
@@ -83,15 +85,22 @@ impl<'a> Aggregate<'a> {
     }
 
     fn elsewhere(&self, session: &SessionRow) -> String {
-        let others = self.windows(session).filter(|pane| !pane.window_active);
-        let mut waiting: Vec<(&PaneRow, &Entry)> = others
-            .filter_map(|pane| Some((pane, self.leader(&pane.window)?)))
-            .filter(|(_, entry)| entry.summary.needs_user())
-            .collect();
+        // Not just its leader, which may be muted or at work while another waits.
+        let most_urgent = |window: &PaneRow| {
+            let panes = self.snapshot.panes.iter().filter(|pane| pane.window == window.window);
+            let agents = panes.filter_map(|pane| self.by_pane.get(pane.id.as_str())).flatten();
+            agents
+                .filter(|entry| entry.summary.needs_user())
+                .max_by_key(|entry| entry.summary.state)
+        };
+        let others = self.windows(session).filter(|window| !window.window_active);
+        let mut waiting: Vec<_> =
+            others.filter_map(|window| Some((window, *most_urgent(window)?))).collect();
         waiting.sort_by_key(|(_, entry)| Reverse(entry.summary.state));
-        let mark =
-            |pane: &PaneRow| self.symbol(&pane.window).trim().to_owned() + &pane.window_index;
-        waiting.into_iter().map(|(pane, _)| mark(pane)).collect::<Vec<_>>().join(" ")
+        let mark = |(window, entry): (&PaneRow, &Entry)| {
+            entry.look.states.of(entry.summary.state).trim().to_owned() + &window.window_index
+        };
+        waiting.into_iter().map(mark).collect::<Vec<_>>().join(" ")
     }
 
     /// tmux resolves links in a path, where an agent knows it as the user typed it.

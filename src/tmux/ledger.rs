@@ -1,6 +1,5 @@
 //! What one refresh leaves for the next. They take turns under a lock.
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
 use std::os::unix::fs::MetadataExt;
@@ -11,15 +10,17 @@ use serde::{Deserialize, Serialize};
 use crate::channel::{Runtime, Server};
 use crate::os::Directory;
 use crate::os::process::ProcessId;
-use crate::state::{Notifier, Time};
+use crate::state::{Notifiers, Time};
 
 const SIZE_LIMIT: u64 = 4 << 20;
 
 #[derive(Default, Serialize, Deserialize)]
 
 pub struct Ledger {
-    /// By pane id, or by window id under aibox.
-    pub notifiers: BTreeMap<String, Notifier>,
+    /// By agent, or by window id under aibox.
+    pub notifiers: Notifiers,
+    /// The agents with no wrapper for which a helper awaits a key.
+    pub awaited: Vec<(String, Time)>,
     /// The terminals that show a title of ours.
     pub titled_clients: Vec<String>,
     /// When tmux is to start the next refresh.

@@ -20,3 +20,4 @@ pub use client::Client;
 pub use launcher::request_refresh;
 pub use navigate::{client_of, current_pane, go_to, is_callers, locations};
 pub use refresh::refresh;
+pub use stored::{AWAIT_KEY, amend, await_key, refresh_for, withdraw};

@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::client::{Client, words};
 use crate::channel::{Entry, Pane, Server};
+use crate::notify::AGENT_VARIABLE;
 use crate::os;
-use crate::os::notify::AGENT_VARIABLE;
 
 /// `session:window.pane`, for the agents' panes whose server answers.
 pub fn locations(entries: &[Entry]) -> HashMap<Pane, String> {

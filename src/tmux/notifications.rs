@@ -1,19 +1,20 @@
 //! Notifies of a change in an agent's state. It writes to the clients' terminals itself, since
 //! tmux passes nothing on from a hidden pane.
 
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 
 use super::aggregate::Aggregate;
 use super::snapshot::{ClientRow, Snapshot};
 use crate::channel::{Entry, Runtime};
-use crate::os::notify;
-use crate::pty;
-use crate::state::{Notifier, Time, Visibility};
-use crate::supervisor::{Notice, protocol_of};
+use crate::os::process::Process;
+use crate::settings::{Notifications, Protocol};
+use crate::state::{Notifiers, Time, Visibility};
+use crate::supervisor::Notice;
+use crate::{notify, os, pty};
 
 pub fn send_due(
     runtime: &Runtime,
-    notifiers: &mut BTreeMap<String, Notifier>,
+    notifiers: &mut Notifiers,
     entries: &[Entry],
     aggregate: &Aggregate,
     snapshot: &Snapshot,
@@ -22,42 +23,65 @@ pub fn send_due(
     let is_leader = |window: &str, entry: &Entry| {
         aggregate.leaders.get(window).is_some_and(|leader| std::ptr::eq(leader.1, entry))
     };
-    let mut before = std::mem::take(notifiers);
+    let mut keys = HashSet::new();
     for entry in entries {
         let Some(pane) = entry.pane.as_ref().and_then(|pane| snapshot.pane(&pane.id)) else {
             continue;
         };
-        let (state, window) = (entry.summary.state, pane.window.as_str());
-        let key = if entry.notifies_by_window { window } else { &pane.id };
-        if entry.suspended
-            || notifiers.contains_key(key)
-            || entry.notifies_by_window && !is_leader(window, entry)
+        let by_window = entry.notifies_by_window && entry.window.is_none();
+        if by_window && !is_leader(&pane.window, entry) && !entry.suspended {
+            continue;
+        }
+        let key = if by_window { pane.window.clone() } else { entry.row_key() };
+        let notifier = notifiers.of(&key);
+        keys.insert(key);
+        // A stopped program keeps its notifier, or `fg` would tell of its old state again.
+        if entry.suspended {
+            notifier.pause();
+            continue;
+        }
+        let mut summary = entry.summary.clone();
+        if by_window {
+            notifier.ignore_start(&summary);
+        }
+        if entry.window.is_none() {
+            summary.visibility = snapshot.visibility(&pane.id);
+        }
+        // Nothing is left of it to wait with, and its user has just typed there or wants no trace.
+        if entry.stored.as_ref().is_some_and(|stored| stored.fleeting)
+            && summary.visibility == Visibility::Focused
         {
+            notifier.pass_over(&summary);
+        }
+        if !notifier.has_news(&summary) {
             continue;
         }
-        let notifier =
-            notifiers.entry(key.to_owned()).or_insert(before.remove(key).unwrap_or_default());
-        if !entry.notifies_by_window {
-            notifier.note_start(entry.summary.since);
+        let settings = runtime.settings_of(entry).notifications;
+        if let Some(occasion) = notifier.due(&summary, &settings, now) {
+            let notice = Notice::of(&summary, &entry.place, &settings, occasion);
+            send(&notice, entry, &settings, &audience(snapshot, &pane.window));
         }
-        if !notifier.has_news(state) {
-            continue;
-        }
-        let settings = &runtime.settings_of(entry).notifications;
-        let wanted =
-            settings.wanted_for(state) && snapshot.visibility(&pane.id) != Visibility::Watched;
-        if !notifier.is_due(state, wanted, now) {
-            continue;
-        }
-        let notice = Notice::of(&entry.summary, &entry.place, settings);
-        for client in audience(snapshot, window) {
-            let sequence = notice.sequence(settings.protocol, protocol_of(&client.terminal));
-            if let Ok(terminal) = pty::open_terminal(&client.tty) {
-                let _ = rustix::io::write(terminal, sequence.as_bytes());
-            }
-        }
-        notify::run_command(&notice, &entry.handle(), settings);
     }
+    notifiers.retain(|key| keys.contains(key));
+}
+
+fn send(notice: &Notice, entry: &Entry, settings: &Notifications, clients: &[&ClientRow]) {
+    let mut bell_ttys = Vec::new();
+    for client in clients {
+        let process = client.pid.parse().ok().and_then(Process::of);
+        let variables = process.map(|process| process.variables()).unwrap_or_default();
+        let has =
+            |name: &str| variables.iter().any(|(own, value)| own == name && !value.is_empty());
+        let protocol = settings.protocol.or(notify::protocol_of(&client.terminal, has));
+        pty::write_to(&client.tty, &notice.sequence(protocol));
+        bell_ttys.extend((protocol == Protocol::Desktop).then(|| client.tty.clone()));
+    }
+    // With no client attached, the desktop is the only way to the user.
+    let detached =
+        || settings.protocol.or(notify::protocol_of("", |name| os::variable(name).is_some()));
+    let is_for_desktop =
+        !bell_ttys.is_empty() || clients.is_empty() && detached() == Protocol::Desktop;
+    notify::start(notice, entry, settings, is_for_desktop.then_some(bell_ttys));
 }
 
 /// The clients of the window's sessions or, if it has none, those of the others.

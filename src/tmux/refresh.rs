@@ -14,7 +14,7 @@ use super::snapshot::{SessionRow, Snapshot};
 use super::{hooks, launcher, notifications, stored};
 use crate::channel::{Entry, Runtime, Server};
 use crate::os::clock;
-use crate::state::{Notifier, Time};
+use crate::state::Time;
 
 /// Long enough for tmux to draw a title.
 const REDRAW: Duration = Duration::from_millis(50);
@@ -70,7 +70,9 @@ impl Refresh<'_> {
         }
         let now = clock::now();
         let advance = |entry| stored::advance(self.runtime, entry, &snapshot, now);
-        let entries: Vec<Entry> = entries.into_iter().filter_map(advance).collect();
+        let mut entries: Vec<Entry> = entries.into_iter().filter_map(advance).collect();
+        self.ledger.awaited = stored::await_keys(&entries, &snapshot, &self.ledger.awaited);
+        entries.extend(entries.iter().flat_map(Entry::far_rows).collect::<Vec<_>>());
 
         let aggregate = Aggregate::of(&snapshot, &entries);
         notifications::send_due(
@@ -129,7 +131,9 @@ impl Refresh<'_> {
 
     /// Returns all that are then watched.
     fn watch_wrappers(&self, entries: &[Entry], commands: &mut Vec<Words>) -> Vec<String> {
-        let wrappers = || entries.iter().filter_map(|entry| entry.wrapper);
+        let wrappers = || {
+            entries.iter().filter(|entry| entry.window.is_none()).filter_map(|entry| entry.wrapper)
+        };
         let new = wrappers().filter(|wrapper| !self.ledger.watched.contains(&wrapper.to_string()));
         commands.extend(
             new.filter_map(|wrapper| launcher::watch(self.runtime, wrapper, &self.shell_command)),
@@ -175,7 +179,7 @@ impl Refresh<'_> {
 
     /// When a new timer has to fire, if the one that is running will not do.
     fn timer(&self, entries: &[Entry], now: Time) -> Option<Time> {
-        let notifications = self.ledger.notifiers.values().filter_map(Notifier::deadline);
+        let notifications = self.ledger.notifiers.deadline();
         let due = entries.iter().filter_map(stored::deadline).chain(notifications).min()?;
         self.ledger.timer.is_none_or(|running| running <= now || due < running).then_some(due)
     }

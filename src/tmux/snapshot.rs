@@ -71,6 +71,7 @@ row! {
         active: bool = "#{pane_active}",
         process: String = "#{pane_pid}",
         dead: bool = "#{pane_dead}",
+        tty: String = "#{pane_tty}",
         session: String = "#{session_id}",
         window: String = "#{window_id}",
         window_index: String = "#{window_index}",
@@ -85,6 +86,7 @@ row! {
 
 row! {
     ClientRow {
+        pid: String = "#{client_pid}",
         tty: String = "#{client_tty}",
         session: String = "#{session_id}",
         control_mode: bool = "#{client_control_mode}",
@@ -135,7 +137,7 @@ impl Snapshot {
         let knows_focus = self.sessions.iter().any(|session| session.focus_events);
         let seen = self.showings(id).filter(|(_, client)| client.focused || !knows_focus);
         match seen.map(|(pane, _)| pane.active && knows_focus).max() {
-            Some(true) => Visibility::Watched,
+            Some(true) => Visibility::Focused,
             Some(false) => Visibility::Shown,
             None => Visibility::Hidden,
         }

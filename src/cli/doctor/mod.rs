@@ -76,7 +76,7 @@ fn tmux() -> Vec<Finding> {
     }];
     if focus_events != "1" {
         findings.push(Finding::Advice(
-            "focus-events is off, so `done` expires while this tab is in the background".into(),
+            "focus-events is off, so only a key, and not coming back to this tab, counts as having seen a result".into(),
             "add `set -g focus-events on` to tmux.conf (`ray-wrap setup tmux` has more)".into(),
         ));
     }

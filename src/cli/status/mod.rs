@@ -44,7 +44,8 @@ pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode
         } else if arguments.summary {
             counts(entries, &settings.title.states)
         } else {
-            Table::of(entries).lines(width(), has_colour()).join("\n")
+            let (rows, shells) = without_idle_shells(entries.to_vec());
+            Table::of(&rows, shells).lines(width(), has_colour()).join("\n")
         }
     };
     if !arguments.watch {
@@ -69,7 +70,7 @@ pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode
         let entries = channel::merge(watcher.entries());
         // A state that has come and gone since the last look gets its line too.
         let is_new =
-            |entry: &Entry, time: Time| time > *last_look.get(&entry.key()).unwrap_or(&began);
+            |entry: &Entry, time: Time| time > *last_look.get(&entry.row_key()).unwrap_or(&began);
         let mut times: Vec<Time> = entries
             .iter()
             .flat_map(|entry| {
@@ -79,7 +80,7 @@ pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode
         times.sort();
         for time in times.into_iter().chain([Time::MAX]) {
             let as_of = |entry: &Entry| {
-                entry.at(last_look.get(&entry.key()).map_or(time, |&last| time.max(last)))
+                entry.at(last_look.get(&entry.row_key()).map_or(time, |&last| time.max(last)))
             };
             let mut then: Vec<Entry> = entries.iter().filter_map(as_of).collect();
             then.sort_by_key(|entry| entry.summary.urgency());
@@ -92,13 +93,21 @@ pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode
                 shown = objects;
             }
         }
-        last_look = entries.iter().map(|entry| (entry.key(), entry.summary.since)).collect();
+        last_look = entries.iter().map(|entry| (entry.row_key(), entry.summary.since)).collect();
         let reader = Interest { fd: Some(stdout.as_fd()), read: false, write: false };
         let (_, [reader, _]) = watcher.sleep([reader, Interest::default()], None);
         if reader.hung_up {
             return Ok(ExitCode::SUCCESS);
         }
     }
+}
+
+/// They would crowd out the agents, so a table only counts them.
+fn without_idle_shells(mut entries: Vec<Entry>) -> (Vec<Entry>, usize) {
+    let all = entries.len();
+    entries.retain(|entry| !(entry.summary.is_shell && entry.summary.state == State::Idle));
+    let shells = all - entries.len();
+    (entries, shells)
 }
 
 fn counts(entries: &[Entry], symbols: &Symbols) -> String {
@@ -135,6 +144,8 @@ pub fn object(entry: &Entry) -> Value {
         "exited": entry.has_exited(),
         "kind": summary.kind,
         "detail": known(&summary.detail),
+        "muted": summary.is_muted,
+        "host": known(&summary.host),
     })
 }
 

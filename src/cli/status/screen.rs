@@ -15,12 +15,13 @@ use unicode_width::UnicodeWidthStr;
 
 use super::table::{Table, cut};
 use crate::channel::{self, Entry, Watcher};
+use crate::cli::attention;
 use crate::os::Interest;
 use crate::os::signals::SignalPipe;
 use crate::pty;
 use crate::settings::Focus;
 
-const KEYS: &str = "↑ ↓ choose · Enter go there · q quit";
+const KEYS: &str = "↑ ↓ choose · Enter go there · d dismiss · m mute · q quit";
 const ENDING_SIGNALS: [i32; 3] = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP];
 
 /// Holds the terminal, and gives it back on every way out.
@@ -35,8 +36,8 @@ pub fn run(watcher: &mut Watcher, focus: &Focus) -> Result<()> {
     signals.catch(ENDING_SIGNALS.into_iter().chain([libc::SIGWINCH]));
     let (mut screen, stdin) = (Screen::enter()?, io::stdin());
     loop {
-        let entries = channel::merge(watcher.entries());
-        screen.draw(&entries)?;
+        let (entries, shells) = super::without_idle_shells(channel::merge(watcher.entries()));
+        screen.draw(&entries, shells)?;
         let interests = [stdin.as_fd(), signals.as_fd()].map(Interest::read);
         let (_, [keyboard, _]) = watcher.sleep(interests, next_tick(&entries));
         let ended = signals.pending().iter().any(|received| received.signal != libc::SIGWINCH);
@@ -53,7 +54,7 @@ pub fn run(watcher: &mut Watcher, focus: &Focus) -> Result<()> {
     }
 }
 
-/// The whole question or error, in rows that fit, with a blank one on each side.
+/// The whole question, error or reply, in rows that fit, with a blank one on each side.
 fn detail(entry: &Entry, columns: usize) -> Vec<String> {
     let summary = &entry.summary;
     let text = if summary.detail.is_empty() { &summary.message } else { &summary.detail };
@@ -92,19 +93,22 @@ impl Screen {
     }
 
     fn position(&self, entries: &[Entry]) -> usize {
-        entries.iter().position(|entry| Some(entry.key()) == self.chosen).unwrap_or(0)
+        entries.iter().position(|entry| Some(entry.row_key()) == self.chosen).unwrap_or(0)
     }
 
-    fn draw(&self, entries: &[Entry]) -> io::Result<()> {
+    fn draw(&self, entries: &[Entry], idle_shells: usize) -> io::Result<()> {
         let (columns, rows) = pty::window_size().unwrap_or((80, 24));
-        let lines =
-            Table::of(entries).lines(usize::from(columns).saturating_sub(3), super::has_colour());
+        let lines = Table::of(entries, idle_shells)
+            .lines(usize::from(columns).saturating_sub(3), super::has_colour());
         let chosen = self.position(entries);
         let mut detail =
             entries.get(chosen).map(|entry| detail(entry, columns.into())).unwrap_or_default();
         // The choices are at its end. The list keeps what it needs, or a third.
         let spare = usize::from(rows).saturating_sub(2 + lines.len().min(usize::from(rows) / 3));
-        detail.drain(..detail.len().saturating_sub(spare));
+        if detail.len() > spare {
+            detail.drain(..detail.len() - spare);
+            detail.iter_mut().take(1).for_each(|row| "  …".clone_into(row));
+        }
         let (chosen, room) = (1 + chosen, usize::from(rows).saturating_sub(2 + detail.len()));
         let is_in_view = |at: usize| at == 0 || at + room > chosen && at <= chosen.max(room);
         let mut out = Vec::new();
@@ -134,17 +138,23 @@ impl Screen {
             }
             keys = rest;
             let at = self.position(entries);
-            let choose = |at: usize| entries.get(at).or(entries.last()).map(Entry::key);
-            match (key, entries.get(at)) {
+            let choose = |at: usize| entries.get(at).or(entries.last()).map(Entry::row_key);
+            let outcome = match (key, entries.get(at)) {
                 (b'q' | 0x03 | 0x04, _) => return false,
-                (b'k', _) => self.chosen = choose(at.saturating_sub(1)),
-                (b'j', _) => self.chosen = choose(at + 1),
-                (b'\r' | b'\n', Some(entry)) => {
-                    if let Err(error) = crate::focus::go_to(entry, focus) {
-                        self.footer = crate::text::clean(&error.root_cause().to_string());
-                    }
+                (b'k' | b'j', _) => {
+                    self.chosen = choose(if key == b'j' { at + 1 } else { at.saturating_sub(1) });
+                    Ok(())
                 }
-                _ => {}
+                (b'\r' | b'\n', Some(entry)) => crate::focus::go_to(entry, focus),
+                // The choice moves on, so that one after another can be dismissed.
+                (b'd', Some(entry)) => {
+                    attention::dismiss(entry).map(|()| self.chosen = choose(at + 1))
+                }
+                (b'm', Some(entry)) => attention::mute(entry, !entry.summary.is_muted),
+                _ => Ok(()),
+            };
+            if let Err(error) = outcome {
+                self.footer = crate::text::clean(&error.root_cause().to_string());
             }
         }
         true

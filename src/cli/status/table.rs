@@ -8,8 +8,8 @@ use crate::channel::Entry;
 use crate::state::State;
 use crate::title::duration;
 
-const HEADINGS: [&str; 9] =
-    ["STATE", "NAME", "PHASE", "HARNESS", "BRANCH", "FOR", "WHERE", "TOPIC", "MESSAGE"];
+const HEADINGS: [&str; 10] =
+    ["STATE", "NAME", "HOST", "PHASE", "HARNESS", "BRANCH", "FOR", "WHERE", "TOPIC", "MESSAGE"];
 /// These are never cut, since other commands take them.
 const WHOLE: [&str; 2] = ["STATE", "WHERE"];
 const GAP: &str = "  ";
@@ -18,10 +18,13 @@ const MESSAGE_FLOOR: usize = 16;
 
 type Cells = [String; HEADINGS.len()];
 
-pub struct Table(Vec<(State, Cells)>);
+pub struct Table {
+    rows: Vec<(State, Cells)>,
+    idle_shells: usize,
+}
 
 impl Table {
-    pub fn of(entries: &[Entry]) -> Self {
+    pub fn of(entries: &[Entry], idle_shells: usize) -> Self {
         let (locations, now) = (crate::tmux::locations(entries), crate::os::clock::now());
         let row = |entry: &Entry| {
             let summary = &entry.summary;
@@ -30,11 +33,13 @@ impl Table {
             let tty = entry.tty.as_deref().map(|tty| tty.trim_start_matches("/dev/"));
             let cells = [
                 format!(
-                    "{}{}",
+                    "{}{}{}",
                     summary.state.name(),
-                    if entry.has_exited() { " (exited)" } else { "" }
+                    if entry.has_exited() { " (exited)" } else { "" },
+                    if summary.is_muted { " (muted)" } else { "" }
                 ),
                 entry.name(),
+                summary.host.clone(),
                 summary.phase.clone(),
                 summary.harness.clone(),
                 crate::text::clean(&entry.place.branch),
@@ -45,17 +50,23 @@ impl Table {
                     .find(|text| !text.is_empty() && **text != entry.name())
                     .cloned()
                     .unwrap_or_default(),
-                summary.message.clone(),
+                summary.words().to_owned(),
             ];
             (summary.state, cells)
         };
-        Self(entries.iter().map(row).collect())
+        Self { rows: entries.iter().map(row).collect(), idle_shells }
     }
 
     /// The heading, then a line for each agent.
     pub fn lines(&self, limit: usize, colour: bool) -> Vec<String> {
-        if self.0.is_empty() {
-            return vec![cut("No agents. Start one with `ray-wrap -- claude`.", limit)];
+        let plural = if self.idle_shells == 1 { "" } else { "s" };
+        let shells = (self.idle_shells > 0)
+            .then(|| cut(&format!("({} idle shell{plural} not shown)", self.idle_shells), limit));
+        if self.rows.is_empty() {
+            return [cut("No agents. Start one with `ray-wrap -- claude`.", limit)]
+                .into_iter()
+                .chain(shells)
+                .collect();
         }
         let widths = self.widths(limit);
         let line = |cells: &Cells| {
@@ -66,19 +77,19 @@ impl Table {
                 });
             cut(padded.collect::<Vec<_>>().join(GAP).trim_end(), limit)
         };
-        let rows = self.0.iter().map(|(state, cells)| {
+        let rows = self.rows.iter().map(|(state, cells)| {
             let line = line(cells);
             match (line.strip_prefix(state.name()), colour_of(*state).filter(|_| colour)) {
                 (Some(rest), Some(colour)) => format!("{}{rest}", state.name().with(colour)),
                 _ => line,
             }
         });
-        [line(&HEADINGS.map(str::to_owned))].into_iter().chain(rows).collect()
+        [line(&HEADINGS.map(str::to_owned))].into_iter().chain(rows).chain(shells).collect()
     }
 
     fn widths(&self, limit: usize) -> [usize; HEADINGS.len()] {
         let mut widths: [usize; HEADINGS.len()] = std::array::from_fn(|column| {
-            let cells = self.0.iter().map(|(_, cells)| cells[column].width());
+            let cells = self.rows.iter().map(|(_, cells)| cells[column].width());
             cells
                 .max()
                 .filter(|&width| width > 0)

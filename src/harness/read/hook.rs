@@ -30,11 +30,15 @@ pub fn read_hook(
     let Some((name, rule)) = definition.hook.iter().find(|(_, rule)| fits(rule)) else {
         return HookReading::default();
     };
-    let (name, text) = (format!("hook.{name}"), payload.any(&rule.text));
+    let (name, text) = (format!("hook.{name}"), &payload.lines(&rule.text));
     let plain = |evidence| Observation::new(Source::Hook, evidence, &name);
     let worded = |evidence| {
-        let words =
-            if text.is_empty() { rule.message.clone() } else { super::innermost_message(text) };
+        let words = match rule.means {
+            _ if text.is_empty() => rule.message.clone(),
+            // A command may hold JSON with a message too.
+            Meaning::Question => text.clone(),
+            _ => super::innermost_message(text),
+        };
         let mut observation = plain(evidence).saying(clean(&words), clean_lines(&words));
         observation.cue.kind = rule.kind;
         observation

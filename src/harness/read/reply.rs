@@ -16,7 +16,7 @@ pub fn replied(source: Source, rule: &str, text: &str) -> Observation {
         Observation::new(source, Evidence::Replied { asks: question.is_some() }, rule);
     match question {
         Some((line, rest)) => observation.saying(clean(line), clean_lines(rest)),
-        None => observation,
+        None => observation.saying(String::new(), clean_lines(text)),
     }
 }
 

@@ -23,6 +23,7 @@ impl<H: Host> Relay<'_, H> {
             let is_key =
                 sender == Sender::Terminal || crate::os::is_like_macos() && self.shares_keyboard();
             match signal {
+                libc::SIGHUP => self.host.hung_up(),
                 libc::SIGINT if is_key => self.host.interrupted(),
                 libc::SIGTSTP if is_key => self.host.typed_suspend(),
                 _ => {}

@@ -359,10 +359,10 @@ impl<H: Host> Relay<'_, H> {
     }
 
     fn hang_up(&mut self) {
-        self.host.disturbed();
         self.to_terminal.clear();
         // A job in the background is the shell's to hang up, and it may have been disowned.
         if self.master.take().is_some() && self.standing == Standing::Foreground {
+            self.host.hung_up();
             signals::send(-self.program, libc::SIGHUP);
             signals::send(-self.program, libc::SIGCONT);
         }

@@ -18,6 +18,7 @@ impl Interpreter {
         if !is_pinned && job != self.job {
             self.switch_job(identity, definition, now);
             job.clone_into(&mut self.job);
+            self.agent.labels().host.clone_from(&identity.host);
         }
         if !is_pinned
             && *keyboard == Keyboard::Read
@@ -80,7 +81,7 @@ impl Interpreter {
     fn end_reports(&mut self, shell: &'static Definition, now: Time) {
         let has_reported = self.root.state.is_some();
         self.shell_prompt(now);
-        self.agent.labels().relays.clear();
+        self.agent.labels().relay = None;
         // The `app` of a report has made a harness of the shell.
         if has_reported && self.reader.kind() != Some(Kind::Shell) {
             self.agent.become_program(&self.launched.program);

@@ -1,6 +1,7 @@
 //! Gives each event to the reader of the program that is in the foreground, and the evidence
 //! that comes of it to the agent.
 
+mod far;
 mod jobs;
 mod sequences;
 
@@ -41,6 +42,7 @@ pub struct Interpreter {
     /// The name that a harness or the far side has given, as opposed to the user.
     borrowed_name: String,
     interrupted_at: Option<Time>,
+    pub is_hung_up: bool,
 }
 
 impl Interpreter {
@@ -61,8 +63,10 @@ impl Interpreter {
             .filter(|definition| is_used(definition, &settings));
         let launched =
             Identity { interactive: who.interactive && definition.is_some(), ..who.clone() };
+        let mut agent = Agent::new(&launched, definition.is_some_and(Definition::is_agent), now);
+        agent.labels().host.clone_from(&who.host);
         Self {
-            agent: Agent::new(&launched, definition.is_some_and(Definition::is_agent), now),
+            agent,
             reader: Reader::new(definition, catalog, launched.interactive, launched.prompted),
             job: definition.map(|_| who.program.clone()).unwrap_or_default(),
             launched,
@@ -76,6 +80,7 @@ impl Interpreter {
             has_far_title: false,
             borrowed_name: String::new(),
             interrupted_at: None,
+            is_hung_up: false,
         }
     }
 
@@ -86,13 +91,18 @@ impl Interpreter {
     /// Returns whether the agent may have changed.
     pub fn handle(&mut self, event: Event, now: Time) -> bool {
         match event {
-            Event::Output(..) | Event::Skipped(_) | Event::Resize(_) => return false,
+            Event::Output(..) | Event::Skipped(_) => return false,
+            Event::Resize(_) => {
+                self.reader.input(Input::Scroll, State::Idle, now);
+                return false;
+            }
+            Event::HangUp => self.is_hung_up = true,
             Event::Title(title) => return self.title(title, now),
             Event::Report(report) => self.report(&report, now),
             Event::Progress(digit) => return self.progress(digit, now),
             Event::ShellPrompt => self.shell_prompt(now),
             Event::Reset => self.reset(now),
-            Event::FocusReportsOff => self.agent.focused = None,
+            Event::FocusReportsOff => self.agent.presence.end_focus_reports(),
             Event::Input(input) => return self.input(input, now),
             Event::Message(message) => {
                 let is_ours = self.agent.receive(&message, &self.settings, self.catalog, now);
@@ -117,14 +127,17 @@ impl Interpreter {
     }
 
     pub fn settle(&mut self, now: Time) {
-        self.agent.labels().is_remote = self.reader.kind() == Some(Kind::Remote);
+        let (kind, labels) = (self.reader.kind(), self.agent.labels());
+        (labels.is_shell, labels.is_remote) =
+            (kind == Some(Kind::Shell), kind == Some(Kind::Remote));
         self.agent.settle(&self.settings.title, now);
     }
 
     /// Returns whether the agent may have changed.
     pub fn look(&mut self, view: View, expects_keys: bool, now: Time) -> bool {
+        let has_gone = self.notice_far_tmux_gone(view.is_alternate, now);
         self.screen = Some((view, expects_keys));
-        self.read_screen(now)
+        self.read_screen(now) || has_gone
     }
 
     /// When the last look has to be read again.
@@ -169,13 +182,18 @@ impl Interpreter {
         let state = if summary.is_soft() || !summary.in_turn { State::Idle } else { summary.state };
         let observation = self.reader.input(input, state, now);
         let key = match input {
-            Input::Focus(focused) => return self.agent.focused.replace(focused) != Some(focused),
-            Input::Scroll => return false,
+            Input::Focus(has_focus) => {
+                self.agent.presence.focus(has_focus, now);
+                return true;
+            }
+            Input::Scroll => {
+                self.agent.presence.touch(now);
+                return true;
+            }
             Input::Key(key) => key,
         };
-        self.agent.focused = self.agent.focused.map(|_| true);
         self.interrupted_at = (key == Key::Interrupt).then_some(now);
-        self.agent.tracker().touch(key != Key::Click);
+        self.agent.touch(key != Key::Click, now);
         // What the last job left behind is old news once the next is typed.
         if key == Key::Enter && self.reader.kind() == Some(Kind::Shell) && state == State::Idle {
             self.end_job();
@@ -196,7 +214,7 @@ impl Interpreter {
             Exit::Code(code) => code == 128 + SIGINT || now < at + INTERRUPT_MEMORY,
         });
         let outcome = match exit {
-            _ if interrupted => Outcome::Interrupted,
+            _ if interrupted || self.is_hung_up => Outcome::Interrupted,
             Exit::Code(0) => Outcome::Finished,
             _ => Outcome::Failed,
         };

@@ -2,10 +2,10 @@
 
 use super::Interpreter;
 use crate::harness::{Definition, Kind, evidence_of};
-use crate::state::{Evidence, Observation, Source, State, Time};
+use crate::state::{Evidence, Observation, Relay, Source, State, Time};
 use crate::stream::Report;
 use crate::supervisor::agent::words;
-use crate::supervisor::far::FarTitle;
+
 use crate::text::clean;
 use crate::title::topic;
 
@@ -31,7 +31,7 @@ impl Interpreter {
 
     pub(super) fn reset(&mut self, now: Time) {
         self.agent.tracker().report("", None, "", now);
-        self.agent.focused = None;
+        self.agent.presence.end_focus_reports();
         if self.root.state.is_some() {
             self.clear_root(now);
         }
@@ -73,34 +73,6 @@ impl Interpreter {
         true
     }
 
-    /// Returns whether it is a title of ray-wrap's.
-    fn read_far_title(&mut self, title: &str, now: Time) -> bool {
-        let far = FarTitle::parse(title, &self.settings.title.states);
-        if !self.root.wrapper.is_empty() || far.state == State::Idle && !self.has_far_title {
-            return false;
-        }
-        self.has_far_title = true;
-        self.borrow_name(far.name);
-        let labels = self.agent.labels();
-        (labels.title, labels.relays) = (far.rest.to_owned(), "title".to_owned());
-        let evidence = evidence_of(far.state);
-        if self.title.1.replace(evidence.clone()).as_ref() != Some(&evidence) {
-            self.agent.observe(
-                Observation::new(Source::Screen, Evidence::Shows(None), ""),
-                "",
-                &self.settings,
-                now,
-            );
-            self.agent.observe(
-                Observation::new(Source::Report, evidence, "far title"),
-                title,
-                &self.settings,
-                now,
-            );
-        }
-        true
-    }
-
     pub(super) fn report(&mut self, report: &Report, now: Time) {
         let by_app =
             |app: &str| self.catalog.find(app, |definition| definition.app.as_deref() == Some(app));
@@ -134,7 +106,8 @@ impl Interpreter {
                         self.agent.labels().harness.clone_from(&report.app);
                     }
                 }
-                self.agent.labels().relays.clone_from(&report.wrapper);
+                self.agent.labels().relay =
+                    (!report.wrapper.is_empty()).then(|| Relay::Wrapper(report.wrapper.clone()));
                 let mut observation =
                     Observation::new(Source::Report, evidence_of(state), "report")
                         .saying(message, String::new());
@@ -159,11 +132,11 @@ impl Interpreter {
             self.borrow_name("");
             let program = self.agent.program().to_owned();
             let labels = self.agent.labels();
-            (labels.harness, labels.relays) = (program, String::new());
+            (labels.harness, labels.relay, labels.far_windows) = (program, None, Vec::new());
         }
     }
 
-    fn clear_root(&mut self, now: Time) {
+    pub(super) fn clear_root(&mut self, now: Time) {
         self.forget_root();
         for evidence in [evidence_of(State::Idle), Evidence::Shows(None)] {
             self.agent.observe(

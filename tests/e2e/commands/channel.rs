@@ -106,7 +106,7 @@ fn only_the_user_can_reach_the_channel_and_it_goes_with_the_wrapper() {
     let listing =
         machine.ok(r#"ray-wrap -- sh -c 'ls -ld $RAY_WRAP_CHANNEL "${RAY_WRAP_CHANNEL%/*}"'"#);
     assert!(listing.contains("prw-------") && listing.contains("drwx------"), "{listing}");
-    assert_eq!(runtime_files(&machine), 0);
+    assert_eq!(runtime_files(&machine), [""; 0]);
 }
 
 #[test]

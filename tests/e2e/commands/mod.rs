@@ -1,11 +1,12 @@
 //! Titles, states and the commands around them.
 
+pub mod attention;
 mod channel;
 mod config;
 mod doctor;
 mod files;
 mod manual;
-mod notifications;
+pub mod notifications;
 mod phases;
 mod recordings;
 mod reports;
@@ -13,6 +14,6 @@ mod sandboxes;
 mod scripting;
 mod setup;
 mod signal;
-mod status;
+pub mod status;
 mod title;
 mod upgrade;

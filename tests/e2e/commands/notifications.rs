@@ -82,3 +82,50 @@ fn the_exit_is_not_lost_to_the_rate_limit() {
     terminal.send("exit 3\n");
     terminal.expect("\x1b]9;proj: error — exit 3");
 }
+
+/// The block of the manual's recipes that follows this heading.
+pub fn recipe(heading: &str) -> &'static str {
+    let section = include_str!("../../../docs/recipes.md").split_once(heading).unwrap().1;
+    section.split("```").nth(1).unwrap().split_once('\n').unwrap().1
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn auto_falls_back_on_the_desktop_and_then_on_the_bell() {
+    let machine = Machine::new();
+    machine.config("notifications.enabled = true");
+    machine.program("notify-send", r#"printf '[%s]' "$@" >>calls; exit 1"#);
+    machine.program("osascript", r#"printf '[%s]' "$@" >>calls; exit 1"#);
+    let script = r#"ray-wrap -- sh -c 'ray-wrap signal error --message "-a <b>"; cat'"#;
+    machine.terminal(&format!("DISPLAY=:9 SSH_CONNECTION=x exec {script}")).expect("\x1b\\\x07");
+    assert_eq!(machine.peek("calls"), None);
+    machine.terminal(&format!("DISPLAY=:9 exec {script}")).expect("\x1b\\\x07");
+    assert!(machine.read("calls").contains("[proj: error][-a "));
+}
+
+#[test]
+fn the_recipe_for_a_phone_sends_only_the_reminder() {
+    use std::io::{BufRead, BufReader, Read};
+    if crate::support::lacks("curl") {
+        return;
+    }
+    let (machine, service) = (Machine::new(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
+    machine.config(
+        &recipe("## A reminder on your phone")
+            .replace("remind-seconds = 120", "remind-seconds = 0.1"),
+    );
+    machine.write(
+        "~/.config/ray-wrap/phone",
+        format!("url = \"http://{}/topic\"\n", service.local_addr().unwrap()),
+    );
+    let _api = super::status::agent(&machine, "api", r"question --message '@/etc/passwd C:\temp'");
+    let mut request = BufReader::new(service.accept().unwrap().0);
+    let headers: Vec<String> =
+        request.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
+    let text = r"api: question - @/etc/passwd C:\temp";
+    let mut body = vec![0; text.len()];
+    request.read_exact(&mut body).unwrap();
+    assert_eq!((headers[0].as_str(), &body[..]), ("POST /topic HTTP/1.1", text.as_bytes()));
+    service.set_nonblocking(true).unwrap();
+    assert!(service.accept().is_err(), "the first notification was sent too");
+}

@@ -95,22 +95,6 @@ fn past_256_records_the_oldest_goes() {
 }
 
 #[test]
-fn done_expires_but_not_while_the_terminal_is_in_the_background() {
-    let machine = Machine::new();
-    machine.config("title.done-ttl-seconds = 0.1");
-    let mut terminal = machine.terminal(
-        r"exec ray-wrap -- sh -c 'stty raw -echo; printf \\033[?1004hready; head -c 3 >/dev/null
-            ray-wrap signal done; ray-wrap wait --for idle --timeout 0.5; echo waited $?; exec cat'",
-    );
-    terminal.expect("ready");
-    terminal.send("\x1b[O");
-    terminal.expect("waited 124");
-    terminal.expect_title("✓ proj");
-    terminal.send("\x1b[I");
-    terminal.expect_title("proj");
-}
-
-#[test]
 fn without_done_until_seen_it_expires_unseen() {
     let machine = Machine::new();
     machine.config("title.done-ttl-seconds = 0.1\ntitle.done-until-seen = false");

@@ -124,3 +124,19 @@ fn watchers_outlive_the_runtime_directory() {
     assert_eq!(wait.wait().exit_status(), Some(0));
     watch.expect("!1");
 }
+
+#[test]
+fn the_recipe_for_several_agents_handles_each_result_once() {
+    if crate::support::lacks("jq") {
+        return;
+    }
+    let machine = Machine::new();
+    let mut agents = [("a", "done --message One"), ("b", "error --message Two"), ("c", "working")]
+        .map(|(name, signal)| agent(&machine, name, signal));
+    machine.program("recipe", super::notifications::recipe("## Each result, once"));
+    let mut recipe = machine.terminal("exec recipe");
+    recipe.expect("b: error: Two\r\na: done: One\r\n");
+    agents[2].run("ray-wrap signal done --message Three");
+    recipe.expect("c: done: Three\r\n");
+    assert_eq!(recipe.text().lines().count(), 3);
+}

@@ -147,3 +147,56 @@ fn screen_that_was_started_elsewhere_and_attached_in_xterm() {
     desktop.spawn("xterm -e screen -r work");
     desktop.visits_both();
 }
+
+#[test]
+#[ignore = "needs a desktop's programs"]
+fn a_real_daemon_shows_the_text_as_text_until_the_state_ends() {
+    let Some(mut desktop) = Desktop::start("dunst").filter(|_| !lacks("notify-send")) else {
+        return;
+    };
+    desktop
+        .machine
+        .write("dunstrc", "[global]\nmarkup = full\nformat = %b\n[urgency_normal]\ntimeout = 0\n");
+    desktop.spawn("stdbuf -oL dunst -print -conf dunstrc");
+    let shown = format!("{}; dunstctl count displayed", desktop.variables);
+    let Desktop { machine, variables, .. } = &desktop;
+    let has_name = format!(
+        "{variables}; dbus-send --session --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus.ListNames"
+    );
+    eventually("dunst had started", || machine.ok(&has_name).contains("Notifications"));
+    let recipe = crate::commands::notifications::recipe("## A notification that jumps");
+    for (count, config) in [(1, "notifications.enabled = true"), (2, recipe)] {
+        machine.config(config);
+        let mut agent = machine.terminal(&format!(r#"{variables}; exec ray-wrap -- sh -c 'ray-wrap signal question --message "Edit <file> & C:\\temp"; read -r _; ray-wrap signal working; cat'"#));
+        let body = r"body: 'Edit &lt;file&gt; &amp; C:\temp'";
+        eventually("it was shown", || {
+            machine.read("log").matches(body).count() == count && machine.ok(&shown) == "1\n"
+        });
+        if count == 1 {
+            agent.send("\r");
+            eventually("it was taken down", || machine.ok(&shown) == "0\n");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs a desktop's programs"]
+fn the_exit_state_outlasts_kittys_shell_integration() {
+    for shell in ["bash", "zsh", "fish"] {
+        let Some(mut desktop) = Desktop::start("kitty").filter(|_| !lacks(shell)) else { return };
+        desktop.machine.write("~/.zshrc", "");
+        desktop.spawn(&format!("kitty -o shell={shell}"));
+        desktop.expect_active("proj");
+        let type_in = |line: &str| {
+            desktop.machine.ok(&format!("{}; xdotool type '{line}\n'", desktop.variables))
+        };
+        type_in("ray-wrap --name build -- false");
+        eventually("the prompt was over", || {
+            desktop.machine.sh(r#"grep '"quiet":{' ~/run/ray-wrap/*.json"#).code == Some(0)
+        });
+        desktop.expect_active("! build");
+        type_in("true");
+        desktop.expect_active("proj");
+        assert!(desktop.machine.status().is_empty());
+    }
+}

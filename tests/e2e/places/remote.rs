@@ -99,3 +99,62 @@ fn a_log_that_is_shown_moves_no_agent_and_leaves_no_state() {
     shell.send("cat log; ray-wrap step over\r");
     shell.expect_title("idle proj over");
 }
+
+#[test]
+fn each_far_window_that_needs_the_user_counts_here() {
+    use crate::commands::attention::{LOGGED, expect_told};
+    let (near, far) = (Machine::new(), Machine::new());
+    let Some((_sshd, ssh)) = server(&near, &far).filter(|_| !lacks("tmux")) else { return };
+    near.config(&format!("focus.command = ['sh', '-c', 'echo $RAY_WRAP_NAME >went']\n{LOGGED}"));
+    near.write(".git/HEAD", "ref: refs/heads/near\n");
+    let windows = ["login", "cart", "docs"].map(|name| format!("ray-wrap --name {name} -- cat"));
+    let start = format!(
+        r"tmux -S ~/socket -f /dev/null new {} \; set -g exit-unattached on",
+        windows.join(r" \; neww -d ")
+    );
+    let mut terminal = near.terminal(&format!("exec ray-wrap -- {ssh} '{start}'"));
+    terminal.expect_title("● login");
+    eventually("all had started", || far.status().len() == 3);
+    let in_far_tmux = |command: &str| far.ok(&format!("tmux -S ~/socket {command}"));
+    in_far_tmux("run 'ray-wrap signal question --pane %1; ray-wrap signal error --pane %2'");
+    terminal.expect_title("● [!2 ❓1] login");
+    eventually("they were listed", || near.ok("ray-wrap status --summary") == "!1 ❓1 ●1\n");
+    for row in near.status() {
+        assert!(
+            row["host"] == "127.0.0.1" && row["branch"].is_null() && row["directory"].is_null(),
+            "{row}"
+        );
+    }
+    near.ok("ray-wrap next");
+    assert_eq!(near.read("went"), "127.0.0.1:2\n");
+    eventually("both were told", || {
+        near.peek("~/told").is_some_and(|told| told.lines().count() == 2)
+    });
+    // Going to a window and leaving it again is no news.
+    for (window, title) in [(2, "! [❓1] docs"), (0, "● [!2 ❓1] login")] {
+        in_far_tmux(&format!("select-window -t :{window}"));
+        terminal.expect_title(title);
+    }
+    let told = near.read("~/told");
+    in_far_tmux("run 'ray-wrap signal question --pane %0'");
+    expect_told(&near, &format!("{told}login question\n"));
+}
+
+#[test]
+fn an_agent_in_a_tmux_under_a_wrapper_is_listed_and_told_of_once() {
+    use crate::commands::attention::{LOGGED, expect_told};
+    if lacks("tmux") {
+        return;
+    }
+    let machine = Machine::new();
+    machine.config(LOGGED);
+    let agent = "ray-wrap --name api -- sh -c 'ray-wrap signal question; cat'";
+    let mut terminal = machine.terminal(&format!(r"exec ray-wrap -- tmux -S ~/socket -f /dev/null new -n zero cat \; set -g exit-unattached on \; neww -d {agent}"));
+    terminal.expect_title("[❓1] zero");
+    eventually(
+        "it was listed once",
+        || matches!(&machine.status()[..], [api] if api["name"] == "api"),
+    );
+    let _later = crate::commands::status::agent(&machine, "later", "error");
+    expect_told(&machine, "api question\nlater error\n");
+}

@@ -13,7 +13,7 @@ fn exit_codes_pass() {
         assert_eq!(machine.terminal(&script).wait().exit_status(), Some(code));
         assert_eq!(machine.sh(&script).code, Some(code));
     }
-    assert_eq!(runtime_files(&machine), 0);
+    assert_eq!(runtime_files(&machine), [""; 0]);
 }
 
 #[test]

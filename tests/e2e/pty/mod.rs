@@ -10,7 +10,7 @@ mod keys;
 mod lookup;
 pub mod probe;
 mod redirection;
-mod shell;
+pub mod shell;
 mod signals;
 mod size;
 mod terminal_faults;

@@ -89,10 +89,10 @@ pub fn same_both_ways(machine: &Machine, script: &str) -> String {
 }
 
 /// Apart from the exit states, which are kept for a minute, and the note of a tmux server's socket.
-pub fn runtime_files(machine: &Machine) -> usize {
+pub fn runtime_files(machine: &Machine) -> Vec<String> {
     let directories = ["~/run/ray-wrap", "~/run/private-ray-wrap"].map(|path| machine.path(path));
     assert!(directories[0].is_dir());
     let files = directories.iter().flat_map(std::fs::read_dir).flatten().flatten();
     let names = files.map(|file| file.file_name().into_string().unwrap());
-    names.filter(|name| name != "ended" && !name.ends_with(".socket")).count()
+    names.filter(|name| name != "ended" && !name.ends_with(".socket")).collect()
 }

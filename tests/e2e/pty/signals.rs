@@ -113,7 +113,7 @@ fn closing_the_window_leaves_nothing_running() {
         eventually(&format!("all of {command} ended"), || {
             processes.iter().all(|&pid| has_ended(&machine, pid))
         });
-        assert_eq!(runtime_files(&machine), 0, "{command}");
+        assert_eq!(runtime_files(&machine), [""; 0], "{command}");
     }
 }
 

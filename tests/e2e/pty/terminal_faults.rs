@@ -19,7 +19,7 @@ fn a_program_that_survives_the_hang_up_gets_errors_and_its_exit_code_passes() {
     terminal.expect("ready");
     terminal.master = None;
     assert_eq!(terminal.wait().exit_status(), Some(7));
-    assert_eq!(runtime_files(&machine), 0);
+    assert_eq!(runtime_files(&machine), [""; 0]);
 }
 
 /// Returns when the terminal, which reads nothing, has let every queue fill up. The program
@@ -79,7 +79,8 @@ fn ctrl_c_ends_the_wait_for_a_terminal_that_reads_nothing() {
 
 /// On macOS a session leader's exit itself waits for the terminal, so the files have to tell.
 fn has_ended_or_drains(machine: &Machine, terminal: &Terminal) -> bool {
-    runtime_files(machine) == 0 && (cfg!(target_os = "macos") || has_ended(machine, terminal.pid))
+    runtime_files(machine).is_empty()
+        && (cfg!(target_os = "macos") || has_ended(machine, terminal.pid))
 }
 
 #[test]
@@ -120,7 +121,7 @@ fn a_killed_wrapper_leaves_a_usable_terminal_no_program_and_no_files() {
     terminal.expect_title("");
     terminal.until("all ended", |_| has_ended(&machine, program) && has_ended(&machine, leader));
     assert!(!is_raw(&terminal));
-    assert_eq!(runtime_files(&machine), 0);
+    assert_eq!(runtime_files(&machine), [""; 0]);
 }
 
 #[test]
@@ -161,6 +162,6 @@ fn a_fault_in_the_inference_stops_only_the_title() {
         terminal.send("exit 5\n");
         terminal.expect("an internal error stopped the title");
         assert_eq!(terminal.wait().exit_status(), Some(5));
-        assert_eq!(runtime_files(&machine), 0);
+        assert_eq!(runtime_files(&machine), [""; 0]);
     }
 }

@@ -102,8 +102,11 @@ fn done_waits_while_hidden_and_then_expires_with_or_without_a_wrapper() {
     tmux.signal(&signalled, "done");
     tmux.type_in(&wrapped, "ray-wrap signal done");
     tmux.client.expect_title("[✓1 ✓2] zero");
-    // This one's expiry shows that the time has passed for the others too.
+    // Being in the current window is not being seen. This one's expiry after a key shows that the
+    // time has passed for the others too.
     tmux.signal("%0", "done");
+    tmux.client.expect_title("✓ [✓1 ✓2] proj");
+    tmux.type_until("%0", "[✓1 ✓2] proj");
     tmux.client.expect_title("[✓1 ✓2] proj");
     tmux.run("select-window -t :1");
     tmux.client.expect_title("[✓2] proj");

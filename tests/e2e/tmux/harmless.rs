@@ -39,7 +39,7 @@ fn with_titles_off_no_symbol_and_no_file_is_left() {
     tmux.type_in("%0", "exit");
     tmux.client.expect_title("zero");
     eventually("the options were as before", || tmux.options() == before);
-    eventually("the files were gone", || runtime_files(&tmux.machine) == 0);
+    eventually("the files were gone", || runtime_files(&tmux.machine).is_empty());
 }
 
 #[test]

@@ -54,6 +54,19 @@ impl Tmux {
         self.run(&format!("load-buffer ~/line \\; paste-buffer -d -t {pane}"));
     }
 
+    /// Keeps typing, since whatever waits for a key in that pane may not have started yet.
+    #[track_caller]
+    fn type_until(&mut self, pane: &str, title: &str) {
+        let (machine, mut polls) = (&self.machine, 0);
+        self.client.until(&format!("the title was {title:?}"), |client| {
+            polls += 1;
+            if polls % 30 == 1 {
+                machine.ok(&format!("{TMUX} send-keys -t {pane} Enter"));
+            }
+            client.titles().last().is_some_and(|last| last == title)
+        });
+    }
+
     /// The variables of a process in that pane, as a prefix for a shell command.
     fn inside(&self, pane: &str) -> String {
         format!("export TMUX=$HOME/socket,{},0 TMUX_PANE={pane};", self.pid.as_raw_nonzero())

@@ -3,7 +3,7 @@
 use super::{MENU_DELAY, ScreenReader, is_within};
 use crate::harness::read::rules::Match;
 use crate::harness::{Keyboard, Kind, Meaning, Situation};
-use crate::screen::{Dialog, Layout};
+use crate::screen::{CUT, Dialog, Layout};
 use crate::state::Activity::Blocked;
 use crate::state::{Cue, QuestionKind, Time};
 use crate::text::{clean, clean_lines};
@@ -88,7 +88,7 @@ impl ScreenReader {
                             .filter(|start| start.len() > 2)
                             .unwrap_or(row)
                     })
-                    .or(rows.first().copied())
+                    .or(rows.iter().copied().find(|&row| row != CUT))
                     .unwrap_or_default(),
             ),
             detail: clean_lines(&rows.join("\n")),

@@ -1,0 +1,109 @@
+//! The one meaning of *seen*. The user has seen a state if, after it began, they have pressed a key
+//! or used the mouse in its terminal, or have arrived there and stayed for a second.
+//!
+//! A terminal that merely has the focus has not been looked at: its user may be at lunch.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::Time;
+
+/// A shorter stay is only a glance, as on the way to another tab.
+const STAY: Duration = Duration::from_secs(1);
+
+/// How long after a key the user counts as still looking, when a program ends.
+pub const ATTENTION_SPAN: Duration = Duration::from_secs(2);
+
+/// Where the terminal stands on the user's screen, from the least to the most prominent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Visibility {
+    #[default]
+    Unknown,
+    Hidden,
+    /// Its tmux window is the current one, but the outer terminal may be in the background.
+    Shown,
+    /// Recordings may have it under its other name.
+    #[serde(alias = "watched")]
+    Focused,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Presence {
+    /// What tmux says, which outranks the terminal's own reports.
+    in_tmux: Option<Visibility>,
+    /// The last focus report, and whether the program has turned those off since.
+    has_focus: Option<bool>,
+    is_focus_stale: bool,
+    /// An arrival whose second has yet to pass.
+    arrived: Option<Time>,
+    last_look: Option<Time>,
+}
+
+impl Presence {
+    pub fn visibility(&self) -> Visibility {
+        self.in_tmux.unwrap_or(match self.has_focus.filter(|_| !self.is_focus_stale) {
+            Some(true) => Visibility::Focused,
+            Some(false) => Visibility::Hidden,
+            None => Visibility::Unknown,
+        })
+    }
+
+    /// The last time at which the user is known to have looked.
+    pub fn last_look(&self) -> Option<Time> {
+        self.last_look
+    }
+
+    pub fn has_seen(&self, since: Time) -> bool {
+        self.last_look > Some(since)
+    }
+
+    /// Whether the user has been here so lately that they see what happens now.
+    pub fn is_attending(&self, now: Time) -> bool {
+        self.last_look.is_some_and(|look| now <= look + ATTENTION_SPAN)
+    }
+
+    /// A key or the mouse.
+    pub fn touch(&mut self, now: Time) {
+        (self.last_look, self.arrived) = (Some(now), None);
+        self.has_focus = self.has_focus.map(|_| true);
+    }
+
+    pub fn focus(&mut self, has_focus: bool, now: Time) {
+        // Some terminals repeat the focus whenever a program asks for reports, and tmux always does.
+        let is_news = self.has_focus.replace(has_focus) != Some(has_focus);
+        self.is_focus_stale = false;
+        if is_news && self.in_tmux.is_none() {
+            self.move_about(has_focus, now);
+        }
+    }
+
+    pub fn end_focus_reports(&mut self) {
+        self.is_focus_stale = true;
+    }
+
+    pub fn show_in_tmux(&mut self, visibility: Visibility, now: Time) {
+        match self.in_tmux.replace(visibility) {
+            // The first word from tmux tells of no move.
+            None => self.arrived = None,
+            Some(before) if visibility > before => self.move_about(true, now),
+            Some(_) if visibility == Visibility::Hidden => self.move_about(false, now),
+            Some(_) => {}
+        }
+    }
+
+    /// When to call `advance`.
+    pub fn deadline(&self) -> Option<Time> {
+        Some(self.arrived? + STAY)
+    }
+
+    pub fn advance(&mut self, now: Time) {
+        self.last_look = self.arrived.take_if(|arrived| *arrived + STAY <= now).max(self.last_look);
+    }
+
+    fn move_about(&mut self, arrives: bool, now: Time) {
+        self.advance(now);
+        self.arrived = arrives.then_some(now);
+    }
+}

@@ -1,0 +1,120 @@
+//! Reads a title that ray-wrap has had tmux write, here or on another machine. tmux passes no
+//! status report on, so that is all which reaches a wrapper around its client.
+
+use super::Interpreter;
+use crate::harness::evidence_of;
+use crate::settings::Symbols;
+use crate::state::{Evidence, FarWindow, Observation, Relay, Source, State, Time};
+
+/// More than a title has room for.
+const WINDOW_LIMIT: usize = 64;
+
+struct FarTitle<'a> {
+    state: State,
+    /// The other windows that need the user, by their index.
+    windows: Vec<(u32, State)>,
+    name: &'a str,
+    rest: &'a str,
+}
+
+impl<'a> FarTitle<'a> {
+    /// In the default format, with the user's own symbols or the default ones.
+    fn parse(title: &'a str, own: &Symbols) -> Self {
+        let (state, text) =
+            after_symbol(title, own, |symbol| symbol).unwrap_or((State::Idle, title));
+        let window = |mark| {
+            let (state, index) = after_symbol(mark, own, str::trim)?;
+            Some((index.parse().ok()?, state))
+        };
+        let listed = text.strip_prefix('[').and_then(|text| text.split_once(']'));
+        let (windows, text) = listed
+            .and_then(|(marks, rest)| {
+                Some((
+                    marks
+                        .split(' ')
+                        .take_while(|&mark| mark != "|")
+                        .take(WINDOW_LIMIT)
+                        .map(window)
+                        .collect::<Option<_>>()?,
+                    rest.trim_start(),
+                ))
+            })
+            .unwrap_or((Vec::new(), text));
+        let (head, rest) = text.split_once(" — ").unwrap_or((text, ""));
+        let name = head.rsplit_once(" - ").map_or(head, |(name, _phase)| name);
+        Self { state, windows, name, rest }
+    }
+}
+
+fn after_symbol<'a>(
+    text: &'a str,
+    own: &Symbols,
+    form: fn(&str) -> &str,
+) -> Option<(State, &'a str)> {
+    let usual = Symbols::default();
+    let mut symbols =
+        State::ALL.into_iter().flat_map(|state| [(state, own.of(state)), (state, usual.of(state))]);
+    symbols.find_map(|(state, symbol)| {
+        Some((state, text.strip_prefix(form(symbol)).filter(|_| !symbol.trim().is_empty())?))
+    })
+}
+
+impl Interpreter {
+    /// Returns whether it is a title of ray-wrap's.
+    pub(super) fn read_far_title(&mut self, title: &str, now: Time) -> bool {
+        let far = FarTitle::parse(title, &self.settings.title.states);
+        let is_plain = far.state == State::Idle && far.windows.is_empty();
+        if !self.root.wrapper.is_empty() || is_plain && !self.has_far_title {
+            return false;
+        }
+        self.has_far_title = true;
+        let (is_local, before) = (self.job == "tmux", self.agent.summary().clone());
+        // A state that only moves between the current window and the list is the user's switch.
+        let has_left_list = before
+            .far_windows
+            .iter()
+            .any(|old| old.state == far.state && !far.windows.contains(&(old.index, old.state)));
+        let has_moved_on = far.state != before.state || far.name != before.name || has_left_list;
+        let window = |&(index, state): &(u32, State)| {
+            let known =
+                before.far_windows.iter().find(|old| (old.index, old.state) == (index, state));
+            let is_news = !(state == before.state && has_moved_on);
+            known.cloned().unwrap_or(FarWindow {
+                index,
+                state,
+                since: now,
+                is_news,
+                is_dismissed: false,
+            })
+        };
+        self.borrow_name(far.name);
+        let labels = self.agent.labels();
+        (labels.title, labels.relay) = (far.rest.to_owned(), Some(Relay::Tmux { is_local }));
+        labels.far_windows = far.windows.iter().map(window).collect();
+        let evidence = evidence_of(far.state);
+        if self.title.1.replace(evidence.clone()).as_ref() != Some(&evidence) {
+            let silence = Observation::new(Source::Screen, Evidence::Shows(None), "");
+            self.agent.observe(silence, "", &self.settings, now);
+            let told = Observation::new(Source::Report, evidence, "far title");
+            self.agent.observe(told, title, &self.settings, now);
+            if has_left_list {
+                // They come to it just after it has begun here.
+                self.agent.presence.touch(now + Time::from_nanos(1));
+            }
+        }
+        true
+    }
+
+    /// tmux draws on the alternate screen. Returns whether its title has now stopped counting.
+    pub(super) fn notice_far_tmux_gone(&mut self, is_alternate: bool, now: Time) -> bool {
+        let was_alternate = self.screen.as_ref().is_some_and(|(view, _)| view.is_alternate);
+        let summary = self.agent.summary();
+        let says_nothing = summary.state == State::Idle && summary.far_windows.is_empty();
+        let has_gone = self.has_far_title && !is_alternate && (was_alternate || says_nothing);
+        if has_gone {
+            self.title.1 = None;
+            self.clear_root(now);
+        }
+        has_gone
+    }
+}
