@@ -17,6 +17,7 @@ mod notify;
 mod os;
 #[allow(unsafe_code)]
 mod pty;
+mod resume;
 mod screen;
 mod settings;
 mod setup;

@@ -7,6 +7,7 @@ mod doctor;
 mod explain;
 mod harnesses;
 mod hook;
+mod init;
 mod late_reply;
 mod manual;
 mod next;
@@ -14,6 +15,7 @@ mod phase;
 mod refresh;
 mod rename;
 mod replay;
+mod resume;
 mod select;
 mod setup;
 mod signal;
@@ -29,7 +31,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::config::Config;
 use crate::live::aftermath;
@@ -40,25 +42,21 @@ const WRONG_CALL: u8 = 2;
 /// Names under which the binary acts as one of its commands.
 const ALIASES: [(&str, &str); 2] = [("aibox-agent-signal", "signal"), ("cc-title", "title")];
 
-const HELP: &str = "\
-{about}
-
-{usage-heading} {usage}
-
-Commands:
-{subcommands}
-
-Options:
-{options}
-
-Examples:
-  ray-wrap -- claude
-  ray-wrap --name api -- cargo test
-  ray-wrap help status";
+/// The commands as `--help` lists them.
+const GROUPS: [(&str, &[&str]); 4] = [
+    ("Every day", &["status", "next", "resume", "dismiss", "mute", "rename"]),
+    ("Setting up", &["init", "doctor", "config", "setup", "completions", "man"]),
+    ("For scripts and agents", &["wait", "signal", "phase", "title", "step", "hook"]),
+    ("When a state is wrong", &["explain", "replay", "harnesses"]),
+];
+const EXAMPLES: &str = r#"Examples:
+  eval "$(ray-wrap init zsh)"        wrap every agent that you type by name
+  ray-wrap --name api -- cargo test  wrap any one program
+  ray-wrap help status"#;
 
 /// Runs a coding agent and keeps the tab title true: working, question, done, error
 #[derive(Parser)]
-#[command(name = "ray-wrap", bin_name = "ray-wrap", version, help_template = HELP)]
+#[command(name = "ray-wrap", bin_name = "ray-wrap", version)]
 #[command(override_usage = "ray-wrap [OPTIONS] [--] CMD [ARG]...  |  ray-wrap COMMAND")]
 #[command(arg_required_else_help = true)]
 struct Cli {
@@ -79,6 +77,10 @@ enum Command {
     Status(status::Arguments),
     /// Go to the pane, tab and window of an agent that needs you
     Next(next::Arguments),
+    /// Bring back conversations that were cut off
+    Resume(resume::Arguments),
+    /// Print the shell code that wraps every installed agent
+    Init(init::Arguments),
     /// Count an agent's error or result as dealt with
     Dismiss(attention::DismissArguments),
     /// Keep an agent from asking for you
@@ -179,13 +181,20 @@ fn run_helper(name: &str) -> Option<ExitCode> {
 }
 
 fn parse(words: &[OsString]) -> Result<Cli, clap::Error> {
-    match words {
-        // The usual call has nothing to parse, and building the parser is a twentieth of a start.
-        [_, dashes, program @ ..] if dashes == "--" && !program.is_empty() => {
-            Ok(Cli { wrap: wrap::Arguments::of(program), config: None, command: None })
+    let cli = Cli::command();
+    let mut template = "{about}\n\n{usage-heading} {usage}\n".to_owned();
+    for (heading, names) in GROUPS {
+        template += &format!("\n{heading}:\n");
+        for command in names.iter().filter_map(|name| cli.find_subcommand(name)) {
+            template += &format!(
+                "  {:13}{}\n",
+                command.get_name(),
+                command.get_about().unwrap_or_default()
+            );
         }
-        _ => Cli::try_parse_from(words),
     }
+    let template = format!("{template}\nOptions:\n{{options}}\n\n{EXAMPLES}");
+    Cli::from_arg_matches_mut(&mut cli.help_template(template).try_get_matches_from(words)?)
 }
 
 fn run(Cli { wrap, config, command }: Cli) -> Result<ExitCode> {
@@ -213,6 +222,8 @@ fn run(Cli { wrap, config, command }: Cli) -> Result<ExitCode> {
         Command::Completions(arguments) => manual::completions(&arguments),
         Command::Man => manual::man(),
         Command::TmuxRefresh(arguments) => refresh::run(arguments),
+        Command::Resume(arguments) => resume::run(&arguments),
+        Command::Init(arguments) => init::run(&arguments),
         Command::Dismiss(arguments) => attention::run_dismiss(&arguments),
         Command::Mute(arguments) => attention::run_mute(&arguments),
         Command::Config(arguments) => config::run(&arguments, &wrap, config_file),
@@ -226,7 +237,7 @@ fn alias(program: &OsStr) -> Option<&'static str> {
 
 /// The command that a word which names no program may be a slip for.
 fn nearest_command(word: &str) -> Option<String> {
-    let cli = <Cli as clap::CommandFactory>::command();
+    let cli = Cli::command();
     let names =
         cli.get_subcommands().filter(|command| !command.is_hide_set()).map(clap::Command::get_name);
     let slips = names.map(|name| (strsim::osa_distance(word, name), name));
@@ -257,4 +268,23 @@ fn say_styled(text: &str) -> io::Result<()> {
 /// Text for a title, from an argument that need not be UTF-8.
 fn text_of(argument: &OsStr) -> String {
     crate::text::clean(&argument.to_string_lossy())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_command_is_in_one_group_of_the_help() {
+        let cli = Cli::command();
+        let mut commands: Vec<&str> = cli
+            .get_subcommands()
+            .filter(|command| !command.is_hide_set())
+            .map(clap::Command::get_name)
+            .collect();
+        let mut grouped = GROUPS.map(|(_, names)| names).concat();
+        commands.sort_unstable();
+        grouped.sort_unstable();
+        assert_eq!(commands, grouped);
+    }
 }

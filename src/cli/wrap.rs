@@ -42,6 +42,9 @@ pub struct Arguments {
     /// Record the session as asciicast
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    /// The entry that `resume` has this run take up
+    #[arg(long, hide = true)]
+    resumes: Option<String>,
     /// The program and its arguments
     #[arg(value_name = "CMD", trailing_var_arg = true)]
     program: Vec<OsString>,
@@ -53,8 +56,22 @@ fn on_exit() -> impl TypedValueParser<Value = OnExit> {
 }
 
 impl Arguments {
-    pub fn of(program: &[OsString]) -> Self {
-        Self { program: program.to_vec(), ..Self::default() }
+    /// Those that a resumed run gets again. Its name may change, and is kept apart.
+    fn lasting_flags(&self, config: &Config) -> Vec<String> {
+        let word = |on_exit: OnExit| format!("{on_exit:?}").to_lowercase();
+        let file = config
+            .named_file
+            .as_ref()
+            .and_then(|_| config.users_file())
+            .filter(|file| file.is_file());
+        let flags = [
+            file.map(|file| format!("--config={}", file.display())),
+            self.format.clone().map(|format| format!("--format={}", String::from(format))),
+            self.on_exit.map(|on_exit| format!("--on-exit={}", word(on_exit))),
+            self.no_hooks.then(|| "--no-hooks".to_owned()),
+            self.phases.then(|| "--phases".to_owned()),
+        ];
+        flags.into_iter().flatten().collect()
     }
 
     pub fn override_in(&self, config: &mut Config) {
@@ -97,6 +114,8 @@ pub fn run(arguments: Arguments, config_file: Option<&Path>) -> Result<ExitCode>
         (config.settings, catalog)
     };
     let request = Request {
+        lasting_flags: arguments.lasting_flags(&config),
+        resumes: arguments.resumes,
         catalog,
         reload: std::sync::Arc::new(reload),
         command: arguments.program,

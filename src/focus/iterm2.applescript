@@ -1,12 +1,13 @@
 on run argv
 	tell application id "com.googlecode.iterm2"
-		repeat with aWindow in windows
-			repeat with aTab in tabs of aWindow
-				repeat with aSession in sessions of aTab
+		-- `get`, or each window would be looked up anew by its place, which changes when one is selected.
+		repeat with aWindow in (get windows)
+			repeat with aTab in (get tabs of aWindow)
+				repeat with aSession in (get sessions of aTab)
 					if tty of aSession is (item 1 of argv) then
-						select aWindow
-						select aTab
 						select aSession
+						select aTab
+						select aWindow
 						activate
 						return
 					end if

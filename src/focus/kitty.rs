@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::os::unix::net::{SocketAddr, UnixStream};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
@@ -15,8 +15,17 @@ const READ_LIMIT: u64 = 1 << 20;
 
 pub fn focus(spot: &Spot) -> io::Result<()> {
     let window = format!("id:{}", spot.get("KITTY_WINDOW_ID").unwrap_or_default());
+    call(spot, "focus-window", &json!({ "match": window }))
+}
+
+pub fn open_tab(spot: &Spot, command: &[&str], directory: &Path) -> io::Result<()> {
+    let cwd = directory.to_string_lossy();
+    call(spot, "launch", &json!({ "args": command, "type": "tab", "cwd": cwd, "keep_focus": true }))
+}
+
+fn call(spot: &Spot, command: &str, payload: &serde_json::Value) -> io::Result<()> {
     let request = |no_response: bool| {
-        let body = json!({"cmd": "focus-window", "version": [0, 26, 0], "no_response": no_response, "payload": {"match": window}});
+        let body = json!({ "cmd": command, "version": [0, 26, 0], "no_response": no_response, "payload": payload });
         format!("\x1bP@kitty-cmd{body}\x1b\\")
     };
     let Some(address) = socket(spot) else {

@@ -13,12 +13,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 
-use crate::channel::Entry;
-use crate::os;
+use crate::channel::{Entry, Server};
 use crate::settings::{Focus, Notifications};
 use crate::state::Occasion;
 use crate::supervisor::Notice;
 use crate::title::{self, Surroundings};
+use crate::{os, tmux};
 use multiplexer::Multiplexer;
 use spot::Spot;
 
@@ -63,6 +63,15 @@ fn travel(entry: &Entry, title: &str, settings: &Focus) -> Result<()> {
         None => terminals::raise(&spot, title),
     };
     shortfall.and(raised)
+}
+
+/// Runs a command in a new window of the caller's tmux, or else in a new tab of its terminal.
+pub fn open_tab(command: &[&str], directory: &Path) -> Result<()> {
+    let spot = Spot::of_process(std::process::id() as i32, crate::pty::terminal_name());
+    match Server::of_caller() {
+        Some(server) => tmux::open_window(&server, command, directory),
+        None => terminals::open_tab(&spot, command, directory),
+    }
 }
 
 /// What `next` can do for an agent in the caller's own terminal, or why it cannot.

@@ -6,7 +6,7 @@ use std::process::Command;
 use crate::channel::{Entry, Pane, Runtime, Seat, Server};
 use crate::os::process::{Process, ProcessId};
 
-pub const VARIABLES: [&str; 29] = [
+pub const VARIABLES: [&str; 30] = [
     "TERM_PROGRAM",
     "TERM_SESSION_ID",
     "LC_TERMINAL",
@@ -24,6 +24,7 @@ pub const VARIABLES: [&str; 29] = [
     "GNOME_TERMINAL_SERVICE",
     "GNOME_TERMINAL_SCREEN",
     "WEZTERM_PANE",
+    "WEZTERM_EXECUTABLE_DIR",
     "WEZTERM_UNIX_SOCKET",
     "ITERM_SESSION_ID",
     "GHOSTTY_SURFACE_ID",
@@ -86,6 +87,15 @@ impl Spot {
     /// How far up the nearest ancestor is whose name begins like one of these.
     pub fn distance(&self, names: &[&str]) -> Option<usize> {
         self.ancestors.iter().position(|own| names.iter().any(|name| own.starts_with(name)))
+    }
+
+    /// Where to find a terminal's own program. Only WezTerm's AppImage puts itself on `PATH`.
+    pub fn program(&self, name: &str) -> String {
+        let beside =
+            self.get("WEZTERM_EXECUTABLE_DIR").map(|directory| format!("{directory}/{name}"));
+        beside
+            .filter(|path| name == "wezterm" && std::path::Path::new(path).is_file())
+            .unwrap_or_else(|| name.to_owned())
     }
 
     /// With this spot's variables in place of the caller's.

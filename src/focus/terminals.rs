@@ -1,6 +1,7 @@
 //! The terminals, one row each, and how a row is carried out.
 
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
+use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
@@ -179,9 +180,10 @@ pub fn raise(spot: &Spot, title: &str) -> Result<()> {
         Way::None => Ok(()),
         Way::Kitty => kitty::focus(spot),
         Way::Command([]) => Err(ErrorKind::Unsupported.into()),
-        Way::Command([program, words @ ..]) => {
-            run(spot.command(program).args(words.iter().map(|word| fill(word, spot)))).map(drop)
-        }
+        Way::Command([program, words @ ..]) => run(spot
+            .command(&spot.program(program))
+            .args(words.iter().map(|word| fill(word, spot))))
+        .map(drop),
         Way::AppleScript(script) => {
             let tty = spot.tty.as_deref().unwrap_or("/dev/null");
             // The title may hold the conversation's topic, and so is on no command line.
@@ -189,13 +191,41 @@ pub fn raise(spot: &Spot, title: &str) -> Result<()> {
                 .map(drop)
         }
     };
-    answer.map_err(|error| match error.kind() {
-        ErrorKind::TimedOut => anyhow!("{} does not answer", terminal.name),
-        _ => refusal(terminal),
-    })?;
+    answer.map_err(|error| failure(terminal, spot, &error))?;
     match spot.get("WINDOWID").filter(|_| !terminal.raises) {
         Some(window) => raise_window(spot, window),
         None => Ok(()),
+    }
+}
+
+pub fn open_tab(spot: &Spot, command: &[&str], directory: &Path) -> Result<()> {
+    let terminal = find(spot).ok().filter(|terminal| ["kitty", "WezTerm"].contains(&terminal.name));
+    let terminal = terminal.context("only tmux, kitty and WezTerm can be told to open one")?;
+    let answer = match terminal.tab {
+        Way::Kitty => kitty::open_tab(spot, command, directory),
+        _ => run(spot
+            .command(&spot.program("wezterm"))
+            .args(["cli", "spawn", "--cwd"])
+            .arg(directory)
+            .arg("--")
+            .args(command))
+        .map(drop),
+    };
+    answer.map_err(|error| failure(terminal, spot, &error))
+}
+
+fn failure(terminal: &Terminal, spot: &Spot, error: &io::Error) -> anyhow::Error {
+    let words = os::describe(error);
+    match (error.kind(), &terminal.tab) {
+        (ErrorKind::TimedOut, _) => anyhow!("{} does not answer", terminal.name),
+        // Only that code means that Automation is not allowed.
+        (ErrorKind::Other, Way::AppleScript(_)) if !words.contains("(-1743)") => {
+            anyhow!("{}: {words}", terminal.name)
+        }
+        (ErrorKind::Other, Way::Command(_)) => {
+            anyhow!("{} (it says: {words})", refusal(terminal, spot))
+        }
+        _ => refusal(terminal, spot),
     }
 }
 
@@ -224,18 +254,18 @@ pub fn check(spot: &Spot) -> Result<&'static str> {
                 .arg("org.freedesktop.DBus.Introspectable.Introspect"));
             description.is_ok_and(|description| description.contains("<interface"))
         }
-        Way::Command([program, ..]) => require(&[program]).is_ok(),
+        Way::Command([program, ..]) => require(&[&spot.program(program)]).is_ok(),
     };
-    ensure!(is_allowed, refusal(terminal));
+    ensure!(is_allowed, refusal(terminal, spot));
     if !terminal.raises && spot.get("WINDOWID").is_some() {
         require(&RAISERS.map(|[program, _]| program))?;
     }
     Ok(terminal.name)
 }
 
-fn refusal(terminal: &Terminal) -> anyhow::Error {
+fn refusal(terminal: &Terminal, spot: &Spot) -> anyhow::Error {
     let missing = match terminal.tab {
-        Way::Command([program, ..]) => require(&[program]).err(),
+        Way::Command([program, ..]) => require(&[&spot.program(program)]).err(),
         _ => None,
     };
     missing.unwrap_or_else(|| anyhow!("{} does not let it: {}", terminal.name, terminal.setting))

@@ -207,7 +207,8 @@ fn check_patterns(table: &DeTable, all_are_patterns: bool) -> Result<(), (usize,
         ("entry" | "files", _) => Ok(()),
         (key, DeValue::Table(inner)) => check_patterns(inner, key == "when"),
         (key, DeValue::String(source))
-            if all_are_patterns || ["match", "unless", "input"].contains(&key) =>
+            if all_are_patterns
+                || ["match", "unless", "input", "open-file", "id-in-path"].contains(&key) =>
         {
             pattern::compile(source)
                 .map(drop)

@@ -159,6 +159,22 @@ impl<'a> Launch<'a> {
         self.has_flag(&self.definition.arguments.prompt) || self.arguments.iter().any(is_prose)
     }
 
+    /// Whether it takes up an earlier conversation.
+    pub fn resumes(&self) -> bool {
+        let own = self
+            .definition
+            .resume
+            .iter()
+            .flat_map(|resume| [resume.arguments.first(), resume.picker.first()])
+            .flatten();
+        let words: Vec<&str> =
+            own.flat_map(|word| word.split('=').next()).chain(["--continue"]).collect();
+        self.arguments
+            .iter()
+            .flat_map(|word| word.split('=').next())
+            .any(|word| words.contains(&word))
+    }
+
     /// The same, counting any word that is no flag's.
     pub fn may_have_prompt(&self) -> bool {
         self.has_prompt()

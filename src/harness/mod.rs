@@ -14,7 +14,7 @@ mod read;
 mod version;
 
 pub use catalog::{Catalog, UserFile};
-pub use definition::{Definition, Kind, Meaning, Setup, Switch};
+pub use definition::{Definition, Kind, Meaning, Resume, SessionFiles, Setup, Switch};
 pub use hooks::{HookCommand, JsonHooks, OneRun, phase_instructions};
 pub use launch::{Launch, Mode, command_name, is_shell};
 pub use payload::{Payload, mend_surrogates};

@@ -40,6 +40,10 @@ impl Pattern {
         self.regex()?.captures(start_of(text))
     }
 
+    pub fn group(&self, name: &str, text: &str) -> Option<String> {
+        Some(self.find(text)?.name(name)?.as_str().to_owned())
+    }
+
     /// A copy, so that the scratch space of a search, which can take megabytes, goes with it.
     fn regex(&self) -> Option<Regex> {
         KEPT.with_borrow_mut(|kept| {

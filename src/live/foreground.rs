@@ -9,6 +9,7 @@ use crate::os::changes::{self, Change};
 use crate::os::place::{self, Repository};
 use crate::os::process::Process;
 use crate::pty::Front;
+use crate::resume::{Clues, Keeper};
 use crate::supervisor::{Event, Foreground, Identity};
 use crate::title::Place;
 
@@ -18,6 +19,7 @@ const PROCESS_LIMIT: usize = 48;
 pub struct Prober {
     pub catalog: &'static Catalog,
     postbox: Postbox,
+    pub keeper: Keeper,
     /// As last told.
     foreground: Foreground,
     pub place: Place,
@@ -43,11 +45,13 @@ impl Prober {
         place: Place,
         project: Option<String>,
         watches_branch: bool,
+        keeper: Keeper,
     ) -> Self {
         let (start, foreground) = (PathBuf::from(&place.directory), Foreground::default());
         Self {
             catalog,
             postbox,
+            keeper,
             foreground,
             place,
             group: None,
@@ -61,8 +65,10 @@ impl Prober {
         }
     }
 
-    pub fn probe(&mut self, front: Option<Front>) {
-        let directory = front.and_then(|front| self.probe_job(front));
+    /// With `clues`, it also brings the entry for `resume` up to date.
+    pub fn probe(&mut self, front: Option<Front>, clues: Option<Clues>) {
+        let processes = front.map(|front| members(front.group)).unwrap_or_default();
+        let directory = front.and_then(|front| self.probe_job(front, &processes));
         let here = PathBuf::from(&self.place.directory);
         let place = match directory.filter(|there| !crate::os::is_same_file(there, &here)) {
             Some(there) => self.move_to(&there),
@@ -80,12 +86,16 @@ impl Prober {
             self.place = place.clone();
             self.postbox.tell(Event::Place(place));
         }
+        let clues = clues.map(|clues| Clues { place: self.place.clone(), ..clues });
+        if let Some(id) = clues.and_then(|clues| self.keeper.update(&clues, &processes)) {
+            self.postbox.tell(Event::Session(id));
+        }
     }
 
     /// Returns the directory to follow.
-    fn probe_job(&mut self, front: Front) -> Option<PathBuf> {
+    fn probe_job(&mut self, front: Front, processes: &[Process]) -> Option<PathBuf> {
         let is_new = self.group.replace(front.group) != Some(front.group);
-        let processes = members(front.group);
+
         // Its first job may have begun before the shell was ever seen at its prompt.
         let starter = processes.first().filter(|_| is_new).and_then(|job| Process::of(job.parent));
         self.has_been_shell |= starter.is_some_and(|starter| starter.id.pid != starter.session);
@@ -102,6 +112,10 @@ impl Prober {
             Kind::Follower | Kind::Remote => process.id.pid == front.group,
         });
         let first = known.next();
+        let agent = first.filter(|(_, launch)| launch.definition.is_agent());
+        self.keeper.follow(agent.and_then(|(process, launch)| {
+            Some((process, launch, self.catalog.named(launch.name())?))
+        }));
         let identity =
             first.map(|(_, launch)| Identity::of_launch(launch, true)).unwrap_or_default();
         // An `ls` at a shell is over before anyone could read a title.

@@ -13,7 +13,7 @@ use crate::cast::Recorder;
 use crate::os::clock::now;
 use crate::os::{self, Interest, expendable};
 use crate::pty::{Front, Host};
-use crate::state::{Exit, Time};
+use crate::state::{Exit, State, Summary, Time};
 use crate::stream::{Input, Key};
 use crate::supervisor::{Command, Event, Findings, Message, Supervisor};
 
@@ -36,11 +36,20 @@ pub struct Live {
     pub checkouts: Option<OwnedFd>,
     /// Set when the program has ended: whether its exit state stays on show.
     pub keeps_exit_state: Option<bool>,
+    /// The terminal has closed, or SIGTERM has come, as at a shutdown.
+    pub is_cut_off: bool,
+    pub exit: Option<Exit>,
 }
 
 impl Live {
     /// Returns what went wrong during the run, now that it can be said.
     pub fn close(self) -> Vec<String> {
+        let findings = self.supervisor.findings();
+        let is_interrupted = findings.ended.is_some() && findings.summary.state == State::Idle;
+        self.probing.end(
+            findings,
+            !self.is_cut_off && (self.exit == Some(Exit::Code(0)) || is_interrupted),
+        );
         self.registration.leave(&self.supervisor, self.keeps_exit_state, now());
         let failure = self.recorder.and_then(Recorder::close);
         let recording =
@@ -122,6 +131,11 @@ impl Live {
 
     fn show(&mut self, findings: Findings, now: Time) {
         if !self.supervisor.is_blind() {
+            let key =
+                |it: &Summary| (it.state, it.session.clone(), it.name.clone(), it.title.clone());
+            if key(&findings.summary) != key(&self.supervisor.findings().summary) {
+                self.probing.note_change(now);
+            }
             self.registration.describe(&findings);
             self.supervisor.show(findings, now);
         }
@@ -173,7 +187,7 @@ impl Host for Live {
         let (now, mut events) = (now(), Vec::new());
         self.supervisor.input(bytes, now, to_program, &mut events);
         if events.iter().any(|event| matches!(event, Event::Input(Input::Key(Key::Enter)))) {
-            self.probing.note_activity(now);
+            self.probing.note_change(now);
         }
         self.tell(events, now);
     }
@@ -190,8 +204,13 @@ impl Host for Live {
         self.refusal.take_if(|refusal| matches!(refusal, Refusal::StartAgain(_)));
     }
 
+    fn terminated(&mut self) {
+        self.is_cut_off = true;
+    }
+
     fn hung_up(&mut self) {
         self.disturbed();
+        self.is_cut_off = true;
         self.tell(vec![Event::HangUp], now());
     }
 
@@ -236,7 +255,7 @@ impl Host for Live {
         self.remember_refusal_by(now);
         let mut deadlines = [self.supervisor.deadline(), self.refusal_proven_at, None, None];
         if !self.supervisor.is_blind() {
-            if self.probing.probe(front, now) {
+            if self.probing.probe(front, self.supervisor.findings(), now) {
                 self.registration.repair(&self.mailbox.postbox);
             }
             self.registration.publish(now);
@@ -273,6 +292,7 @@ impl Host for Live {
     fn finish(&mut self, exit: Exit, out: &mut Vec<u8>) {
         // The program's last command may have come in with its end.
         self.read_inbox(now());
+        self.exit = Some(exit);
         self.refusal = self.refusal_watch.take().and_then(|watch| watch.judge(exit, now()));
         if let Some(Refusal::StartAgain(_)) = self.refusal {
             return self.supervisor.stand_down(now(), out);

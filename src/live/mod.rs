@@ -31,6 +31,7 @@ use crate::config::Config;
 use crate::harness::{Catalog, Launch};
 use crate::os::{self, clock, place, warn};
 use crate::pty::{self, Ending, Failure, Layout, Program};
+use crate::resume::{Claim, Conversation, Keeper, Store};
 use crate::supervisor::{Identity, Inference, Start, Supervisor};
 use crate::text::Placeholder;
 use foreground::Prober;
@@ -52,6 +53,10 @@ pub struct Request {
     pub record: Option<PathBuf>,
     pub directory: PathBuf,
     pub config: Config,
+    /// Our own flags that carry over to a resumed run.
+    pub lasting_flags: Vec<String>,
+    /// The id of the entry that this run takes up.
+    pub resumes: Option<String>,
 }
 
 /// Why the program was never started.
@@ -109,6 +114,14 @@ fn not_started(program: &Program, error: io::Error) -> NotStarted {
     })
 }
 
+fn claim(id: &str) -> Result<(Claim, Conversation), NotStarted> {
+    let claim = |store: Store| store.claim(id).zip(store.read(id).ok());
+    Store::open()
+        .ok()
+        .and_then(claim)
+        .ok_or_else(|| NotStarted::Wrapper("that conversation is running already".to_owned()))
+}
+
 /// The inner error is a want of descriptors, which the program may still do with.
 fn prepare(
     request: &Request,
@@ -129,6 +142,7 @@ fn prepare(
         settings: settings.clone(),
         size: pty::window_size().unwrap_or((80, 24)),
     };
+    let resumed = request.resumes.as_deref().map(claim).transpose()?;
     let recorder = request.record.as_ref().map(|path| {
         Recorder::create(path, &start, now).map_err(|error| {
             NotStarted::Wrapper(format!(
@@ -143,13 +157,16 @@ fn prepare(
     let pane = surroundings::own_pane();
     let outlet = surroundings::outlet(pane.is_some(), layout.has_pty());
     let mut registration = Registration::open(pane, &outlet, request, now);
-    let refusal_watch = injection::equip(
-        &mut program,
-        request,
-        Launch::of(&words, harness, catalog),
-        layout,
-        &mut registration,
-    );
+    let launch = Launch::of(&words, harness, catalog);
+    let mut keeper = Keeper::new(request.lasting_flags.clone());
+    let own = launch
+        .filter(|_| layout.has_pty())
+        .and_then(|launch| Some((launch, catalog.named(launch.name())?)));
+    if let Some((launch, definition)) = own {
+        let launcher = &words[..words.len().saturating_sub(launch.arguments.len() + 1)];
+        keeper.begin(launch, definition, launcher, resumed);
+    }
+    let refusal_watch = injection::equip(&mut program, request, launch, layout, &mut registration);
     let shows_branch = settings.title.format.uses(Placeholder::Branch);
     let prober = Prober::new(
         catalog,
@@ -157,6 +174,7 @@ fn prepare(
         start.place.clone(),
         settings.project.clone(),
         shows_branch,
+        keeper,
     );
 
     // A message in the middle of the program's screen would garble it; `close` reports instead.
@@ -177,6 +195,8 @@ fn prepare(
         refusal_proven_at: refusal::proven_at(now),
         checkouts: None,
         keeps_exit_state: None,
+        is_cut_off: false,
+        exit: None,
     };
 
     Ok(Ok((program, live)))

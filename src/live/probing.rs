@@ -8,9 +8,10 @@ use super::mailbox::Postbox;
 use crate::harness::Catalog;
 use crate::os::Worker;
 use crate::pty::Front;
+use crate::resume::Clues;
 use crate::settings::Settings;
 use crate::state::Time;
-use crate::supervisor::Event;
+use crate::supervisor::{Event, Findings};
 use crate::text::Placeholder;
 
 /// A program prints its prompt, or a shell its newline, just before what we are looking for.
@@ -21,6 +22,10 @@ const SLOW_INTERVAL: Duration = Duration::from_secs(1);
 const QUICK_PROBES: u32 = 5;
 /// How long after the last activity a job may still come up.
 const AFTERMATH: Duration = Duration::from_millis(400);
+
+/// A harness may take this long to write its files.
+const SESSION_WATCH: Duration = Duration::from_secs(5);
+const LAST_ENTRY_WAIT: Duration = Duration::from_secs(1);
 
 /// Reads the config and the definitions as at the start.
 pub type Reload = Arc<dyn Fn() -> (Settings, &'static Catalog) + Send + Sync>;
@@ -34,6 +39,8 @@ pub struct Probing {
     in_a_row: u32,
     /// A status report has come since the last probe.
     has_report: bool,
+    /// Until when the session may change: for a while after Enter, and after a change of state.
+    session_open_until: Time,
 }
 
 impl Probing {
@@ -45,6 +52,7 @@ impl Probing {
             last_probe: Time::ZERO,
             in_a_row: 0,
             has_report: false,
+            session_open_until: now + SESSION_WATCH,
         }
     }
 
@@ -59,6 +67,17 @@ impl Probing {
     /// Its sender may be too brief to be noticed, as `cat` is, and its state has to end with it.
     pub fn note_report(&mut self) {
         self.has_report = true;
+    }
+
+    /// Something has happened that may go with another session, name or topic.
+    pub fn note_change(&mut self, now: Time) {
+        self.note_activity(now);
+        self.session_open_until = now + SESSION_WATCH;
+    }
+
+    pub fn end(self, findings: &Findings, is_quit: bool) {
+        let clues = clues(findings);
+        self.worker.finish_with(move |prober| prober.keeper.end(&clues, is_quit), LAST_ENTRY_WAIT);
     }
 
     pub fn deadline(&self) -> Option<Time> {
@@ -77,7 +96,12 @@ impl Probing {
     }
 
     /// Returns whether one was due.
-    pub fn probe(&mut self, front: impl FnOnce() -> Option<Front>, now: Time) -> bool {
+    pub fn probe(
+        &mut self,
+        front: impl FnOnce() -> Option<Front>,
+        findings: &Findings,
+        now: Time,
+    ) -> bool {
         if self.deadline().is_none_or(|due| now < due) {
             return false;
         }
@@ -86,9 +110,10 @@ impl Probing {
         // One that waits for a slow disk will be followed by one more, and no pile.
         if self.worker.backlog() < 2 {
             let (front, has_report) = (front(), std::mem::take(&mut self.has_report));
+            let clues = (now < self.session_open_until).then(|| clues(findings));
             self.worker.send(move |prober| {
                 prober.owes_prompt |= has_report;
-                prober.probe(front);
+                prober.probe(front, clues);
             });
         }
         true
@@ -113,4 +138,8 @@ impl Probing {
             });
         }
     }
+}
+
+fn clues(Findings { summary, place, prompt, .. }: &Findings) -> Clues {
+    Clues { summary: summary.clone(), place: place.clone(), prompt: prompt.clone() }
 }

@@ -11,9 +11,12 @@ pub fn now() -> Time {
     clock_gettime(ClockId::Monotonic).try_into().unwrap_or_default()
 }
 
+pub fn wall_time(time: Time) -> SystemTime {
+    SystemTime::now().checked_sub(now().saturating_sub(time)).unwrap_or(SystemTime::UNIX_EPOCH)
+}
+
 pub fn unix_seconds(time: Time) -> u64 {
-    let wall = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-    wall.saturating_sub(now().saturating_sub(time)).as_secs()
+    wall_time(time).duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs()
 }
 
 /// Differs between calls and between processes, even across PID namespaces.

@@ -75,11 +75,24 @@ impl Directory {
 
     /// Replaces a file whole, so that a reader never sees half of it.
     pub fn write(&self, name: &str, content: &[u8]) -> io::Result<()> {
+        self.replace(name, |file| file.write_all(content))
+    }
+
+    /// The same for a file that has to outlive a loss of power.
+    pub fn write_durably(&self, name: &str, content: &[u8]) -> io::Result<()> {
+        self.replace(name, |file| file.write_all(content).and_then(|()| file.sync_data()))
+    }
+
+    fn replace(
+        &self,
+        name: &str,
+        fill: impl FnOnce(&mut File) -> io::Result<()>,
+    ) -> io::Result<()> {
         let draft = format!("{}.new", ProcessId::own());
         let create = || self.file(&draft, OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL);
         let mut file =
             create().or_else(|error| if self.remove(&draft) { create() } else { Err(error) })?;
-        let written = file.write_all(content).and_then(|()| self.rename(&draft, name));
+        let written = fill(&mut file).and_then(|()| self.rename(&draft, name));
         written.inspect_err(|_| _ = self.remove(&draft))
     }
 

@@ -40,6 +40,8 @@ pub trait Host {
     fn disturbed(&mut self);
     /// The terminal has been closed, or SIGHUP says so.
     fn hung_up(&mut self);
+    /// SIGTERM has come.
+    fn terminated(&mut self);
     fn has_answer(&self) -> bool;
     fn answer(&mut self, listening: bool, to_program: &mut Vec<u8>);
     fn descriptors(&self) -> [Option<BorrowedFd<'_>>; 3];

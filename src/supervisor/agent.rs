@@ -117,7 +117,7 @@ impl Agent {
         };
         summary.message = verdict.cue.message;
         summary.in_turn = self.tracker.is_mid_turn();
-        summary.session = clean(self.ownership.session());
+
         self.tracker.phase().clone_into(&mut summary.phase);
         (self.grounds.rule, self.grounds.rows) = (verdict.cue.rule, verdict.cue.detail);
         self.is_turn_hooked &= summary.in_turn;
@@ -171,7 +171,7 @@ impl Agent {
     /// The program that has told of this agent has gone. What `signal` said stays.
     pub(super) fn end_job(&mut self) {
         self.tracker.restart();
-        (self.ownership, self.grounds) = Default::default();
+        (self.ownership, self.grounds, self.summary.session) = Default::default();
     }
 
     /// Returns whether the message was about this agent.
@@ -248,6 +248,7 @@ impl Agent {
             read_hook(definition, &hook.event, &hook.payload, is_watched);
         let (payload, fields) = (&hook.payload, &definition.payload);
         let session = payload.any(&fields.session);
+        let before = self.ownership.session().to_owned();
         let is_ours = match shared {
             Some(_) => {
                 let began = self.tracker.work_began.filter(|_| self.tracker.is_mid_turn());
@@ -256,9 +257,12 @@ impl Agent {
             None if self.ownership.is_duplicate(hook.one_run) => return false,
             None => self.ownership.admits(session, meaning, self.is_turn_hooked),
         };
+        if self.ownership.session() != before {
+            self.summary.session = clean(self.ownership.session());
+        }
         if !is_ours {
             // Two prompts came at once, and the first may not have been ours either.
-            let disowned = self.ownership.session().is_empty() && !self.summary.session.is_empty();
+            let disowned = self.ownership.session().is_empty() && !before.is_empty();
             if disowned {
                 self.summary.task.clear();
             }

@@ -40,6 +40,8 @@ pub enum Event {
     Message(Box<Message>),
     Foreground(Foreground),
     Place(Place),
+    /// The id that the harness's files give; empty if the last one no longer holds.
+    Session(String),
     /// It takes effect with the `Settings` that follow it.
     Definitions(&'static Catalog),
     Settings(Box<Settings>),

@@ -29,6 +29,8 @@ pub struct Findings {
     pub grounds: Grounds,
     /// As it would be outside tmux.
     pub title: String,
+    /// The start of the last prompt, by which its transcript can be found. It is never published.
+    pub prompt: String,
     /// Our own status report.
     pub report: Report,
     /// The notifications that have just become due.
@@ -210,6 +212,7 @@ impl Inference {
             evidence: agent.log(),
             grounds: agent.grounds().clone(),
             title: title::compose(summary, Surroundings { place, tmux: None }, &settings.title),
+            prompt: self.interpreter.prompt().to_owned(),
             report,
             notices,
             ended: self.has_ended.then(|| Box::new((agent.clone(), self.notifiers.clone()))),

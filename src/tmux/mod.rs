@@ -18,6 +18,6 @@ mod stored;
 
 pub use client::Client;
 pub use launcher::request_refresh;
-pub use navigate::{client_of, current_pane, go_to, is_callers, locations};
+pub use navigate::{client_of, current_pane, go_to, is_callers, locations, open_window};
 pub use refresh::refresh;
 pub use stored::{AWAIT_KEY, amend, await_key, refresh_for, withdraw};

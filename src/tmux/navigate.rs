@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
-use super::client::{Client, words};
+use super::client::{Client, literal, words};
 use crate::channel::{Entry, Pane, Server};
 use crate::notify::AGENT_VARIABLE;
 use crate::os;
@@ -56,4 +56,22 @@ pub fn client_of(pane: &Pane) -> Option<(i32, String)> {
 /// The pane that the user is in.
 pub fn current_pane(server: &Server) -> Option<Pane> {
     Some(Pane { server: server.clone(), id: Client::impatient(server).show("#{pane_id}").ok()? })
+}
+
+/// In the caller's own session, behind the current window.
+pub fn open_window(server: &Server, command: &[&str], directory: &std::path::Path) -> Result<()> {
+    let client = Client::impatient(server);
+    let pane = Pane::of_caller().map(|pane| pane.id).unwrap_or_default();
+    let session = client.run(&[words(["display-message", "-p", "-t", &pane, "#{session_id}:"])])?;
+    let mut call = words([
+        "new-window",
+        "-d",
+        "-t",
+        session.trim(),
+        "-c",
+        &literal(&directory.to_string_lossy()),
+        "--",
+    ]);
+    call.extend(command.iter().map(|&word| word.to_owned()));
+    client.run(&[call]).map(drop)
 }

@@ -3,6 +3,7 @@
 mod harnesses;
 mod sandbox;
 mod terminal;
+mod wrapping;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -29,6 +30,7 @@ pub fn run(config_file: Option<&Path>) -> Result<ExitCode> {
     let mut settings = super::load_config(config_file);
     let catalog = settings.load_definitions(None);
     let areas = [
+        ("shell", wrapping::check(catalog)),
         ("terminal", terminal::check()),
         ("tmux", tmux()),
         ("next", vec![next(&settings)]),

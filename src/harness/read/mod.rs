@@ -75,6 +75,11 @@ impl Reader {
         self.screen.redefine(self.definition, catalog);
     }
 
+    /// The start of the last prompt, as it stood in the input.
+    pub fn prompt(&self) -> &str {
+        &self.screen.sent
+    }
+
     pub fn kind(&self) -> Option<Kind> {
         self.definition.map(|definition| definition.kind)
     }

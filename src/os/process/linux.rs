@@ -60,3 +60,8 @@ pub fn may_be_polling(pid: i32) -> bool {
     let place = std::fs::read_to_string(format!("/proc/{pid}/wchan")).unwrap_or_default();
     place.contains("poll") || place.contains("select")
 }
+
+pub fn open_files(pid: i32) -> Vec<PathBuf> {
+    let descriptors = std::fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten();
+    descriptors.flat_map(|descriptor| std::fs::read_link(descriptor.path())).collect()
+}

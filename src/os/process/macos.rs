@@ -89,3 +89,16 @@ pub fn directory(pid: i32) -> Option<PathBuf> {
 pub fn may_be_polling(_: i32) -> bool {
     true
 }
+
+/// `libc` lacks the record in which `libproc` gives a descriptor's path.
+pub fn open_files(pid: i32) -> Vec<PathBuf> {
+    let mut lsof = std::process::Command::new("/usr/sbin/lsof");
+    lsof.args(["-n", "-P", "-w", "-Fn", "-p", &pid.to_string()]);
+    let listing = crate::os::output_of(&mut lsof, "", Some(std::time::Duration::from_secs(2)));
+    listing
+        .unwrap_or_default()
+        .lines()
+        .filter_map(|line| line.strip_prefix('n'))
+        .map(PathBuf::from)
+        .collect()
+}

@@ -123,7 +123,11 @@ impl Process {
     }
 
     pub fn arguments(&self) -> Vec<String> {
-        strings(system::arguments(self.id.pid))
+        let mut arguments = strings(system::arguments(self.id.pid));
+        // Node's `process.title` pads the command line with NULs.
+        arguments
+            .truncate(arguments.iter().rposition(|word| !word.is_empty()).map_or(0, |at| at + 1));
+        arguments
     }
 
     /// What it calls itself, without a directory.
@@ -137,6 +141,10 @@ impl Process {
         let split =
             |pair: &String| pair.split_once('=').map(|(name, value)| (name.into(), value.into()));
         strings(system::environment(self.id.pid)).iter().filter_map(split).collect()
+    }
+
+    pub fn open_files(&self) -> Vec<PathBuf> {
+        system::open_files(self.id.pid)
     }
 
     pub fn directory(&self) -> Option<PathBuf> {

@@ -24,6 +24,7 @@ impl<H: Host> Relay<'_, H> {
                 sender == Sender::Terminal || crate::os::is_like_macos() && self.shares_keyboard();
             match signal {
                 libc::SIGHUP => self.host.hung_up(),
+                libc::SIGTERM => self.host.terminated(),
                 libc::SIGINT if is_key => self.host.interrupted(),
                 libc::SIGTSTP if is_key => self.host.typed_suspend(),
                 _ => {}

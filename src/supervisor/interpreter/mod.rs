@@ -111,6 +111,7 @@ impl Interpreter {
             }
             Event::Foreground(foreground) => self.foreground(&foreground, now),
             Event::Place(place) => self.place = place,
+            Event::Session(id) => self.agent.labels().session = crate::text::clean(&id),
             Event::Definitions(catalog) => self.catalog = catalog,
             Event::Settings(settings) => {
                 self.settings = settings.into();
@@ -124,6 +125,10 @@ impl Interpreter {
             Event::Exit(exit, text) => self.exit(exit, &text, now),
         }
         true
+    }
+
+    pub fn prompt(&self) -> &str {
+        self.reader.prompt()
     }
 
     pub fn settle(&mut self, now: Time) {

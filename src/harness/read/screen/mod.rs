@@ -34,6 +34,9 @@ pub struct ScreenReader {
     motion: Motion,
     user: User,
     typed: Typed,
+    /// The start of what is in the input, and of what was there at the last Enter.
+    draft: String,
+    pub sent: String,
     has_had_input: bool,
     /// When the row of a hint above the input last ticked.
     ticked: Option<Time>,
@@ -92,6 +95,8 @@ impl ScreenReader {
             motion: Motion::default(),
             user: User { has_prompted, ..User::default() },
             typed: Typed::default(),
+            draft: String::new(),
+            sent: String::new(),
             has_had_input: false,
             ticked: None,
             idle_hints: Vec::new(),
@@ -122,6 +127,9 @@ impl ScreenReader {
             Input::Key(Key::Enter) => {
                 let has_draft = std::mem::take(&mut self.user.has_draft);
                 self.user.entered = Some(now);
+                if has_draft && self.shown() != Some(Blocked) {
+                    self.sent = std::mem::take(&mut self.draft);
+                }
                 if self.shown() < Some(Working)
                     || !self.work.is_seen && self.shown() == Some(Working)
                 {
@@ -153,6 +161,7 @@ impl ScreenReader {
         layout.input.take_if(|_| situation.keyboard == Keyboard::Unread && !layout.is_framed);
         self.guess_enter(&layout, now);
         self.typed.look(&layout, situation.is_mid_turn, now);
+        layout.draft().split("    ").next().unwrap_or_default().clone_into(&mut self.draft);
         let was = self.shown();
         let (activity, cue) = match self.definition.map(|definition| definition.kind) {
             Some(Kind::Viewer) => (Some(Resting), Cue::default()),
