@@ -121,7 +121,16 @@ impl Keeper {
     pub fn update(&mut self, clues: &Clues, processes: &[Process]) -> Option<String> {
         let run = self.run.as_mut().filter(|run| run.definition.name == clues.summary.harness)?;
         let told = &clues.summary.session;
-        let id = session::of_processes(&run.definition.session, processes, self.began)
+        let of = |processes: &[Process]| {
+            session::of_processes(&run.definition.session, processes, self.began)
+        };
+        // Mistral Vibe's engine is a child in a group of its own. Codex's may be a daemon that serves others too.
+        let children = processes
+            .iter()
+            .filter(|_| run.definition.daemon.subcommand.is_none())
+            .flat_map(Process::children);
+        let id = of(processes)
+            .or_else(|| of(&children.filter_map(Process::of).collect::<Vec<_>>()))
             .or_else(|| run.by_transcript(clues))
             .or_else(|| Some(told.clone()).filter(|id| session::is_id(id)))
             .or_else(|| run.conversation.session.clone());
@@ -133,7 +142,9 @@ impl Keeper {
     /// The wrapper is about to exit.
     pub fn end(&mut self, clues: &Clues, is_quit: bool) {
         // A picker that is closed again has resumed nothing.
-        let has_failed = |run: &Run| run.turn.is_none() && run.conversation.session.is_none();
+        let has_failed = |run: &Run| {
+            run.saved.is_some() && run.turn.is_none() && run.conversation.session.is_none()
+        };
         match self.run.take_if(|run| is_quit && !has_failed(run)) {
             Some(run) => run.forget(),
             None => _ = self.update(clues, &[]),

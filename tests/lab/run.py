@@ -12,6 +12,7 @@ from pathlib import Path
 
 from lab.harnesses import HARNESSES
 from lab.install import install
+from lab.resuming import WAYS, attempt
 from lab.sets import SETS, scenarios_of
 from lab.stage import Options
 from lab.trial import Outcome, Trial
@@ -60,6 +61,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     recording = commands.add_parser("record", parents=[common], help="record with no wrapper")
     recording.add_argument("--to", type=Path, default=FIXTURES, metavar="DIRECTORY")
+    commands.add_parser("resume", parents=[common], help="kill each harness, and resume it")
     return parser.parse_args()
 
 
@@ -162,8 +164,29 @@ def record(trials: list[Trial], arguments: argparse.Namespace) -> bool:
     return finished
 
 
+def resume(arguments: argparse.Namespace) -> bool:
+    chosen = [
+        (name, way)
+        for name in HARNESSES
+        for way in WAYS
+        if any(fnmatch(f"{name}-{way}", pattern) for pattern in arguments.patterns)
+    ]
+    for name in {name for name, _ in chosen}:
+        install(HARNESSES[name])
+    failures = 0
+    with ProcessPoolExecutor(arguments.jobs) as pool:
+        running = {pool.submit(attempt, name, way): f"{name}-{way}" for name, way in chosen}
+        for future in as_completed(running):
+            failures += bool(failure := future.result())
+            print(running[future], f"FAILED: {failure}" if failure else "came back", flush=True)
+    print(f"{len(chosen) - failures}/{len(chosen)} came back")
+    return bool(chosen) and not failures
+
+
 def main() -> int:
     arguments = parse_arguments()
+    if arguments.command == "resume":
+        return 0 if resume(arguments) else 1
     trials = choose(arguments)
     if not trials:
         sys.exit("no scenario matches; `run.py list` names them")

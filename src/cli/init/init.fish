@@ -8,7 +8,7 @@ begin
                 string replace -a __ray_wrap_here "$executable --" | source
         else
             echo "function $name
-                if test -x $executable; $executable -- $name \$argv; else; command -- $name \$argv; end
+                if test -x $executable; $executable -- $name \$argv; else; env $name \$argv; end
             end" | source
         end
     end

@@ -126,3 +126,18 @@ fn an_agent_that_runs_through_an_upgrade_keeps_its_files_and_its_hooks() {
     assert!(machine.status().is_empty());
     assert_eq!(machine.read(&format!("{stem}.hooks/hooks.json")), "{}");
 }
+
+#[test]
+fn a_conversation_can_still_be_resumed() {
+    let machine = Machine::new();
+    let entry = stored(&machine, "resume-1", "3f2a9c1e.json");
+    machine.write("~/.local/state/ray-wrap/resume/3f2a9c1e.json", entry);
+    let listed: Value = serde_json::from_str(&machine.ok("ray-wrap resume --json")).unwrap();
+    assert_eq!(listed[0]["topic"], "Fix the login test");
+    assert_eq!(listed[0]["dropped_flags"][0], "--debug");
+    machine.program("claude", r#"echo "<$PWD $*>"; read -r _"#);
+    let mut terminal = machine.terminal("exec ray-wrap resume api");
+    let arguments = "--resume 0b9f6a52-3c1d-4e7a-9a55-2f6d1c8e4b70 --model opus";
+    terminal.expect(format!("<{}/proj {arguments}>", machine.home.display()));
+    terminal.expect_title("api");
+}

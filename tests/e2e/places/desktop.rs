@@ -200,3 +200,25 @@ fn the_exit_state_outlasts_kittys_shell_integration() {
         assert!(desktop.machine.status().is_empty());
     }
 }
+
+#[test]
+#[ignore = "needs a desktop's programs"]
+fn kitty_opens_a_tab_for_each_conversation_and_has_a_key_for_next() {
+    let Some(mut desktop) = Desktop::start("kitty") else { return };
+    for name in ["api", "web"] {
+        crate::commands::resume::cut_off(&desktop.machine, name);
+    }
+    let asks = r#"case $* in *api*) ray-wrap signal question; esac; cat"#;
+    desktop.machine.program("claude", asks);
+    let manual = include_str!("../../../docs/terminals.md");
+    let key = manual.lines().map(str::trim).find(|line| line.starts_with("map ")).unwrap();
+    let settings = "allow_remote_control socket-only\nlisten_on unix:$HOME/kitty";
+    desktop.machine.write("~/.config/kitty/kitty.conf", format!("{settings}\n{key}\n"));
+    desktop.spawn("kitty sh -c 'ray-wrap resume --all; exec one'");
+    eventually("all ran", || desktop.machine.status().len() == 3);
+    desktop.machine.ok("ray-wrap wait api --for question --timeout 20");
+    desktop.machine.ok("ray-wrap next one");
+    desktop.expect_active("tab-one");
+    desktop.machine.ok(&format!("{}; xdotool key ctrl+shift+space", desktop.variables));
+    desktop.expect_active("❓ api");
+}

@@ -85,3 +85,45 @@ fn where_it_cannot_go_it_names_the_agent_and_the_remedy() {
         );
     }
 }
+
+#[test]
+fn only_a_refused_permission_is_blamed_on_one() {
+    for (complaint, is_permission) in [
+        ("Not authorized to send Apple events to iTerm2. (-1743)", true),
+        ("Can’t get window 2. Invalid index. (-1719)", false),
+    ] {
+        let machine = Machine::new();
+        machine
+            .program("osascript", &format!("echo '0:9: execution error: {complaint}' >&2; exit 1"));
+        let _agent = agent(&machine, "TERM_PROGRAM=iTerm.app", "api", "question");
+        let stderr = machine.sh("ray-wrap next").stderr;
+        assert_eq!(stderr.contains("Automation"), is_permission, "{stderr}");
+        assert!(is_permission || stderr.contains("Invalid index"), "{stderr}");
+    }
+}
+
+#[test]
+fn wezterm_need_not_be_on_the_path() {
+    let machine = Machine::new();
+    machine.program("wezterm", LOGS);
+    machine.ok("mkdir ~/app; mv ~/bin/wezterm ~/app");
+    let _agent = agent(&machine, "WEZTERM_PANE=7 WEZTERM_EXECUTABLE_DIR=$HOME/app", "a", "error");
+    machine.ok("ray-wrap next");
+    assert!(machine.read("~/calls").contains("<activate-pane><--pane-id><7>"));
+}
+
+#[test]
+fn zellij_exits_2_for_a_pane_that_has_the_focus_and_1_for_a_lost_session() {
+    for (answer, goes) in [
+        ("echo 'Pane Terminal(3) is already focused' >&2; exit 2", true),
+        ("echo \"Session 'z' not found. The following sessions are active:\" >&2; exit 1", false),
+    ] {
+        let machine = Machine::new();
+        machine
+            .program("zellij", &format!("[ $1 = --version ] && exec echo zellij 0.45.1; {answer}"));
+        let _agent = agent(&machine, "ZELLIJ_SESSION_NAME=z ZELLIJ_PANE_ID=3", "api", "question");
+        let output = machine.sh("ray-wrap next");
+        assert_eq!(output.code == Some(0), goes, "{output:?}");
+        assert!(!output.stderr.contains("0.44.1"), "{output:?}");
+    }
+}
