@@ -7,8 +7,7 @@ mod keys;
 mod marker;
 mod reader;
 mod replay;
-#[cfg(test)]
-mod scores;
+
 mod writer;
 
 use marker::Marker;

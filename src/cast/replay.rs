@@ -9,6 +9,7 @@ use super::{Marker, Reader};
 use crate::harness::Catalog;
 use crate::settings::Settings;
 use crate::state::{State, Time};
+use crate::stream::Input;
 use crate::supervisor::{
     Command, Event, Findings, Hook, Identity, Inference, Outlet, Start, Supervisor,
 };
@@ -18,6 +19,7 @@ use crate::title::Place;
 pub enum Happening<'a> {
     /// Of the state or the title.
     Change(&'a Findings),
+    Key,
     Truth {
         expected: &'a [State],
         state: State,
@@ -141,6 +143,9 @@ impl<F: FnMut(Time, Happening) -> Result<()>> Replay<'_, F> {
         }
         let is_hook = |event: &Event| matches!(event, Event::Message(message) if matches!(message.command, Command::Hook(_)));
         for event in events.into_iter().filter(|event| self.options.hooks || !is_hook(event)) {
+            if let Event::Input(Input::Key(_)) = event {
+                (self.tell)(now, Happening::Key)?;
+            }
             self.inference.handle(event, now);
         }
         Ok(())

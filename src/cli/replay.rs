@@ -91,7 +91,7 @@ false => format!("{time:9.3}  {:8}  {:8}  {title}", state.name(), source.name())
                     ));
                 }
             }
-            Happening::Truth { .. } => {}
+            Happening::Truth { .. } | Happening::Key => {}
         }
         Ok(())
     };
