@@ -5,7 +5,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use toml::de::{DeTable, DeValue};
 
-use super::definition::{Definition, Meaning};
+use super::definition::{Definition, Meaning, Region};
 use super::pattern;
 use crate::text::without_bom;
 
@@ -228,7 +228,14 @@ fn incomplete_rule(definition: &Definition) -> Option<(&'static str, &str, &'sta
         Some(("title", name, check(rule.r#match.is_some(), rule.means)?))
     });
     let screens = definition.screen.iter().filter_map(|(name, rule)| {
-        Some(("screen", name, check(rule.r#match.is_some(), rule.means)?))
+        let problem = match (rule.means, rule.region) {
+            (Meaning::Cleared, _) => {
+                Some("cannot mean `cleared`, which only a title or a hook can")
+            }
+            (_, Region::Reply) => None,
+            _ => rule.paragraphs.map(|_| "has `paragraphs`, which only the region `reply` has"),
+        };
+        Some(("screen", name, problem.or(check(rule.r#match.is_some(), rule.means))?))
     });
     let hooks = definition
         .hook

@@ -169,6 +169,8 @@ pub enum Region {
     Input,
     /// The end of what has been said since the last prompt.
     Reply,
+    /// The same, if that is a single paragraph.
+    SoleParagraph,
     /// The line on which the program waits, with the cursor at its end.
     Prompt,
     /// The last rows with any text.

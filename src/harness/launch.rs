@@ -90,7 +90,10 @@ impl<'a> Launch<'a> {
                 || RUNNER_WORDS.contains(&word);
             if at > 0 && RUNNER_FLAGS_WITH_VALUE.contains(&word) {
                 words.next();
-            } else if !(is_runner || at > 0 && belongs_to_runner) {
+            } else if !(is_runner
+                || at == 0 && is_renamed_node(command)
+                || at > 0 && belongs_to_runner)
+            {
                 return None;
             }
         }
@@ -242,6 +245,14 @@ impl<'a> Launch<'a> {
     }
 }
 
+/// Cursor's launcher runs Node under whatever name it was called by, such as `agent`.
+fn is_renamed_node(command: &[String]) -> bool {
+    let script = command.iter().skip(1).find(|word| !word.starts_with('-'));
+    script.is_some_and(|path| {
+        path.starts_with('/') && path.contains("/versions/") && path.ends_with("/index.js")
+    })
+}
+
 fn has(words: &[String], word: &str) -> bool {
     words.iter().any(|known| known == word)
 }
@@ -309,6 +320,7 @@ mod tests {
             ("pnpm dlx @github/copilot", "copilot"),
             ("npx opencode-ai@1.2", "opencode"),
             ("cursor-agent", "cursor"),
+            ("agent --use-system-ca /u/cursor-agent/versions/2026.10.01-e3/index.js", "cursor"),
             ("/venv/bin/python3.12 /venv/bin/aider --model big", "aider"),
             ("uvx --from aider-chat aider", "aider"),
             ("-zsh", "zsh"),

@@ -18,5 +18,5 @@ pub use definition::{Definition, Kind, Meaning, Resume, SessionFiles, Setup, Swi
 pub use hooks::{HookCommand, JsonHooks, OneRun, phase_instructions};
 pub use launch::{Launch, Mode, command_name, is_shell};
 pub use payload::{Payload, mend_surrogates};
-pub use read::{HookReading, Keyboard, Reader, Situation, evidence_of, read_hook};
+pub use read::{HookReading, Keyboard, Manner, Reader, evidence_of, read_hook};
 pub use version::Version;

@@ -1,6 +1,7 @@
 //! A definition's regular expressions. Each is compiled when it is first needed, so that a start
 //! pays for none, and runs in time linear in the text.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::VecDeque;
 
@@ -9,7 +10,7 @@ use serde::Deserialize;
 
 /// Of a compiled pattern: several hundred states, which bounds the time that one can take.
 const SIZE_LIMIT: usize = 16 * 1024;
-/// No rule needs to see more of one row, title or field.
+/// No rule needs to see more of one row or title.
 const TEXT_LIMIT: usize = 400;
 /// How many compiled patterns are kept: more than any built-in definition has. More rules than
 /// that cost time, and not memory.
@@ -33,7 +34,12 @@ pub fn compile(source: &str) -> Result<Regex, String> {
 
 impl Pattern {
     pub fn is_in(&self, text: &str) -> bool {
-        self.regex().is_some_and(|regex| regex.is_match(start_of(text)))
+        self.regex().is_some_and(|regex| regex.is_match(&ends_of(text)))
+    }
+
+    /// For a hook's field, which is short enough already and comes seldom.
+    pub fn is_in_all_of(&self, text: &str) -> bool {
+        self.regex().is_some_and(|regex| regex.is_match(text))
     }
 
     pub fn find<'a>(&self, text: &'a str) -> Option<Captures<'a>> {
@@ -61,4 +67,16 @@ impl Pattern {
 
 fn start_of(text: &str) -> &str {
     &text[..text.floor_char_boundary(TEXT_LIMIT)]
+}
+
+/// Without its middle, so that `$` is still where the text ends.
+fn ends_of(text: &str) -> Cow<'_, str> {
+    if text.len() <= TEXT_LIMIT {
+        return text.into();
+    }
+    let (head, tail) = (
+        text.floor_char_boundary(TEXT_LIMIT / 2),
+        text.ceil_char_boundary(text.len() - TEXT_LIMIT / 2),
+    );
+    [&text[..head], "…", &text[tail..]].concat().into()
 }

@@ -133,9 +133,10 @@ impl<'de> DeserializeSeed<'de> for Trim<'_> {
     }
 }
 
-macro_rules! drop_scalars {
+/// As text, so that a pattern can match them.
+macro_rules! keep_scalars {
     ($($method:ident: $kind:ty),*) => {
-        $(fn $method<E>(self, _: $kind) -> Result<Value, E> { Ok(Value::Null) })*
+        $(fn $method<E>(self, value: $kind) -> Result<Value, E> { Ok(value.to_string().into()) })*
     };
 }
 
@@ -146,7 +147,7 @@ impl<'de> Visitor<'de> for Trim<'_> {
         f.write_str("a JSON object")
     }
 
-    drop_scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64);
+    keep_scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64);
 
     fn visit_unit<E>(self) -> Result<Value, E> {
         Ok(Value::Null)

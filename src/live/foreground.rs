@@ -99,16 +99,22 @@ impl Prober {
         // Its first job may have begun before the shell was ever seen at its prompt.
         let starter = processes.first().filter(|_| is_new).and_then(|job| Process::of(job.parent));
         self.has_been_shell |= starter.is_some_and(|starter| starter.id.pid != starter.session);
-        let is_read = front.is_read || processes.iter().any(Process::may_be_polling);
+        let keyboard = match front.is_read {
+            true => Keyboard::Read,
+            false if processes.iter().any(Process::may_be_polling) => Keyboard::Unknown,
+            false => Keyboard::Unread,
+        };
         let commands: Vec<Vec<String>> = processes.iter().map(Process::arguments).collect();
         let known = processes.iter().zip(&commands).filter_map(|(process, command)| {
             Some((process, Launch::recognise(command, self.catalog)?))
         });
+
         // An agent's tools and a build's steps are in the group too, and are not the job.
         let mut known = known.filter(|(process, launch)| match launch.definition.kind {
             Kind::Agent => launch.waits_for_user(),
             Kind::Viewer => process.id.pid == front.group || front.is_read,
-            Kind::Shell => process.id.pid == front.group && (front.is_read || processes.len() == 1),
+            // Its jobs have groups of their own, and what is in its group only draws its prompt.
+            Kind::Shell => process.id.pid == front.group,
             Kind::Follower | Kind::Remote => process.id.pid == front.group,
         });
         let first = known.next();
@@ -118,17 +124,16 @@ impl Prober {
         }));
         let identity =
             first.map(|(_, launch)| Identity::of_launch(launch, true)).unwrap_or_default();
+        // macOS tells nothing of another user's process, such as `sudo`.
+        let is_hidden = processes.is_empty() && Process::group_exists(front.group);
         // An `ls` at a shell is over before anyone could read a title.
         let is_brief = is_new && first.is_none() && self.has_been_shell;
-        let is_fleeting =
-            is_brief && !std::mem::replace(&mut self.was_fleeting, true) || processes.is_empty();
+        let is_fleeting = is_brief && !std::mem::replace(&mut self.was_fleeting, true)
+            || processes.is_empty() && !is_hidden;
         self.was_fleeting &= first.is_none();
-        let foreground = Foreground {
-            identity,
-            keyboard: if is_read { Keyboard::Read } else { Keyboard::Unread },
-        };
-        let is_at_prompt =
-            is_read && first.is_some_and(|(_, launch)| launch.definition.kind == Kind::Shell);
+        let foreground = Foreground { identity, keyboard };
+        let is_at_prompt = keyboard != Keyboard::Unread
+            && first.is_some_and(|(_, launch)| launch.definition.kind == Kind::Shell);
         let is_owed = is_at_prompt && std::mem::take(&mut self.owes_prompt);
         if !is_fleeting && (foreground != self.foreground || is_owed) {
             self.foreground = foreground.clone();

@@ -33,6 +33,7 @@ pub struct Live {
     pub refusal: Option<Refusal>,
     /// In a second start, when the refusal is to be remembered.
     pub refusal_proven_at: Option<Time>,
+    pub size: (u16, u16),
     pub checkouts: Option<OwnedFd>,
     /// Set when the program has ended: whether its exit state stays on show.
     pub keeps_exit_state: Option<bool>,
@@ -273,7 +274,9 @@ impl Host for Live {
     }
 
     fn resized(&mut self, columns: u16, rows: u16) {
-        self.tell(vec![Event::Resize((columns, rows))], now());
+        if std::mem::replace(&mut self.size, (columns, rows)) != self.size {
+            self.tell(vec![Event::Resize(self.size)], now());
+        }
     }
 
     fn take_terminal(&mut self) {

@@ -136,11 +136,12 @@ fn prepare(
         request.command.iter().map(|word| word.to_string_lossy().into_owned()).collect();
     let (now, catalog, settings) = (clock::now(), request.catalog, &request.config.settings);
     let (harness, name) = (request.harness.as_deref(), request.name.as_deref());
+    let size = pty::window_size().unwrap_or((80, 24));
     let start = Start {
         identity: Identity::of(&words, harness, name, layout.has_typed_input(), catalog),
         place: place::of(&request.directory, settings.project.as_deref()),
         settings: settings.clone(),
-        size: pty::window_size().unwrap_or((80, 24)),
+        size,
     };
     let resumed = request.resumes.as_deref().map(claim).transpose()?;
     let recorder = request.record.as_ref().map(|path| {
@@ -193,6 +194,7 @@ fn prepare(
         refusal_watch,
         refusal: None,
         refusal_proven_at: refusal::proven_at(now),
+        size,
         checkouts: None,
         keeps_exit_state: None,
         is_cut_off: false,

@@ -294,7 +294,7 @@ pub fn front(master: &OwnedFd, slave: &std::path::Path) -> Option<super::Front> 
             rustix::io::read(slave, &mut [0_u8; 0]) == Err(rustix::io::Errno::AGAIN)
         })
     };
-    Some(super::Front { group, is_read: takes_keys || cfg!(target_os = "linux") && has_reader() })
+    Some(super::Front { group, is_read: takes_keys || !crate::os::is_like_macos() && has_reader() })
 }
 
 pub fn same_modes(a: &Termios, b: &Termios) -> bool {

@@ -6,7 +6,10 @@ use std::ops::Range;
 use super::layout::filled;
 use super::{Row, View};
 
-const MARKERS: [char; 11] = ['❯', '›', '>', '●', '▶', '▸', '►', '→', '◉', '➤', '»'];
+/// Any other sign is a marker only before a numbered choice, or one that is drawn unlike the next.
+const MARKERS: [&str; 11] = ["❯", "›", ">", "●", "▶", "▸", "►", "→", "◉", "➤", "»"];
+/// These stand before the choices that are not selected.
+const UNMARKED: [&str; 5] = ["○", "◯", "◻", "☐", "·"];
 const CONSENTING: [&str; 11] = [
     "yes", "allow", "approve", "accept", "trust", "confirm", "proceed", "run", "ok", "apply",
     "continue",
@@ -20,6 +23,8 @@ const CHOOSING: [&str; 7] =
 const ROWS_BELOW: usize = 12;
 /// The most rows from one choice to the next, which may have a description.
 const CHOICE_ROWS: usize = 4;
+/// A longer list is one of settings, whatever words it has.
+const CONSENT_CHOICES: usize = 8;
 const LEAD_ROWS: usize = 14;
 /// Stands for the rows of a dialog that is taller than that.
 pub const CUT: &str = "…";
@@ -110,13 +115,13 @@ impl Dialog {
 /// A list of choices, of which the one at `at` has the selection's marker or is the second.
 fn menu(view: &View, at: usize, keys: Option<usize>) -> Option<Dialog> {
     let row = &view.rows[at];
-    let (is_marked, column, label) = choice(row);
+    let (is_marked, column, label) = choice(view, at);
     if !is_marked && number(label) != Some(2) {
         return None;
     }
-    let is_sibling = |other: &Row| {
-        let (_, other_column, other_label) = choice(other);
-        !other.is_rule()
+    let is_sibling = |other: usize| {
+        let (_, other_column, other_label) = choice(view, other);
+        !view.rows[other].is_rule()
             && other_column.abs_diff(column) <= usize::from(number(label).is_some())
             && number(other_label).is_some() == number(label).is_some()
     };
@@ -131,25 +136,29 @@ fn menu(view: &View, at: usize, keys: Option<usize>) -> Option<Dialog> {
                     || has_keys_above
                     || view.rows[at].start >= row.start && !view.rows[at].text.is_empty()
             });
-            rows.find(|&at| !view.rows[at].text.is_empty() && is_sibling(&view.rows[at]))
+            rows.find(|&at| !view.rows[at].text.is_empty() && is_sibling(at))
         };
         std::iter::successors(Some(at), next).last().unwrap_or(at)
     };
     let choices = reach(usize::checked_sub)..reach(usize::checked_add) + 1;
-    let options: Vec<&Row> =
-        filled(view, choices.clone()).map(|(_, row)| row).filter(|row| is_sibling(row)).collect();
-    let offers = |words: &[&str]| options.iter().any(|row| starts_with_any(choice(row).2, words));
-    let asks_consent = offers(&CONSENTING) && offers(&REFUSING);
-    let marked = options.iter().filter(|row| choice(row).0).count();
+    let places = filled(view, choices.clone()).map(|(at, _)| at).filter(|&at| is_sibling(at));
+    let options: Vec<&Row> = places.clone().map(|at| &view.rows[at]).collect();
+    let offers =
+        |words: &[&str]| places.clone().any(|at| starts_with_any(choice(view, at).2, words));
+    let asks_consent = options.len() <= CONSENT_CHOICES && offers(&CONSENTING) && offers(&REFUSING);
+    let marked = places.clone().filter(|&at| choice(view, at).0).count();
     let is_styled = options.iter().any(|other| other.pen != options[0].pen);
     let has_keys = has_keys_above
         || keys.is_some_and(|keys| (choices.end..choices.end + 2 * CHOICE_ROWS).contains(&keys));
     let is_asked = filled(view, 0..choices.start)
         .next_back()
         .is_some_and(|(_, lead)| lead.text.starts_with("? "));
+    // A program may park its hidden cursor on the marker, for screen readers.
+    let is_pointed_at =
+        is_marked && is_styled && !view.shows_cursor && view.cursor == (at, row.start);
     let is_menu = match marked {
         0 => has_keys || asks_consent && is_styled,
-        1 => has_keys || asks_consent || number(label).is_some() || is_asked,
+        1 => has_keys || is_pointed_at || asks_consent || number(label).is_some() || is_asked,
         _ => false,
     };
     let is_overlay = asks_consent && is_styled && options.iter().all(|row| row.is_boxed);
@@ -171,10 +180,24 @@ fn buttons(view: &View, at: usize) -> Option<Dialog> {
     let offers = |words: &[&str]| {
         row.text.contains("  ") && labels().any(|label| starts_with_any(label, words))
     };
-    (offers(&CONSENTING) && offers(&REFUSING)).then_some(Dialog {
+    let asks_consent = offers(&CONSENTING) && offers(&REFUSING);
+    // In any language: a few short labels under a question, one of them lit or each with its key.
+    let has_key =
+        |label: &str| matches!(label.chars().take(3).collect::<Vec<_>>()[..], ['[', _, ']']);
+    let is_asked = || {
+        filled(view, 0..at)
+            .rev()
+            .take(CHOICE_ROWS)
+            .any(|(_, row)| row.left_part().ends_with(['?', '？']))
+    };
+    let is_row = (2..=4).contains(&labels().count())
+        && labels().count() == row.text.split("  ").filter(|it| !it.trim().is_empty()).count();
+    let is_offer =
+        is_row && !view.shows_cursor && (row.has_highlight || labels().all(has_key)) && is_asked();
+    (asks_consent || is_offer).then_some(Dialog {
         shape: "buttons",
         choices: at..at + 1,
-        asks_consent: true,
+        asks_consent,
         is_styled: row.has_highlight,
         is_overlay: row.has_highlight && (row.text.contains('│') || row.is_boxed),
     })
@@ -196,16 +219,30 @@ fn hotkeys(view: &View, at: usize) -> Option<Dialog> {
 }
 
 /// Whether it has the marker, the column of its label, and that label.
-fn choice(row: &Row) -> (bool, usize, &str) {
+fn choice(view: &View, at: usize) -> (bool, usize, &str) {
+    let row = &view.rows[at];
     // For a screen reader, the marker is a word.
     if let Some(label) = row.text.strip_prefix("(checked) ") {
         return (true, row.start, label);
     }
-    match row.text.strip_prefix(MARKERS).filter(|rest| rest.starts_with(' ')) {
-        Some(rest) => {
-            (true, row.start + 1 + rest.len() - rest.trim_start().len(), rest.trim_start())
-        }
-        None => (false, row.start, &row.text),
+    let (sign, label) = row.lead().unwrap_or_default();
+    let column = row.start + 1 + row.text.len() - sign.len() - label.len();
+    let is_unselected = |other: &Row| {
+        other.start == column
+            && other.lead().is_none()
+            && number(&other.text).is_none()
+            && other.pen != row.pen
+    };
+    let mut neighbours =
+        [at.wrapping_sub(1), at + 1].into_iter().filter_map(|at| view.rows.get(at));
+    let is_marked = MARKERS.contains(&sign)
+        || number(label).is_some_and(|number| number < 10)
+        || neighbours.any(is_unselected) && !view.shows_cursor;
+    match label {
+        "" => (false, row.start, &row.text),
+        _ if UNMARKED.contains(&sign) => (false, column, label),
+        _ if is_marked => (true, column, label),
+        _ => (false, row.start, &row.text),
     }
 }
 
@@ -224,7 +261,19 @@ fn starts_with_any(label: &str, words: &[&str]) -> bool {
 /// Such as `↑/↓ to navigate · enter to select`.
 fn names_keys(text: &str) -> bool {
     let text = text.to_lowercase();
-    let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
-    has(&KEYS) && has(&CHOOSING) && !text.ends_with(['.', '?'])
+    // Whole words, or a directory such as `workspace/link-preview` would do.
+    let own =
+        || text.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
+    let has = |words: &[&str]| {
+        words.iter().any(|word| match word.chars().all(|c| c.is_ascii_alphabetic()) {
+            true => own()
+                .flat_map(|own| own.split([':', '+']))
+                .any(|own| own.strip_suffix('s').unwrap_or(own) == *word),
+            false => text.contains(word),
+        })
+    };
+    has(&KEYS)
+        && (has(&CHOOSING) || text.starts_with("↑↓") || text.starts_with("↑/↓"))
+        && !text.ends_with(['.', '?'])
         || has(&["esc to cancel", "esc cancel", "esc to close"]) && has(&KEYS) && !has(&["send"])
 }

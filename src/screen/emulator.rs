@@ -3,6 +3,7 @@
 use avt::ansi::{DecMode, Function};
 
 use super::View;
+use super::clusters::Clusters;
 use crate::stream::ScreenModes;
 use crate::text::Decoder;
 
@@ -15,13 +16,19 @@ pub struct Emulator {
     decoder: Decoder,
     parser: avt::Parser,
     terminal: avt::Terminal,
+    clusters: Clusters,
 }
 
 impl Emulator {
     pub fn new(size: (u16, u16)) -> Option<Box<Self>> {
         let (columns, rows) = readable(size)?;
         let terminal = avt::Terminal::new(columns, rows).ok()?;
-        Some(Box::new(Self { decoder: Decoder::default(), parser: avt::Parser::new(), terminal }))
+        Some(Box::new(Self {
+            decoder: Decoder::default(),
+            parser: avt::Parser::new(),
+            terminal,
+            clusters: Clusters::default(),
+        }))
     }
 
     pub fn resized(mut self: Box<Self>, size: (u16, u16)) -> Option<Box<Self>> {
@@ -31,7 +38,7 @@ impl Emulator {
     }
 
     pub fn view(&self) -> View {
-        View::of(&self.terminal)
+        View::of(&self.terminal, &self.clusters)
     }
 
     /// `skipped` has the modes in which the output before these pieces ended, if that is missing.
@@ -40,19 +47,15 @@ impl Emulator {
         skipped: Option<ScreenModes>,
         pieces: impl Iterator<Item = &'a [u8]>,
     ) {
-        let (mut is_lost, mut budget) = (skipped.is_some(), CELL_BUDGET);
+        let bytes = pieces.collect::<Vec<_>>().concat();
+        let mut start = 0;
         if let Some(modes) = skipped {
             self.restore(modes);
-        }
-        for mut bytes in pieces {
             // After a gap, start where the parser will find its feet.
-            if std::mem::take(&mut is_lost) {
-                let start = memchr::memchr2(b'\n', 0x1b, bytes);
-                bytes = &bytes[start.unwrap_or(0)..];
-            }
-            let text = self.decoder.decode(bytes);
-            self.execute(&text, &mut budget);
+            start = memchr::memchr2(b'\n', 0x1b, &bytes).unwrap_or(0);
         }
+        let text = self.decoder.decode(&bytes[start..]);
+        self.execute(&without_sizing(&text));
     }
 
     fn restore(&mut self, modes: ScreenModes) {
@@ -66,18 +69,31 @@ impl Emulator {
         self.terminal.feed(if modes.hides_cursor { "\x1b[?25l" } else { "\x1b[?25h" });
     }
 
-    fn execute(&mut self, text: &str, budget: &mut usize) {
-        let (columns, rows) = self.terminal.size();
-        for function in self.parser.feed(text) {
+    fn execute(&mut self, text: &str) {
+        let ((columns, rows), mut budget) = (self.terminal.size(), CELL_BUDGET);
+        for mut function in self.parser.feed(text) {
+            if let Function::Print(text) = &mut function
+                && !text.is_ascii()
+            {
+                *text = self.clusters.compose(text).into();
+            }
             // Past the budget only what is cheap is done, which leaves the last rows right.
             let cells = cost(&function, columns, rows);
-            if cells <= *budget {
-                *budget -= cells;
+            if cells <= budget {
+                budget -= cells;
                 // One at a time: avt frees the rows that scroll away only at the end of a call.
                 self.terminal.execute(function);
             }
         }
     }
+}
+
+/// kitty draws the text of `OSC 66 ; SIZE ; TEXT`. Its terminator, left alone, draws nothing.
+fn without_sizing(text: &str) -> String {
+    let mut parts = text.split("\x1b]66;");
+    let first = parts.next();
+    let sized = parts.map(|part| part.split_once(';').map_or(part, |(_, rest)| rest));
+    first.into_iter().chain(sized).collect()
 }
 
 fn readable((columns, rows): (u16, u16)) -> Option<(usize, usize)> {

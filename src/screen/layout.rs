@@ -15,7 +15,7 @@
 
 use std::ops::Range;
 
-use super::{Dialog, Row, View};
+use super::{Dialog, Field, Row, View};
 
 const PROMPT_GLYPHS: [char; 8] = ['>', '❯', '›', '»', '➜', '⟩', '❱', '▶'];
 /// The most rows with text that a footer, or a menu of commands, has below the input.
@@ -23,6 +23,7 @@ const FOOTER_ROWS: usize = 14;
 /// How far above the input a spinner can be.
 const STATUS_ROWS: usize = 10;
 const REPLY_ROWS: usize = 40;
+const WRAP_ROWS: usize = 3;
 
 pub struct Layout<'a> {
     pub view: &'a View,
@@ -31,11 +32,23 @@ pub struct Layout<'a> {
     /// The input has a frame or a footer, unlike a shell's or a REPL's.
     pub is_framed: bool,
     pub dialog: Option<Dialog>,
+    /// The line at whose end the cursor stands, if nothing follows it: where a line program waits.
+    pub line: Option<Row>,
+    /// The start of the last prompt, by which its echo is found.
+    pub sent: String,
+}
+
+/// What is known of an input beyond its shape.
+pub struct Landmarks<'a> {
+    /// A definition's test for its first row.
+    pub is_input: Option<&'a dyn Fn(&str) -> bool>,
+    pub field: &'a Field,
+    /// The program is sure to be waiting for keys.
+    pub is_read: bool,
 }
 
 impl<'a> Layout<'a> {
-    /// `is_input` knows the first row of a harness's input, where its shape is not enough.
-    pub fn of(view: &'a View, is_input: Option<&dyn Fn(&Row) -> bool>) -> Self {
+    pub fn of(view: &'a View, Landmarks { is_input, field, is_read }: &Landmarks) -> Self {
         let lowest = filled(view, 0..view.rows.len())
             .rev()
             .take(FOOTER_ROWS)
@@ -45,19 +58,31 @@ impl<'a> Layout<'a> {
         let dialog = Dialog::find(view);
         let is_choice =
             |at: &usize| dialog.as_ref().is_some_and(|dialog| dialog.choices.contains(at));
-        let named = is_input.and_then(|is_input| rows.clone().find(|&at| is_input(&view.rows[at])));
+        let indented = |row: &Row| format!("{:1$}{2}", "", row.start, row.text);
+        let named = is_input
+            .and_then(|is_input| rows.clone().find(|&at| is_input(&indented(&view.rows[at]))));
         let ruled = Some(view.cursor.0)
-            .filter(|&at| is_ruled_input(view, at))
-            .or_else(|| rows.find(|&at| is_ruled_input(view, at)))
+            .filter(|&at| is_ruled_input(view, at, field))
+            .or_else(|| rows.clone().find(|&at| is_ruled_input(view, at, field)))
             .filter(|&at| !is_left_behind(view, at));
-        let at_cursor = input_at_cursor(view).filter(|at| !is_choice(at));
+        let at_cursor = input_at_cursor(view, field).filter(|at| !is_choice(at));
+        let line = last_line(view);
+        let other = || {
+            let is_waiting =
+                line.as_ref().is_some_and(|line| *is_read && is_repl_prompt(view, line));
+            let is_it = |&at: &usize| field.is_placeholder(&view.rows[at]) || is_lone_box(view, at);
+            is_waiting
+                .then_some(view.cursor.0)
+                .or_else(|| rows.find(is_it).filter(|_| dialog.is_none()))
+        };
         let first = named
             .max(ruled)
             .or(at_cursor)
+            .or_else(other)
             .filter(|&at| dialog.as_ref().is_none_or(|dialog| !dialog.hides(view, at)));
         let input = first.map(|at| frame(view, at));
-        let is_framed = input.as_ref().is_some_and(|input| {
-            input.len() > 1 || filled(view, input.end..view.rows.len()).next().is_some()
+        let is_framed = first.is_some_and(|at| {
+            view.rows[at].is_boxed || filled(view, at + 1..view.rows.len()).next().is_some()
         });
         let is_in_front = |dialog: &Dialog, input: &Range<usize>| {
             // One that has been answered can stay on the screen, with the conversation going on below it.
@@ -67,7 +92,7 @@ impl<'a> Layout<'a> {
         };
         let dialog =
             dialog.filter(|dialog| input.as_ref().is_none_or(|input| is_in_front(dialog, input)));
-        Self { view, input, is_framed, dialog }
+        Self { view, input, is_framed, dialog, line, sent: String::new() }
     }
 
     /// The rows below the input, its frame, and the text that stands in it for want of a draft.
@@ -92,31 +117,41 @@ impl<'a> Layout<'a> {
         let is_said = |at: &usize| is_conversation(self.view, *at);
         let end = (0..rows.len()).rfind(is_said).map_or(0, |last| last + 1);
         let start = end.saturating_sub(REPLY_ROWS);
-        let Some(prompt) = (start..end).rfind(|&at| is_sent_prompt(&rows[at])) else {
+        let echo = self.echo().filter(|echo| (start..end).contains(echo));
+        let sign = |at: usize| rows[at].text.chars().next();
+        let is_prompt = |&at: &usize| {
+            is_sent_prompt(&rows[at]) && echo.is_none_or(|echo| sign(echo) == sign(at))
+        };
+        let Some(prompt) = echo.max((start..end).rfind(is_prompt)) else {
             return start..end;
         };
         // A prompt of several lines ends at a blank one, unless its reply follows at once.
         let goes_on = |row: &&Row| {
-            row.start == rows[prompt].start + 2 && row.text.starts_with(char::is_alphanumeric)
+            row.start == rows[prompt].start + 2
+                && !row.is_red
+                && row.text.starts_with(char::is_alphanumeric)
         };
         prompt + 1 + rows[prompt + 1..end].iter().take_while(goes_on).count()..end
     }
 
-    /// The text before the cursor, if nothing follows it: where a line program has stopped.
-    pub fn last_line(&self) -> Option<&'a Row> {
-        let (at, column) = self.view.cursor;
-        let own = self.view.rows.get(at).filter(|row| !row.text.is_empty() && row.end <= column);
-        // `echo "Go on? [y/N]"; read` leaves the cursor below.
-        let above = || {
-            self.view
-                .rows
-                .get(at.checked_sub(1)?)
-                .filter(|row| column == 0 && row.text.ends_with([']', ')']))
+    /// The row in which the conversation repeats the last prompt.
+    pub fn echo(&self) -> Option<usize> {
+        let is_echo = |row: &Row| {
+            [
+                row.left_part(),
+                row.left_part()
+                    .split_once(' ')
+                    .filter(|_| row.lead().is_some())
+                    .unwrap_or_default()
+                    .1
+                    .trim_start(),
+            ]
+            .iter()
+            .any(|text| text.starts_with(&self.sent) && text.len() - self.sent.len() < 4)
         };
-        let row = own.or_else(above)?;
-        (!self.view.is_alternate
-            && filled(self.view, at + 1..self.view.rows.len()).next().is_none())
-        .then_some(row)
+        filled(self.view, 0..self.top())
+            .rfind(|(_, row)| !self.sent.is_empty() && is_echo(row))
+            .map(|(at, _)| at)
     }
 
     /// The start of what is in the input.
@@ -124,11 +159,8 @@ impl<'a> Layout<'a> {
         let mut rows = filled(self.view, self.input.clone().unwrap_or_default())
             .filter(|(_, row)| !row.is_rule());
         rows.next().map_or("", |(_, row)| {
-            if has_prompt(row) {
-                row.text.split_once(PROMPT_GLYPHS).map_or("", |(_, rest)| rest.trim_start())
-            } else {
-                &row.text
-            }
+            let known = row.text.split_once(PROMPT_GLYPHS).filter(|_| has_prompt(row));
+            known.or(row.lead()).map_or(&row.text, |(_, rest)| rest.trim_start())
         })
     }
 
@@ -142,7 +174,8 @@ impl<'a> Layout<'a> {
 
     /// As a shell on another machine has it.
     pub fn has_shell_prompt(&self) -> bool {
-        self.last_line()
+        self.line
+            .as_ref()
             .is_some_and(|row| row.text.ends_with(['$', '#']) && self.view.cursor.1 == row.end + 1)
     }
 
@@ -155,8 +188,44 @@ impl<'a> Layout<'a> {
 pub(super) fn filled(
     view: &View,
     rows: Range<usize>,
-) -> impl DoubleEndedIterator<Item = (usize, &Row)> {
+) -> impl DoubleEndedIterator<Item = (usize, &Row)> + Clone {
     rows.filter_map(|at| Some((at, view.rows.get(at).filter(|row| !row.text.is_empty())?)))
+}
+
+/// The whole of it, if it has wrapped.
+fn last_line(view: &View) -> Option<Row> {
+    let (at, column) = view.cursor;
+    let is_own = view.rows.get(at).is_some_and(|row| !row.text.is_empty() && row.end <= column);
+    // `echo "Go on? [y/N]"; read` leaves the cursor below.
+    let is_above = |&above: &usize| {
+        column == 0 && view.rows.get(above).is_some_and(|row| row.text.ends_with([']', ')']))
+    };
+    let last = is_own.then_some(at).or(at.checked_sub(1).filter(is_above))?;
+    if view.is_alternate || filled(view, at + 1..view.rows.len()).next().is_some() {
+        return None;
+    }
+    let wrapped =
+        view.rows[..last].iter().rev().take(WRAP_ROWS).take_while(|row| row.is_wrapped).count();
+    let text = view.rows[last - wrapped..=last].iter().map(|row| &*row.text).collect();
+    Some(Row { text, ..view.rows[last].clone() })
+}
+
+/// Such as `(Pdb) ` or `In [1]: `, which unlike a question has no words to speak of.
+fn is_repl_prompt(view: &View, line: &Row) -> bool {
+    let ends = line.text.ends_with([')', ']', '$', '#', '%'])
+        || line.text.ends_with("]:") && view.expects_keys;
+    ends && view.cursor.1 == line.end + 1
+        && line.text.len() <= 24
+        && !line.text.contains(['?', ':']) == !line.text.ends_with(':')
+}
+
+/// A box of one row near the bottom, with no prompt in it and perhaps no cursor.
+fn is_lone_box(view: &View, at: usize) -> bool {
+    let is_rule = |at: Option<usize>| at.and_then(|at| view.rows.get(at)).is_some_and(Row::is_rule);
+    view.rows[at].is_boxed
+        && is_rule(at.checked_sub(1))
+        && is_rule(Some(at + 1))
+        && filled(view, at + 2..view.rows.len()).count() <= 4
 }
 
 /// `❯ `, or a word and such a glyph, as in `diff> `.
@@ -186,10 +255,14 @@ fn is_sent_prompt(row: &Row) -> bool {
 }
 
 /// A prompt just under a rule, or an empty row between two.
-fn is_ruled_input(view: &View, at: usize) -> bool {
+fn is_ruled_input(view: &View, at: usize, field: &Field) -> bool {
     let is_rule = |at: Option<usize>| at.and_then(|at| view.rows.get(at)).is_some_and(Row::is_rule);
     let Some(row) = view.rows.get(at) else { return false };
-    is_rule(at.checked_sub(1)) && (has_prompt(row) || row.text.is_empty() && is_rule(Some(at + 1)))
+    let is_between = (row.text.is_empty()
+        || at == view.cursor.0 && !row.is_rule() && !row.is_boxed
+        || row.lead().is_some() && !row.is_boxed && !view.shows_cursor)
+        && is_rule(Some(at + 1));
+    is_rule(at.checked_sub(1)) && (has_prompt(row) || field.has_lead_of(row) || is_between)
 }
 
 /// A line program's prompt stays on the screen once it is sent, and the cursor moves on.
@@ -200,7 +273,8 @@ fn is_left_behind(view: &View, at: usize) -> bool {
 }
 
 /// Most programs leave the cursor where the user types, even those that hide it.
-fn input_at_cursor(view: &View) -> Option<usize> {
+fn input_at_cursor(view: &View, field: &Field) -> Option<usize> {
+    let has_prompt = |row: &Row| has_prompt(row) || field.has_lead_of(row);
     let (at, column) = view.cursor;
     let row = view.rows.get(at)?;
     // Up through the lines of a long draft.
@@ -219,7 +293,11 @@ fn input_at_cursor(view: &View) -> Option<usize> {
                 && (above == at || view.shows_cursor && row.start > view.rows[above].start)
         });
     let is_under_rule = at > 0 && view.rows[at - 1].is_rule();
-    first.or((view.shows_cursor && (row.is_boxed || is_under_rule)).then_some(at))
+    let is_after_lead = row.lead().is_some() && (row.start + 1..=row.start + 2).contains(&column);
+    let is_low = filled(view, at + 1..view.rows.len()).count() <= 4;
+    let is_placed = view.shows_cursor && (row.is_boxed || is_under_rule);
+    first.or((is_placed || is_after_lead && (view.shows_cursor || view.expects_keys && is_low))
+        .then_some(at))
 }
 
 fn frame(view: &View, first: usize) -> Range<usize> {
@@ -250,25 +328,42 @@ fn frame(view: &View, first: usize) -> Range<usize> {
 /// As opposed to a sidebar, or to the status between the conversation and the input.
 fn is_conversation(view: &View, at: usize) -> bool {
     let (row, text) = (&view.rows[at], view.rows[at].left_part());
-    if row.is_rule() || row.start > view.columns / 3 || !text.contains(char::is_alphanumeric) {
+    if row.is_rule()
+        || is_caption(row)
+        || row.start > view.columns / 3
+        || !text.contains(char::is_alphanumeric)
+    {
         return false;
     }
     let heads_input =
         text.len() < row.text.len() && view.rows.get(at + 1).is_some_and(Row::is_rule);
     let words = || text.split([' ', '(', ')', ',']);
-    let is_duration = |word: &str| {
-        word.strip_suffix('s')
-            .is_some_and(|number| number.trim_end_matches('m').parse::<f32>().is_ok())
-    };
     let is_key = |word: &str| {
         ["shift+", "ctrl+", "alt+"].iter().any(|key| word.to_ascii_lowercase().starts_with(key))
     };
     let is_sentence = text.ends_with(['.', '?', '!', '？', '。']) || row.is_red;
     let is_labelled = text.contains(" · ")
         || text.contains(" • ")
-        || words().any(|word| is_duration(word) || is_key(word));
+        || durations(text).next().is_some()
+        || words().any(is_key);
     let figures = words().filter(|word| word.starts_with(|c: char| c.is_ascii_digit())).count();
     let is_usage = figures >= 2 && words().any(|word| word.to_lowercase().starts_with("tokens"));
     is_sentence && !is_usage
         || !(is_usage || is_labelled || heads_input || text.starts_with(['~', '/']))
+}
+
+/// The numbers of such words as `3s` and `250ms`, in any language.
+pub(super) fn durations(text: &str) -> impl Iterator<Item = f32> {
+    text.split([' ', '(', ')', ',']).filter_map(|word| {
+        let number = word.trim_end_matches(char::is_alphabetic);
+        (1..=2).contains(&word[number.len()..].chars().count()).then(|| number.parse().ok())?
+    })
+}
+
+/// A sign and a few words that trail off, as in `✻ Thinking…`.
+pub(super) fn is_caption(row: &Row) -> bool {
+    let words = row.left_part().split(" (").next().unwrap_or_default();
+    row.lead().is_some()
+        && words.split(' ').count() <= 5
+        && (words.ends_with('…') || words.ends_with("..."))
 }

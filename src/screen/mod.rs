@@ -3,8 +3,10 @@
 //! Output is only queued as it passes. It is rendered when the program pauses, with bounded work
 //! a second: of a flood, only the end is.
 
+mod clusters;
 mod dialog;
 mod emulator;
+mod field;
 mod layout;
 mod motion;
 mod view;
@@ -14,8 +16,9 @@ use std::time::Duration;
 
 pub use dialog::{CUT, Dialog};
 use emulator::Emulator;
-pub use layout::Layout;
-pub use motion::Motion;
+pub use field::Field;
+pub use layout::{Landmarks, Layout};
+pub use motion::{Cause, Motion};
 pub use view::{Row, View};
 
 use crate::state::Time;
@@ -114,7 +117,8 @@ impl Screen {
     pub fn look(&mut self, now: Time) -> View {
         self.draw();
         (self.unread, self.last_look) = (None, now);
-        self.emulator.as_deref().map(Emulator::view).unwrap_or_default()
+        let view = self.emulator.as_deref().map(Emulator::view).unwrap_or_default();
+        View { expects_keys: self.modes.expects_keys, ..view }
     }
 
     fn draw(&mut self) {

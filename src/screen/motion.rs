@@ -1,60 +1,78 @@
-//! Tells the motion of work from what moves anyway: a clock, a logo, a blinking cursor, the echo
-//! of the user's keys.
+//! The screen's only memory: when each row came, and which rows keep changing.
+//!
+//! A row is followed by its letters, which a spinner or a timer leaves alone. So a spinner is
+//! known by what it does, whatever its glyphs and its pace.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
 
+use super::layout::{durations, is_caption};
 use super::{Layout, Row};
 use crate::state::Time;
 
 /// The longest pause between two frames of anything that counts as moving.
-const FRAME_LIMIT: Duration = Duration::from_millis(1300);
+const FRAME_LIMIT: Duration = Duration::from_millis(2500);
 /// So many frames of one row, or changes anywhere, over so long, are more than a redraw.
 const SPINNER_FRAMES: u32 = 3;
 const STREAM_FRAMES: u32 = 5;
 const LEAST_SPAN: Duration = Duration::from_millis(250);
+const TICK: Duration = Duration::from_secs(1);
 const ROW_LIMIT: usize = 2048;
+
+/// Who has changed the screen since the last look.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cause {
+    /// A key, the wheel or a resize has just come.
+    User,
+    Program,
+}
 
 #[derive(Default)]
 pub struct Motion {
-    /// For each row, its text and when that came onto the screen. Scrolling changes neither.
-    rows: Vec<(u64, Time)>,
-    /// By a row's letters, which a spinner or a clock leaves alone.
-    moving: HashMap<u64, Run>,
-    /// Of all changes that are not ambient.
-    overall: Option<Run>,
+    rows: Vec<Age>,
+    runs: HashMap<u64, Run>,
+    /// The program's changes to the conversation, whichever rows they are in.
+    stream: Option<Pace>,
+}
+
+/// A row's text, its letters, and when that came onto the screen. Scrolling changes none of them.
+struct Age {
+    text: u64,
+    letters: u64,
+    since: Time,
 }
 
 /// Frames that have followed one another closely.
 #[derive(Clone, Copy)]
-struct Run {
+struct Pace {
     first: Time,
     last: Time,
     gap: Duration,
     frames: u32,
-    /// It began when no work was to be expected.
-    is_ambient: bool,
-    /// Each frame has replaced the one before, and the row has a glyph that spinners use.
-    is_in_place: bool,
-    has_spinner: bool,
 }
 
-impl Run {
-    fn step(run: Option<Self>, is_ambient: bool, now: Time) -> Self {
-        match run.filter(|run| now <= run.last + FRAME_LIMIT) {
-            Some(run) => {
-                Self { last: now, gap: now - run.last, frames: run.frames.saturating_add(1), ..run }
+/// The frames of one row, each in the place of the one before.
+#[derive(Clone, Copy)]
+struct Run {
+    pace: Pace,
+    /// Its last two frames, less their digits.
+    figures: [u64; 2],
+    /// It has gone through three of those, so it does more than count or blink.
+    spins: bool,
+    is_captioned: bool,
+    is_in_footer: bool,
+    /// It came as a caption, or with a time that had just begun, so it is taken to tick until it has failed to.
+    is_timer: bool,
+}
+
+impl Pace {
+    fn step(old: Option<Self>, now: Time) -> Self {
+        match old.filter(|old| now <= old.last + FRAME_LIMIT) {
+            Some(old) => {
+                Self { last: now, gap: now - old.last, frames: old.frames.saturating_add(1), ..old }
             }
-            None => Self {
-                first: now,
-                last: now,
-                gap: Duration::ZERO,
-                frames: 1,
-                is_ambient,
-                is_in_place: false,
-                has_spinner: false,
-            },
+            None => Self { first: now, last: now, gap: Duration::ZERO, frames: 1 },
         }
     }
 
@@ -64,105 +82,127 @@ impl Run {
 }
 
 impl Motion {
-    /// `expected` says whether work may be going on, and `prompted` whether any ever was.
-    /// `by_user` says that a key or a resize may have caused the changes.
-    pub fn note(
-        &mut self,
-        layout: &Layout,
-        expected: bool,
-        prompted: bool,
-        by_user: bool,
-        now: Time,
-    ) {
-        let mut old: HashMap<u64, Vec<Time>> = HashMap::new();
-        for &(text, since) in self.rows.iter().rev() {
-            old.entry(text).or_default().push(since);
-        }
+    /// What has moved since before `began` is a clock or a logo, and no part of the stream.
+    pub fn note(&mut self, layout: &Layout, cause: Cause, began: Time, now: Time) {
+        let mut old: HashMap<u64, Vec<&Age>> = HashMap::new();
+        self.rows.iter().rev().for_each(|age| old.entry(age.text).or_default().push(age));
         let rows = &layout.view.rows;
-        let texts = rows.iter().map(|row| hash(&row.text));
-        let seen: Vec<(u64, Option<Time>)> =
-            texts.map(|text| (text, old.get_mut(&text).and_then(Vec::pop))).collect();
-        let has_gone = |at: usize| {
-            self.rows
-                .get(at)
-                .is_some_and(|(text, _)| old.get(text).is_some_and(|left| !left.is_empty()))
+        let age = |(at, row): (usize, &Row)| {
+            let text = hash(&row.text);
+            let since = old.get_mut(&text).and_then(Vec::pop).map_or(now, |age| age.since);
+            Age { text, letters: letters(at, row), since }
         };
-        let is_typed_in = |at: usize| {
-            layout.input.as_ref().is_some_and(|input| input.contains(&at)) && !rows[at].is_rule()
+        let ages: Vec<Age> = rows.iter().enumerate().map(age).collect();
+        let gone: HashSet<u64> = old.values().flatten().map(|age| age.letters).collect();
+        let input = layout.input.clone().unwrap_or(rows.len()..rows.len());
+        let is_new = |&(at, row): &(usize, &Row)| {
+            ages[at].since == now && !is_picture(row) && (!input.contains(&at) || row.is_rule())
         };
-        self.moving.retain(|_, run| now <= run.last + FRAME_LIMIT);
-        let mut has_changed = false;
-        for (at, row) in rows
-            .iter()
-            .enumerate()
-            .filter(|&(at, row)| seen[at].1.is_none() && has_news(row) && !is_typed_in(at))
-        {
-            let (key, has_spinner) = (letters(at, row), has_spinner(row));
-            let known = self.moving.get(&key).copied();
-            if known.is_some_and(|run| run.last == now) || self.moving.len() >= ROW_LIMIT {
+        let present: HashSet<u64> = ages.iter().map(|age| age.letters).collect();
+        // A clock stays known through a frame that lacks it. The work's own spinner ends by going.
+        let stays = |key: &u64, run: &Run| present.contains(key) || run.pace.first < began;
+        self.runs.retain(|key, run| stays(key, run) && now <= run.pace.last + FRAME_LIMIT);
+        let mut has_streamed = false;
+        for (at, row) in rows.iter().enumerate().filter(is_new) {
+            let (key, figure) = (ages[at].letters, hash(&row.text.replace(char::is_numeric, "")));
+            let known = self
+                .runs
+                .get(&key)
+                .copied()
+                .filter(|run| gone.contains(&key) || run.pace.first < began);
+            let only_counts = known.is_some_and(|run| run.figures[0] == figure);
+            // A status line has its timer in the footer (claude-2.1.200-status-line-timer), or among other figures (hermes-api-error).
+            let has_figures =
+                row.text.split(' ').filter(|word| word.contains(char::is_numeric)).count() > 2;
+            let is_status_line = only_counts && (at >= input.end || has_figures);
+            if is_status_line
+                || known.is_some_and(|run| run.pace.last == now)
+                || self.runs.len() >= ROW_LIMIT
+            {
                 continue;
             }
-            // Work that resumes by itself, as for a queued prompt, has a spinner.
-            let run = Run::step(known, !(expected || prompted && has_spinner), now);
-            self.moving.insert(
-                key,
-                Run {
-                    is_in_place: known.is_some() && has_gone(at) && (has_spinner || !by_user),
-                    has_spinner,
+            let run = match known.filter(|run| run.spins || cause == Cause::Program) {
+                Some(run) => Run {
+                    pace: Pace::step(Some(run.pace), now),
+                    figures: if only_counts { run.figures } else { [figure, run.figures[0]] },
+                    spins: run.spins
+                        || run.figures[0] != run.figures[1] && !run.figures.contains(&figure),
                     ..run
                 },
-            );
-            has_changed |= !run.is_ambient;
+                None => Run {
+                    pace: Pace::step(None, now),
+                    figures: [figure; 2],
+                    spins: false,
+                    is_captioned: is_captioned(row),
+                    is_in_footer: at >= input.end,
+                    is_timer: at < input.start
+                        && !has_figures
+                        && (is_caption(row) || durations(&row.text).any(|seconds| seconds <= 1.0)),
+                },
+            };
+            self.runs.insert(key, run);
+            has_streamed |= began <= run.pace.first && at < input.end;
         }
-        if has_changed {
-            let run = Run::step(self.overall, false, now);
-            self.overall = Some(Run { frames: run.frames - u32::from(by_user), ..run });
+        if has_streamed && cause == Cause::Program {
+            self.stream = Some(Pace::step(self.stream, now));
         }
-        self.rows = seen.into_iter().map(|(text, since)| (text, since.unwrap_or(now))).collect();
+        self.rows = ages;
     }
 
     /// When this row's text came onto the screen.
     pub fn since(&self, row: usize) -> Time {
-        self.rows.get(row).map_or(Time::ZERO, |&(_, since)| since)
+        self.rows.get(row).map_or(Time::ZERO, |age| age.since)
     }
 
-    /// Whether this row has been redrawn in place, as a status line with a timer is.
+    pub fn last_change(&self) -> Time {
+        self.stream.map_or(Time::ZERO, |pace| pace.last)
+    }
+
+    /// Whether this row has been redrawn in place, as one with a timer is.
     pub fn is_ticking(&self, at: usize, row: &Row) -> bool {
-        self.moving.get(&letters(at, row)).is_some_and(|run| run.is_in_place)
+        self.runs.get(&letters(at, row)).is_some_and(|run| run.pace.frames > 1)
     }
 
-    /// Whether some row turns in place. Unless `expected`, it needs a spinner's glyph too.
-    pub fn spins(&self, expected: bool, now: Time) -> bool {
-        let spins = |run: &Run| {
-            !run.is_ambient
-                && run.is_in_place
-                && run.lasts(SPINNER_FRAMES)
-                && (expected || run.has_spinner)
-        };
-        self.moving.values().any(|run| run.last == now && spins(run))
+    /// Whether a row that began to move after `began` has just turned or ticked again.
+    pub fn ticks(&self, began: Time, now: Time) -> bool {
+        self.lasting(began).any(|run| run.pace.last == now && run.pace.frames > 1)
+    }
+
+    /// The same, for a spinner with a caption only.
+    pub fn spins(&self, began: Time, counts_footer: bool, now: Time) -> bool {
+        let is_spinner =
+            |run: &Run| run.spins && run.is_captioned && (counts_footer || !run.is_in_footer);
+        self.lasting(began).any(|run| run.pace.last == now && is_spinner(run))
     }
 
     pub fn streams(&self, now: Time) -> bool {
-        self.overall.is_some_and(|run| run.last == now && run.lasts(STREAM_FRAMES))
+        self.stream.is_some_and(|pace| pace.last == now && pace.lasts(STREAM_FRAMES))
     }
 
-    /// When the screen counts as still, given the least that it has to be so for.
-    pub fn still_at(&self, least: Duration) -> Time {
-        self.overall.map_or(Time::ZERO, |run| {
-            // One frame tells no pace.
-            let pace = if run.frames > 2 { run.gap } else { Duration::ZERO };
-            run.last + (pace + pace / 2).max(least)
-        })
+    /// When all that began to move after `began` has missed its next frame, and has been still
+    /// for the `least` time.
+    pub fn still_at(&self, began: Time, counts_timers: bool, least: Duration) -> Time {
+        let gap = |run: &Run| {
+            if run.is_timer && run.pace.frames <= SPINNER_FRAMES {
+                run.pace.gap.max(TICK)
+            } else {
+                run.pace.gap
+            }
+        };
+        let runs = self.lasting(began).filter(|run| run.spins || counts_timers);
+        let next_frames = runs.map(|run| run.pace.last + least.max(gap(run) * 5 / 4));
+        next_frames.chain(self.stream.map(|pace| pace.last + least)).max().unwrap_or_default()
     }
 
+    /// What has streamed so far is no sign of work from now on.
     pub fn restart(&mut self, now: Time) {
-        self.overall = Some(Run::step(None, false, now));
+        self.stream = Some(Pace::step(None, now));
     }
 
-    /// The turn is over, so its frames must not count towards the next.
-    pub fn rest(&mut self) {
-        self.overall = None;
-        self.moving.retain(|_, run| run.is_ambient);
+    fn lasting(&self, began: Time) -> impl Iterator<Item = &Run> {
+        self.runs.values().filter(move |run| {
+            began <= run.pace.first && (run.is_timer || run.pace.lasts(SPINNER_FRAMES))
+        })
     }
 }
 
@@ -172,18 +212,18 @@ fn hash(value: &impl Hash) -> u64 {
     hasher.finish()
 }
 
-/// A row with none, as in a logo, is known by its place.
+/// A row with none is known by its place.
 fn letters(at: usize, row: &Row) -> u64 {
     let letters: String = row.text.chars().filter(|c| c.is_alphabetic()).collect();
     if letters.is_empty() { hash(&at) } else { hash(&letters) }
 }
 
-/// A picture in Braille dots, unlike a spinner, takes many of them.
-fn has_news(row: &Row) -> bool {
-    !row.text.is_empty() && row.text.matches(|c| matches!(c, '\u{2801}'..='\u{28ff}')).count() < 5
+/// Or an empty row. A picture in Braille dots, unlike a spinner, takes many of them.
+fn is_picture(row: &Row) -> bool {
+    row.text.is_empty() || row.text.matches(|c| matches!(c, '\u{2801}'..='\u{28ff}')).count() >= 5
 }
 
-fn has_spinner(row: &Row) -> bool {
-    let is_spinner = |c: char| matches!(c, '\u{2801}'..='\u{28ff}' | '◐'..='◓' | '◜'..='◟' | '✢'..='✽' | '\u{1f311}'..='\u{1f318}');
-    row.text.chars().take(6).filter(|&c| is_spinner(c)).count() == 1
+/// Whether it has words, and so few signs before them that it is no logo.
+fn is_captioned(row: &Row) -> bool {
+    row.text.chars().position(char::is_alphabetic).is_some_and(|signs| signs <= 4)
 }

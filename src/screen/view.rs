@@ -2,6 +2,8 @@
 
 use avt::{Color, Pen};
 
+use super::clusters::Clusters;
+
 #[derive(Clone, Debug, Default)]
 pub struct View {
     pub rows: Vec<Row>,
@@ -10,6 +12,8 @@ pub struct View {
     pub cursor: (usize, usize),
     pub shows_cursor: bool,
     pub is_alternate: bool,
+    /// The program has switched on modes that only one which reads keys would.
+    pub expects_keys: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -19,6 +23,8 @@ pub struct Row {
     /// The columns at which that text begins and ends.
     pub start: usize,
     pub end: usize,
+    /// It goes on in the next row.
+    pub is_wrapped: bool,
     /// A border runs down its left side.
     pub is_boxed: bool,
     /// Its border, its first character or its first letter is red.
@@ -32,20 +38,25 @@ pub struct Row {
 }
 
 impl View {
-    pub fn of(terminal: &avt::Terminal) -> Self {
+    pub fn of(terminal: &avt::Terminal, clusters: &Clusters) -> Self {
         let position = terminal.cursor_position();
         Self {
-            rows: terminal.screen().visible_rows().map(|row| Row::of(row.cells())).collect(),
+            rows: terminal
+                .screen()
+                .visible_rows()
+                .map(|row| Row::of(row.cells(), clusters))
+                .collect(),
             columns: terminal.size().0,
             cursor: (position.row.try_into().unwrap_or(0), position.col),
             shows_cursor: terminal.cursor().visible,
             is_alternate: terminal.active_screen_kind() == avt::ScreenKind::Alternate,
+            expects_keys: false,
         }
     }
 }
 
 impl Row {
-    fn of(cells: &[avt::Cell]) -> Self {
+    fn of(cells: &[avt::Cell], clusters: &Clusters) -> Self {
         let is_content = |cell: &avt::Cell| !cell.char().is_whitespace() && !is_side(cell.char());
         let first_drawn = cells.iter().find(|cell| !cell.char().is_whitespace());
         let is_boxed = first_drawn.is_some_and(|cell| is_side(cell.char()));
@@ -60,12 +71,14 @@ impl Row {
         let ground = |pen: &Pen| (pen.background(), pen.is_inverse());
         let mut marks =
             content().filter(|cell| cell.char() == '?').map(|cell| cell.pen().foreground());
+        let mut text = String::new();
+        let drawn = content().map(|cell| if cell.char() == '\u{a0}' { ' ' } else { cell.char() });
+        drawn.for_each(|c| clusters.expand(c, &mut text));
         Self {
-            text: content()
-                .map(|cell| if cell.char() == '\u{a0}' { ' ' } else { cell.char() })
-                .collect(),
+            text,
             start,
             end,
+            is_wrapped: end == cells.len(),
             is_boxed,
             is_red: first_drawn
                 .map(avt::Cell::pen)
@@ -86,6 +99,16 @@ impl Row {
         let drawn = self.text.chars().filter(|&c| is_line(c)).count();
         run >= 1 && drawn >= 8
             || self.text.len() >= 16 && self.text.bytes().all(|byte| byte == b'-')
+    }
+
+    /// The sign that it begins with, such as a prompt, a bullet or a marker, and what follows that.
+    pub fn lead(&self) -> Option<(&str, &str)> {
+        let (word, rest) = self.text.split_once(' ').unwrap_or((&self.text, ""));
+        let mut signs = word.chars();
+        // Any one character but those that can be a word or a number.
+        let is_sign =
+            signs.next().is_some_and(|c| !c.is_ascii_alphanumeric()) && signs.next().is_none();
+        is_sign.then(|| (word, rest.trim_start()))
     }
 
     /// Without what stands apart at its right, such as a time or a sidebar.

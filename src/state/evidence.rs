@@ -35,6 +35,8 @@ pub enum Wait {
 pub enum Evidence {
     /// What the source shows from now on. `None` withdraws its opinion.
     Shows(Option<Activity>),
+    /// The same as showing work, but by a sign that any program might give, such as motion.
+    SeemsAtWork,
     /// A prompt was sent, or a turn goes on that had seemed to end.
     Started,
     /// A tool has ended. That starts no turn: it also follows the interrupt that ended one.

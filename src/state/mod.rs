@@ -10,8 +10,6 @@ mod record;
 mod summary;
 mod tracker;
 mod turn;
-#[cfg(test)]
-mod turn_properties;
 
 use serde::{Deserialize, Serialize};
 

@@ -27,7 +27,7 @@ pub enum Key {
     /// It begins a harness's commands.
     Slash,
     Click,
-    /// An arrow or Tab, which types no text.
+    /// An arrow, Tab or a key such as Ctrl-R, which types no text.
     Move,
     #[serde(other)]
     Other,
@@ -191,7 +191,8 @@ fn plain_key(code: u32) -> Key {
         Ok(CTRL_C) => Key::Interrupt,
         Ok(b'1'..=b'9') => Key::Digit,
         Ok(b'/') => Key::Slash,
-        Ok(b'\t') => Key::Move,
+        // Tab, and the control keys that open a view or a menu but edit nothing.
+        Ok(b'\t' | 0x07 | 0x0c | 0x0f | 0x10 | 0x12 | 0x13 | 0x14 | 0x18) => Key::Move,
         _ if code == KEYPAD_ENTER => Key::Enter,
         _ => Key::Other,
     }
@@ -202,7 +203,9 @@ fn modified_key(code: u32, modifiers: Option<u32>) -> Key {
     const LOCKS: u32 = 64 | 128;
     match modifiers.unwrap_or(1).saturating_sub(1) & !LOCKS {
         0 => plain_key(code),
-        CTRL if code == u32::from(b'c') => Key::Interrupt,
+        CTRL if (u32::from(b'a')..=u32::from(b'z')).contains(&code) && code != u32::from(b'j') => {
+            plain_key(code & 0x1f)
+        }
         _ => Key::Other,
     }
 }

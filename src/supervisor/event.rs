@@ -77,6 +77,8 @@ pub struct Identity {
     pub interactive: bool,
     /// The command line holds a first prompt.
     pub prompted: bool,
+    /// It has an agent's name, and a word that may be another program's subcommand.
+    pub doubted: bool,
     /// `--harness` says what it is.
     pub named: bool,
     /// The machine that it logs in to.
@@ -114,6 +116,14 @@ impl Identity {
         Self { name: name.map_or(identity.name, clean), named: harness.is_some(), ..identity }
     }
 
+    pub fn manner(&self) -> harness::Manner {
+        harness::Manner {
+            is_interactive: self.interactive,
+            is_prompted: self.prompted,
+            may_be_namesake: self.doubted,
+        }
+    }
+
     pub fn of_launch(launch: Launch, typed: bool) -> Self {
         Self {
             program: clean(launch.name()),
@@ -122,6 +132,7 @@ impl Identity {
             prompted: launch.mode() == Mode::Interactive
                 && launch.definition.is_agent()
                 && launch.has_prompt(),
+            doubted: launch.definition.is_agent() && launch.may_have_subcommand(),
             named: false,
             host: clean(launch.host().unwrap_or_default()),
         }

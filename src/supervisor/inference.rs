@@ -121,8 +121,7 @@ impl Inference {
         if !self.has_ended {
             let is_news =
                 if is_due(self.screen.deadline()) || wants_look && self.has_unread_output() {
-                    let expects_keys = self.screen.modes().expects_keys;
-                    self.interpreter.look(self.screen.look(now), expects_keys, now)
+                    self.interpreter.look(self.screen.look(now), now)
                 } else {
                     is_due(self.interpreter.deadline()) && self.interpreter.read_screen(now)
                 };

@@ -23,7 +23,7 @@ pub fn read_hook(
 ) -> HookReading {
     let fits = |rule: &HookRule| {
         let holds = |(pointer, pattern): (&String, &crate::harness::pattern::Pattern)| {
-            payload.texts(pointer).into_iter().any(|text| pattern.is_in(text))
+            payload.texts(pointer).into_iter().any(|text| pattern.is_in_all_of(text))
         };
         rule.on.iter().any(|known| known == event) && rule.when.iter().all(holds)
     };

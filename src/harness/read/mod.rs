@@ -31,21 +31,19 @@ pub enum Keyboard {
     /// It takes single keys, or is reading a line.
     Read,
     Unread,
-    /// As in another recorder's recording.
+    /// It may be polling for a line, or this is another recorder's recording.
     #[default]
     #[serde(other)]
     Unknown,
 }
 
-/// What is known of the program beyond its screen.
+/// What the command line says of a run.
 #[derive(Clone, Copy, Default)]
-pub struct Situation {
-    pub keyboard: Keyboard,
-    /// It has switched on modes that only a program which reads keys would.
-    pub expects_keys: bool,
-    pub is_mid_turn: bool,
-    /// It has told its state by a report, a hook or a title.
-    pub has_spoken: bool,
+pub struct Manner {
+    pub is_interactive: bool,
+    pub is_prompted: bool,
+    /// It has a word that may be a subcommand, and so may be another program of the same name.
+    pub may_be_namesake: bool,
 }
 
 pub struct Reader {
@@ -57,14 +55,12 @@ pub struct Reader {
 }
 
 impl Reader {
-    /// `prompted` says that the command line holds a prompt.
     pub fn new(
         definition: Option<&'static Definition>,
         catalog: &'static Catalog,
-        interactive: bool,
-        prompted: bool,
+        manner: Manner,
     ) -> Self {
-        let screen = ScreenReader::new(definition, catalog, interactive, prompted);
+        let screen = ScreenReader::new(definition, catalog, manner);
         Self { definition, screen, titles: TitleMatcher::default(), escapes: (Time::ZERO, 0) }
     }
 
@@ -159,8 +155,8 @@ impl Reader {
     }
 
     /// Only what differs from the last look.
-    pub fn screen(&mut self, view: &View, situation: Situation, now: Time) -> Vec<Observation> {
-        self.screen.read(view, situation, now)
+    pub fn screen(&mut self, view: &View, keyboard: Keyboard, now: Time) -> Vec<Observation> {
+        self.screen.read(view, keyboard, now)
     }
 
     /// When the same view has to be read again, since stillness tells something too.

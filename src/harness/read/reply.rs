@@ -79,7 +79,13 @@ fn asks(line: &str) -> bool {
             || word.is_empty() && (!after.trim().is_empty() || before.trim().is_empty());
         let ends_sentence =
             mark != "?" || after.is_empty() || after.starts_with(char::is_whitespace);
-        !in_code && !is_operator && !word.contains("://") && ends_sentence
+        // A prompt that it quotes, as in `Continue? [y/n] and waits`.
+        let is_quoted = after
+            .trim_start()
+            .strip_prefix(['[', '('])
+            .and_then(|rest| rest.split_once([']', ')']))
+            .is_some_and(|(keys, rest)| keys.contains('/') && rest.contains(char::is_alphabetic));
+        !in_code && !is_quoted && !is_operator && !word.contains("://") && ends_sentence
     })
 }
 
@@ -113,6 +119,7 @@ mod tests {
             "Use `read()?` or `a?` there.",
             "See https://example.com/a?b=1 and https://example.com/?",
             "It is a ? b : c now.",
+            "It prints Continue? [y/n] and waits.",
             "let text = file.read()?",
         ] {
             assert_eq!(question(reply), None, "{reply}");

@@ -153,7 +153,15 @@ impl Process {
 
     /// Whether it may be waiting for a descriptor, in `select` or the like.
     pub fn may_be_polling(&self) -> bool {
-        system::may_be_polling(self.id.pid)
+        // macOS cannot say, so there any process may be.
+        super::is_like_macos() || system::may_be_polling(self.id.pid)
+    }
+
+    /// Even if it is another user's.
+    pub fn group_exists(group: i32) -> bool {
+        let answer =
+            rustix::process::Pid::from_raw(group).map(rustix::process::test_kill_process_group);
+        matches!(answer, Some(Ok(()) | Err(rustix::io::Errno::PERM)))
     }
 
     pub fn terminal_path(&self) -> Option<PathBuf> {

@@ -122,6 +122,8 @@ pub fn run(program: &Program, layout: Layout, host: &mut impl Host) -> Result<En
 
 impl<H: Host> Relay<'_, H> {
     fn run(mut self) -> Ending {
+        // The window may have changed before its signal could be caught.
+        self.copy_size();
         let exit = loop {
             if let Some(exit) = self.turn() {
                 break exit;

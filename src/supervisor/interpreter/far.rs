@@ -107,7 +107,7 @@ impl Interpreter {
 
     /// tmux draws on the alternate screen. Returns whether its title has now stopped counting.
     pub(super) fn notice_far_tmux_gone(&mut self, is_alternate: bool, now: Time) -> bool {
-        let was_alternate = self.screen.as_ref().is_some_and(|(view, _)| view.is_alternate);
+        let was_alternate = self.screen.as_ref().is_some_and(|view| view.is_alternate);
         let summary = self.agent.summary();
         let says_nothing = summary.state == State::Idle && summary.far_windows.is_empty();
         let has_gone = self.has_far_title && !is_alternate && (was_alternate || says_nothing);

@@ -1,7 +1,7 @@
 //! Changes the reader when another program comes to the foreground.
 
 use super::{Interpreter, is_used};
-use crate::harness::{Definition, Keyboard, Kind, Reader};
+use crate::harness::{Definition, Keyboard, Kind, Manner, Reader};
 use crate::state::{Evidence, Observation, Source, Time};
 use crate::supervisor::{Foreground, Identity};
 
@@ -21,7 +21,7 @@ impl Interpreter {
             self.agent.labels().host.clone_from(&identity.host);
         }
         if !is_pinned
-            && *keyboard == Keyboard::Read
+            && *keyboard != Keyboard::Unread
             && let Some(shell) = definition.filter(|definition| definition.kind == Kind::Shell)
         {
             self.end_reports(shell, now);
@@ -72,7 +72,7 @@ impl Interpreter {
             ),
         }
         if !was_told_of {
-            self.use_definition(definition, who.interactive, who.prompted, now);
+            self.use_definition(definition, who.manner(), now);
         }
     }
 
@@ -85,7 +85,11 @@ impl Interpreter {
         // The `app` of a report has made a harness of the shell.
         if has_reported && self.reader.kind() != Some(Kind::Shell) {
             self.agent.become_program(&self.launched.program);
-            self.use_definition(Some(shell), true, false, now);
+            self.use_definition(
+                Some(shell),
+                Manner { is_interactive: true, ..Manner::default() },
+                now,
+            );
         }
     }
 
@@ -96,18 +100,21 @@ impl Interpreter {
         let told = (!is_current).then(|| self.catalog.named(self.agent.program())).flatten();
         if let Some(definition) = told.filter(|definition| definition.is_agent()) {
             let prompted = self.agent.tracker().is_mid_turn() && self.agent.has_heard(Source::Hook);
-            self.use_definition(Some(definition), true, prompted, now);
+            self.use_definition(
+                Some(definition),
+                Manner { is_interactive: true, is_prompted: prompted, may_be_namesake: false },
+                now,
+            );
         }
     }
 
     fn use_definition(
         &mut self,
         definition: Option<&'static Definition>,
-        interactive: bool,
-        prompted: bool,
+        manner: Manner,
         now: Time,
     ) {
-        self.reader = Reader::new(definition, self.catalog, interactive, prompted);
+        self.reader = Reader::new(definition, self.catalog, manner);
         self.title.1 = None;
         // The title may have come before the program was noticed; at a shell it is the last job's.
         if self.reader.kind() == Some(Kind::Shell) {

@@ -10,10 +10,10 @@ use std::time::Duration;
 
 use super::agent::words;
 use super::{Agent, Event, Identity};
-use crate::harness::{Catalog, Definition, Keyboard, Kind, Reader, Situation};
+use crate::harness::{Catalog, Definition, Keyboard, Kind, Reader};
 use crate::screen::View;
 use crate::settings::Settings;
-use crate::state::{Evidence, Exit, Outcome, Source, State, Time};
+use crate::state::{Evidence, Exit, Outcome, State, Time};
 use crate::stream::{Input, Key, Report};
 use crate::title::Place;
 
@@ -31,8 +31,8 @@ pub struct Interpreter {
     /// The known program that was last seen in the foreground; empty for any other.
     job: String,
     keyboard: Keyboard,
-    /// The last look, and whether the program then expected keys.
-    screen: Option<(View, bool)>,
+    /// The last look.
+    screen: Option<View>,
     /// As the program wrote it, and what it was taken for.
     title: (Vec<u8>, Option<Evidence>),
     /// Its root report, whose progress goes outward with our state.
@@ -67,7 +67,7 @@ impl Interpreter {
         agent.labels().host.clone_from(&who.host);
         Self {
             agent,
-            reader: Reader::new(definition, catalog, launched.interactive, launched.prompted),
+            reader: Reader::new(definition, catalog, launched.manner()),
             job: definition.map(|_| who.program.clone()).unwrap_or_default(),
             launched,
             settings: Arc::new(settings),
@@ -139,9 +139,9 @@ impl Interpreter {
     }
 
     /// Returns whether the agent may have changed.
-    pub fn look(&mut self, view: View, expects_keys: bool, now: Time) -> bool {
+    pub fn look(&mut self, view: View, now: Time) -> bool {
         let has_gone = self.notice_far_tmux_gone(view.is_alternate, now);
-        self.screen = Some((view, expects_keys));
+        self.screen = Some(view);
         self.read_screen(now) || has_gone
     }
 
@@ -156,23 +156,12 @@ impl Interpreter {
     }
 
     pub fn read_screen(&mut self, now: Time) -> bool {
-        let Some((view, expects_keys)) = self.screen.as_ref().filter(|_| self.reads_screen())
-        else {
-            return false;
-        };
-        let situation = Situation {
-            keyboard: self.keyboard,
-            expects_keys: *expects_keys,
-            is_mid_turn: self.agent.summary().in_turn,
-            has_spoken: [Source::Report, Source::Hook, Source::Title]
-                .into_iter()
-                .any(|source| self.agent.has_heard(source)),
-        };
-        let observations = self.reader.screen(view, situation, now);
+        let Some(view) = self.screen.as_ref().filter(|_| self.reads_screen()) else { return false };
+        let observations = self.reader.screen(view, self.keyboard, now);
         let is_news = !observations.is_empty();
         for observation in observations {
             let text = match observation.evidence {
-                Evidence::Shows(Some(_)) | Evidence::Ended(_) => {
+                Evidence::Shows(Some(_)) | Evidence::SeemsAtWork | Evidence::Ended(_) => {
                     words([&observation.cue.rule, &observation.cue.message, ""])
                 }
                 _ => String::new(),

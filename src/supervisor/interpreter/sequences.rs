@@ -130,6 +130,8 @@ impl Interpreter {
             | std::mem::take(&mut self.has_far_title)
         {
             self.borrow_name("");
+            self.title = Default::default();
+            self.agent.labels().title.clear();
             let program = self.agent.program().to_owned();
             let labels = self.agent.labels();
             (labels.harness, labels.relay, labels.far_windows) = (program, None, Vec::new());

@@ -123,12 +123,11 @@ fn dismiss_ends_an_error_but_no_dialog() {
     let machine = Machine::new();
     let mut claude = Fake::start(&machine, "claude");
     claude.report("error");
-    claude.shows("error");
-    machine.ok("ray-wrap dismiss");
+    machine.ok("ray-wrap wait --for error --timeout 20; ray-wrap dismiss");
     assert_eq!(machine.status()[0]["state"], "idle");
     claude.report("blocked");
     claude.shows("question");
-    let refused = machine.sh("ray-wrap dismiss");
+    let refused = machine.sh("ray-wrap wait --for question --timeout 20; ray-wrap dismiss");
     assert!(refused.code == Some(1) && refused.stderr.contains("dialog"), "{refused:?}");
 }
 

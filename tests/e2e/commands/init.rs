@@ -1,6 +1,6 @@
 //! `init`, in the real shells.
 
-use crate::support::{Machine, Terminal, lacks};
+use crate::support::{Machine, Terminal, eventually, lacks};
 use crate::tmux::Tmux;
 
 const AGENT: &str = r#"printf '<%s>' "$@"; echo "[${RAY_WRAP_CHANNEL:+wrapped}]""#;
@@ -105,8 +105,10 @@ fn under_a_wrapped_shell_the_agent_is_listed_once() {
     let mut shell = machine.terminal("exec ray-wrap -- bash");
     shell.send("claude\r");
     shell.expect_title("❓ proj");
-    let agents = machine.status();
-    assert!(agents.len() == 1 && agents[0]["harness"] == "claude", "{agents:?}");
+    eventually(
+        "it was listed once",
+        || matches!(&machine.status()[..], [one] if one["harness"] == "claude"),
+    );
 }
 
 #[test]

@@ -6,6 +6,7 @@ pub mod fake;
 mod hook;
 mod launch;
 mod one_run;
+mod ordinary;
 mod secrets;
 mod states;
 mod strangers;

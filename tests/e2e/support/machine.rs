@@ -79,14 +79,16 @@ impl Machine {
     pub fn environment(&self) -> Vec<(&'static str, String)> {
         let text = |path: &Path| path.display().to_string();
         let locale = if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" };
-        vec![
+        let mut variables = vec![
             ("HOME", text(&self.home)),
             ("XDG_RUNTIME_DIR", text(&self.path("~/run"))),
             ("PATH", format!("{}:{}", text(&self.path("~/bin")), std::env::var("PATH").unwrap())),
             ("TERM", "xterm-256color".to_owned()),
             ("LANG", locale.to_owned()),
             ("SHELL", "/bin/sh".to_owned()),
-        ]
+        ];
+        variables.extend(super::is_like_macos().then(|| ("RAY_WRAP_LIKE_MACOS", "1".to_owned())));
+        variables
     }
 
     pub fn command(&self, program: &str) -> Command {

@@ -53,3 +53,8 @@ pub fn say_skipped(reason: &str) {
     let test = std::thread::current().name().unwrap_or_default().to_owned();
     let _ = writeln!(std::io::stderr(), "skipped {test}: {reason}");
 }
+
+/// `RAY_WRAP_LIKE_MACOS=1 cargo test` has a debug build on Linux imitate what is known of macOS.
+pub fn is_like_macos() -> bool {
+    cfg!(target_os = "macos") || std::env::var_os("RAY_WRAP_LIKE_MACOS").is_some()
+}

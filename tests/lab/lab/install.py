@@ -27,8 +27,8 @@ def install(harness: Harness) -> list[Path]:
     def build() -> None:
         match harness.registry:
             case "npm":
-                release = f"{harness.package}@{harness.version}"
-                run(["npm", "install", "--silent", "--prefix", prefix, release], runtime)
+                releases = [f"{harness.package}@{harness.version}", *harness.companions]
+                run(["npm", "install", "--silent", "--prefix", prefix, *releases], runtime)
             case "pypi":
                 release = f"{harness.package}=={harness.version}"
                 run(["python3", "-m", "venv", prefix], runtime)

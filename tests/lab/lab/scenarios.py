@@ -225,7 +225,7 @@ def subagent_dialog(user: User) -> None:
     user.begin("delegate")
     user.see_dialog()
     user.terminal.press(ENTER)
-    user.see_rest(STOPPED, re.escape(finished("delegate")))
+    user.see_rest("working", re.escape(finished("delegate")))  # the subagent goes on
     user.terminal.pause(7)
     user.carry_on()
 

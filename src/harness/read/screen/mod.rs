@@ -1,110 +1,118 @@
-//! Turns each look at the screen into evidence: first by its shape, then by the rules' words.
+//! Turns each look at the screen into evidence. It knows nothing of the other sources.
 //!
-//! What the user has done tells the rest. Work follows a prompt, and a menu that follows a key
-//! is one that they opened themselves.
+//! 1. A change that follows a key is the user's; any other is the program's.
+//! 2. A *question* is a dialog or a prompt that the program has put where the input was.
+//! 3. *Work* follows a prompt, and is what the program keeps changing by itself, a hint such as
+//!    `esc to interrupt`, or an input that has yet to come back.
+//! 4. What the user lays over the screen, such as a menu or a transcript, changes nothing.
+//! 5. The *outcome* is what was drawn since the prompt, as it stood before the user's next key.
+//!
+//! `frame` parses one screen, `user` and `screen::Motion` remember, and `level` decides 2 to 4.
 
-mod activity;
-mod outcome;
-mod question;
+mod frame;
+#[cfg(test)]
+mod frame_tests;
+mod level;
 mod typed;
+mod user;
 
 use std::cell::OnceCell;
-use std::time::Duration;
 
 use super::reply::replied;
-use super::rules::{Match, ScreenRules};
-use super::{Keyboard, Situation};
+use super::rules::ScreenRules;
+use super::{Keyboard, Manner};
 use crate::harness::{Catalog, Definition, Kind, Meaning};
-use crate::screen::{Layout, Motion, Row, View};
+use crate::screen::{Field, Landmarks, Layout, Motion, View};
 use crate::state::Activity::{Blocked, Resting, Working};
 use crate::state::{Activity, Cue, Evidence, Observation, Outcome, Source, Time};
 use crate::stream::{Input, Key};
-use outcome::prose;
+use frame::Frame;
 use typed::Typed;
-
-const MENU_DELAY: Duration = Duration::from_secs(1);
-/// How long after Enter work may begin to show.
-const EXPECTATION: Duration = Duration::from_secs(5);
+use user::{Act, User};
 
 pub struct ScreenReader {
     definition: Option<&'static Definition>,
     catalog: &'static Catalog,
-    is_interactive: bool,
     rules: OnceCell<ScreenRules>,
-    motion: Motion,
+    manner: Manner,
     user: User,
+    motion: Motion,
     typed: Typed,
-    /// The start of what is in the input, and of what was there at the last Enter.
-    draft: String,
+    /// Where typing has landed.
+    field: Field,
+    input: InputSeen,
+    /// `None` until a prompt has been sent.
+    exchange: Option<Exchange>,
+    /// The start of the last prompt, as it stood in the input.
     pub sent: String,
-    has_had_input: bool,
-    /// When the row of a hint above the input last ticked.
-    ticked: Option<Time>,
-    /// What was there before any work, or is the user's own doing: it says nothing until it goes.
+    /// The last row of the last reply, and the same from before a command. One that takes it off the screen has cleared the conversation.
+    last_words: Option<String>,
+    old_words: Option<String>,
+    /// Hints that were there before any work, which say nothing until they go.
     idle_hints: Vec<String>,
-    has_own_menu: bool,
-    /// The line prompt that is open, as it was before the user began to answer.
-    prompt: Option<Cue>,
-    work: Work,
-    /// When the last turn's error appeared. A menu can hide it; only an Enter removes it.
-    error_since: Option<Time>,
-    /// What was last said of the activity, the outcome and the reply.
-    said: [Option<Observation>; 3],
+    /// The user has opened a menu or a view.
+    is_covered: bool,
+    told: Told,
     pub deadline: Option<Time>,
 }
 
-#[derive(Default)]
-struct User {
-    has_keys: bool,
-    /// What was typed at the last look, as long as no key has been seen.
-    echo: String,
-    /// A prompt has been sent, so that what moves may be work.
-    has_prompted: bool,
-    /// Text has been typed since the last Enter.
-    has_draft: bool,
-    /// That text is a command such as `/clear`, after which things move without any work.
-    has_command: bool,
-    entered: Option<Time>,
-    /// The last key but Enter, turn of the wheel or resize.
-    acted: Option<Time>,
+/// What the input was when it was last seen.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum InputSeen {
+    #[default]
+    Never,
+    /// A shell's or a REPL's.
+    Line,
+    Framed,
 }
 
-/// What has been seen since the last prompt.
-#[derive(Default)]
-struct Work {
+/// A prompt, and what has been seen since.
+#[derive(Clone, Copy, Default)]
+struct Exchange {
     began: Time,
+    /// Such as `/clear`, after which things change without any work.
     is_command: bool,
-    is_seen: bool,
+    /// Motion, a hint or a dialog has shown work.
+    has_work: bool,
     has_hint: bool,
+
     /// There has been a dialog or an Esc, without which no turn is interrupted.
     is_disturbed: bool,
+    /// When the screen came to rest again.
+    ended: Option<Time>,
+}
+
+/// What has been said, so that only news is.
+#[derive(Default)]
+struct Told {
+    level: Option<Observation>,
+    outcome: Option<Observation>,
+    reply: Option<Observation>,
 }
 
 impl ScreenReader {
     pub fn new(
         definition: Option<&'static Definition>,
         catalog: &'static Catalog,
-        is_interactive: bool,
-        has_prompted: bool,
+        manner: Manner,
     ) -> Self {
         Self {
             definition,
-            is_interactive,
             catalog,
             rules: OnceCell::new(),
+            manner,
+            user: User::default(),
             motion: Motion::default(),
-            user: User { has_prompted, ..User::default() },
             typed: Typed::default(),
-            draft: String::new(),
+            field: Field::default(),
+            input: InputSeen::Never,
+            exchange: manner.is_prompted.then(Exchange::default),
             sent: String::new(),
-            has_had_input: false,
-            ticked: None,
+            last_words: None,
+            old_words: None,
             idle_hints: Vec::new(),
-            has_own_menu: false,
-            prompt: None,
-            work: Work::default(),
-            error_since: None,
-            said: Default::default(),
+            is_covered: false,
+            told: Told::default(),
             deadline: None,
         }
     }
@@ -114,169 +122,206 @@ impl ScreenReader {
     }
 
     pub fn is_prompted(&self) -> bool {
-        self.user.has_prompted
+        self.exchange.is_some()
     }
 
     pub fn input(&mut self, input: Input, now: Time) {
         if let Input::Key(key) = input {
-            self.user.has_keys = true;
             self.typed.key(key, now);
+            let cancels = matches!(key, Key::Escape | Key::Interrupt);
+            self.exchange.iter_mut().for_each(|exchange| exchange.is_disturbed |= cancels);
         }
-        match input {
-            Input::Focus(_) => {}
-            Input::Key(Key::Enter) => {
-                let has_draft = std::mem::take(&mut self.user.has_draft);
-                self.user.entered = Some(now);
-                if has_draft && self.shown() != Some(Blocked) {
-                    self.sent = std::mem::take(&mut self.draft);
-                }
-                if self.shown() < Some(Working)
-                    || !self.work.is_seen && self.shown() == Some(Working)
-                {
-                    self.user.has_prompted |= self.is_agent() || has_draft && self.has_had_input;
-                    self.work =
-                        Work { began: now, is_command: self.user.has_command, ..Work::default() };
-                }
-            }
-            _ => {
-                self.user.acted = Some(now);
-                // Enter can come before the draft has been drawn.
-                self.user.has_command |= !self.user.has_draft && input == Input::Key(Key::Slash);
-                self.user.has_draft |=
-                    matches!(input, Input::Key(Key::Other | Key::Digit | Key::Slash | Key::Move));
-                self.work.is_disturbed |= matches!(input, Input::Key(Key::Escape | Key::Interrupt));
-            }
+        if let Some(act) = self.user.input(input, now) {
+            self.act(act, now);
         }
     }
 
-    pub fn read(&mut self, view: &View, situation: Situation, now: Time) -> Vec<Observation> {
-        self.deadline = None;
-        let pattern = self.definition.and_then(|definition| definition.input.as_ref());
-        let is_input = |row: &Row| {
-            pattern
-                .is_some_and(|pattern| pattern.is_in(&format!("{:1$}{2}", "", row.start, row.text)))
+    fn act(&mut self, act: Act, now: Time) {
+        let is_sent = match act {
+            Act::Typed | Act::Moved => false,
+            _ if self.shown() == Some(Blocked) => false,
+            Act::Confirmed => self.is_agent() && !self.is_covered,
+            Act::Prompted | Act::Commanded => self.is_agent() || self.input > InputSeen::Never,
         };
-        let mut layout = Layout::of(view, pattern.map(|_| &is_input as &dyn Fn(&Row) -> bool));
-        // A build that prints `> ` waits for nothing.
-        layout.input.take_if(|_| situation.keyboard == Keyboard::Unread && !layout.is_framed);
-        self.guess_enter(&layout, now);
-        self.typed.look(&layout, situation.is_mid_turn, now);
-        layout.draft().split("    ").next().unwrap_or_default().clone_into(&mut self.draft);
+        if is_sent && act != Act::Confirmed {
+            self.sent = std::mem::take(&mut self.user.draft);
+            self.typed.send();
+        }
+        // One that is sent during the work only joins it.
+        if is_sent && !self.is_at_work() {
+            self.exchange = Some(Exchange {
+                began: now,
+                is_command: act == Act::Commanded,
+                ..Exchange::default()
+            });
+            self.old_words = self.last_words.clone().filter(|_| act != Act::Prompted);
+        }
+    }
+
+    pub fn read(&mut self, view: &View, keyboard: Keyboard, now: Time) -> Vec<Observation> {
+        let frame = self.parse(view, keyboard, now);
         let was = self.shown();
-        let (activity, cue) = match self.definition.map(|definition| definition.kind) {
-            Some(Kind::Viewer) => (Some(Resting), Cue::default()),
-            Some(Kind::Follower) => (None, Cue::default()),
-            Some(Kind::Shell) => self
-                .line_prompt(&layout, situation, now)
-                .map_or((Some(Resting), Cue::default()), |cue| (Some(Blocked), cue)),
-            _ => self.activity(&layout, situation, now),
-        };
-        self.has_had_input |= layout.input.is_some();
-        // A turn can be too brief to show here, though another source has told of it.
-        self.work.is_seen |= situation.is_mid_turn
-            && situation.has_spoken
-            && self.user.entered.is_some()
-            && !self.work.is_command
-            && activity != Some(Blocked)
-            && was != Some(Blocked);
-        let is_undrawn = self.user.has_draft && layout.draft().is_empty();
-        self.user.has_command =
-            layout.draft().starts_with('/') || self.user.has_command && is_undrawn;
-        self.work.is_disturbed |= activity == Some(Blocked);
-        let shows =
-            Observation { source: Source::Screen, evidence: Evidence::Shows(activity), cue };
+        let (evidence, cue) = self.level(&frame, keyboard, now);
+        let activity = activity_of(&evidence);
         let comes_to_rest = was > Some(Resting) && activity <= Some(Resting);
-        if comes_to_rest {
-            self.motion.rest();
-            self.user.entered = None;
-        }
-        let (outcome, cue) = self.outcome(&layout).unzip();
-        let mut cue = cue.unwrap_or_default();
-        self.typed.withhold(&mut cue);
-        let outcome =
-            Observation { source: Source::Screen, evidence: Evidence::Expects(outcome), cue };
-        let reply = replied(
-            Source::Screen,
-            "shape.reply",
-            &prose(&view.rows[self.reply(&layout).unwrap_or_default()], view.columns),
-        );
-        let has_failed = outcome.evidence == Evidence::Expects(Some(Outcome::Failed));
-        let plain = |evidence| Observation::new(Source::Screen, evidence, "");
-        let mut news = Vec::new();
-        if has_failed {
-            self.error_since.get_or_insert(now);
-        } else if self.error_since.take_if(|since| Some(*since) < self.user.entered).is_some() {
-            news.push(plain(Evidence::Cleared));
-        } else if comes_to_rest {
-            self.error_since = None;
-        }
-        let failure = (comes_to_rest && has_failed)
-            .then(|| Observation { evidence: Evidence::Ended(Outcome::Failed), ..outcome.clone() });
-        for (slot, mut observation) in [(1, outcome), (2, reply), (0, shows)] {
-            // A line's prompt is kept as it was before the answer began.
-            if self.prompt.as_ref() != Some(&observation.cue) {
-                self.typed.withhold(&mut observation.cue);
+        if let Some(exchange) = &mut self.exchange {
+            if activity == Some(Blocked) && exchange.ended.is_none() {
+                exchange.is_disturbed = true;
+                exchange.has_work |= !exchange.is_command;
             }
-            if self.said[slot].as_ref() != Some(&observation) {
-                self.said[slot] = Some(observation.clone());
-                news.push(observation);
-            }
+            exchange.ended = if comes_to_rest {
+                Some(now)
+            } else {
+                exchange.ended.filter(|_| activity <= Some(Resting))
+            };
         }
-        news.extend(failure);
-        if comes_to_rest && !self.find(Meaning::Background, &layout, now).is_empty() {
-            news.push(plain(Evidence::Lingers));
+        let mut news = self.ending(&frame);
+        let has_failed = self.has_told(Outcome::Failed);
+        news.extend(tell(
+            &mut self.told.level,
+            Observation { source: Source::Screen, evidence, cue },
+        ));
+        if comes_to_rest && has_failed {
+            let failure = self.told.outcome.clone();
+            news.extend(
+                failure.map(|it| Observation { evidence: Evidence::Ended(Outcome::Failed), ..it }),
+            );
+        }
+        if comes_to_rest && frame.matches(Meaning::Background).next().is_some() {
+            news.push(Observation::new(Source::Screen, Evidence::Lingers, ""));
         }
         news
     }
 
-    /// Most recordings from other tools have no keys. There, a draft that leaves the input was sent.
-    fn guess_enter(&mut self, layout: &Layout, now: Time) {
-        if self.user.has_keys {
-            return;
+    /// Parses the screen, and brings the memories up to date.
+    fn parse<'a>(&mut self, view: &'a View, keyboard: Keyboard, now: Time) -> Frame<'a> {
+        let pattern = self.definition.and_then(|definition| definition.input.as_ref());
+        let is_input = |text: &str| pattern.is_some_and(|pattern| pattern.is_in(text));
+        self.field.learn(view, self.user.recent_act(now) == Some(Act::Typed));
+        let mut layout = Layout::of(
+            view,
+            &Landmarks {
+                is_input: pattern.map(|_| &is_input as &dyn Fn(&str) -> bool),
+                field: &self.field,
+                is_read: keyboard == Keyboard::Read && !self.is_agent() && !self.is_remote(),
+            },
+        );
+        // A build that prints `> ` waits for nothing.
+        if keyboard == Keyboard::Unread && !(layout.is_framed && self.is_agent()) {
+            (layout.input, layout.line, layout.dialog) = (None, None, None);
         }
-        let draft = layout.typed();
-        if !self.user.echo.is_empty() && !draft.starts_with(&self.user.echo) {
-            self.user.has_draft = true;
-            self.input(Input::Key(Key::Enter), now);
-            self.user.has_keys = false;
+        if let Some(act) = self.user.guess_enter(&layout, now) {
+            self.act(act, now);
         }
-        draft.clone_into(&mut self.user.echo);
+        layout.sent.clone_from(&self.sent);
+        self.user.look(&layout);
+        self.typed.look(&layout, self.shown() > Some(Resting), now);
+        let began = self.exchange.map_or(Time::MAX, |exchange| exchange.began);
+        self.motion.note(&layout, self.user.cause(now), began, now);
+        if layout.input.is_some() {
+            self.input = if layout.is_framed { InputSeen::Framed } else { InputSeen::Line };
+        }
+        Frame::parse(
+            layout,
+            self.rules.get_or_init(|| ScreenRules::of(self.definition, self.catalog)),
+        )
     }
 
-    fn find(&self, means: Meaning, layout: &Layout, now: Time) -> Vec<Match> {
-        let is_live = |at: usize, row: &Row| {
-            let is_new = self.shown() <= Some(Resting)
-                && is_within(self.user.entered, EXPECTATION, now)
-                && self.user.entered <= Some(self.motion.since(at));
-            let is_ticking = self.motion.is_ticking(at, row)
-                || is_new
-                || self.shown() > Some(Resting) && self.work.has_hint;
-            means != Meaning::Working
-                || is_ticking
-                    && now < self.motion.since(at) + self.patience_with(self.motion.since(at))
+    /// The news of how the turn ends, if it does so now.
+    fn ending(&mut self, frame: &Frame) -> Vec<Observation> {
+        // A known agent may have been given its prompt in some way that we do not see.
+        let Some(exchange) = self.exchange.or(self.is_agent().then(Exchange::default)) else {
+            return Vec::new();
         };
-        self.rules().matches(means, layout, &is_live)
+        let layout = &frame.layout;
+        let is_past = exchange.ended.is_some() && exchange.ended < self.user.last_time();
+        if is_past || self.is_covered {
+            return Vec::new();
+        }
+        let is_conversation = layout.dialog.is_none()
+            && layout.input.is_some() == (self.input > InputSeen::Never)
+            && (self.is_agent() || exchange.has_work || layout.is_framed);
+        let (outcome, mut cue) = self
+            .outcome(frame, exchange)
+            .filter(|_| is_conversation)
+            .map_or((None, Cue::default()), |(outcome, cue)| (Some(outcome), cue));
+        let prose = if is_conversation { frame.prose() } else { String::new() };
+        let mut reply = replied(Source::Screen, "shape.reply", &prose);
+        self.typed.withhold(&mut cue);
+        self.typed.withhold(&mut reply.cue);
+        let has_gone =
+            |words: &mut String| !layout.view.rows.iter().any(|row| row.text.contains(&**words));
+        let is_cleared =
+            !exchange.has_work && is_conversation && self.old_words.take_if(has_gone).is_some();
+        if !exchange.is_command && is_conversation {
+            let last = frame.reply.clone().next_back().map(|at| layout.view.rows[at].left_part());
+            self.last_words = last.map(str::to_owned);
+        }
+        let cleared = is_cleared.then(|| Observation::new(Source::Screen, Evidence::Cleared, ""));
+        let outcome =
+            Observation { source: Source::Screen, evidence: Evidence::Expects(outcome), cue };
+        let news =
+            [tell(&mut self.told.reply, reply), tell(&mut self.told.outcome, outcome), cleared];
+        news.into_iter().flatten().collect()
     }
 
-    fn rules(&self) -> &ScreenRules {
-        self.rules.get_or_init(|| ScreenRules::of(self.definition, self.catalog))
+    fn outcome(&self, frame: &Frame, exchange: Exchange) -> Option<(Outcome, Cue)> {
+        let by_rule = |means, outcome| Some((outcome, frame.matches(means).next()?.cue.clone()));
+        let is_new = |at: usize| {
+            !frame.layout.view.rows[at].text.is_empty() && exchange.began <= self.motion.since(at)
+        };
+        let by_shape = || match exchange.is_command && !exchange.has_work {
+            // Codex's title spins for a moment after `/clear` (codex-clear).
+            true => Some((Outcome::Interrupted, shape("command"))),
+            false => frame.reply.clone().any(is_new).then(|| (Outcome::Finished, shape("reply"))),
+        };
+        by_rule(Meaning::Interrupted, Outcome::Interrupted)
+            .filter(|_| exchange.is_disturbed)
+            .or_else(|| by_rule(Meaning::Error, Outcome::Failed))
+            .or_else(|| by_rule(Meaning::Done, Outcome::Finished))
+            .or_else(by_shape)
+    }
+
+    fn has_told(&self, outcome: Outcome) -> bool {
+        self.told
+            .outcome
+            .as_ref()
+            .is_some_and(|told| told.evidence == Evidence::Expects(Some(outcome)))
     }
 
     fn is_agent(&self) -> bool {
-        self.is_interactive
+        self.manner.is_interactive
             && self
                 .definition
                 .is_some_and(|definition| definition.is_agent() && !definition.read_as_stranger)
     }
 
+    /// Its keyboard is always read, whatever the far program does.
+    fn is_remote(&self) -> bool {
+        self.definition.is_some_and(|definition| definition.kind == Kind::Remote)
+    }
+
     fn shown(&self) -> Option<Activity> {
-        match self.said[0].as_ref()?.evidence {
-            Evidence::Shows(activity) => activity,
-            _ => None,
-        }
+        activity_of(&self.told.level.as_ref()?.evidence)
+    }
+
+    fn is_at_work(&self) -> bool {
+        self.shown() > Some(Resting) && self.exchange.is_some_and(|exchange| exchange.has_work)
     }
 }
 
-fn is_within(time: Option<Time>, span: Duration, now: Time) -> bool {
-    time.is_some_and(|time| now <= time + span)
+fn activity_of(evidence: &Evidence) -> Option<Activity> {
+    match evidence {
+        Evidence::Shows(activity) => *activity,
+        _ => Some(Working),
+    }
+}
+
+fn shape(name: &str) -> Cue {
+    Cue { rule: format!("shape.{name}"), ..Cue::default() }
+}
+
+/// Returns it if it is news.
+fn tell(told: &mut Option<Observation>, observation: Observation) -> Option<Observation> {
+    (told.replace(observation.clone()).as_ref() != Some(&observation)).then_some(observation)
 }

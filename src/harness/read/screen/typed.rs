@@ -36,6 +36,11 @@ impl Typed {
         self.is_unsent &= key != Key::Enter;
     }
 
+    /// The Enter has sent a prompt, so what is drawn from now on is the program's answer.
+    pub fn send(&mut self) {
+        (self.is_unseen, self.last_key) = (false, None);
+    }
+
     pub fn look(&mut self, layout: &Layout, is_mid_turn: bool, now: Time) {
         let view = layout.view;
         let gists: Vec<String> = view.rows.iter().map(|row| gist(&row.text)).collect();

@@ -10,6 +10,8 @@ from .grok import Grok
 from .hermes import Hermes
 from .kilo import Kilo
 from .kimi import Kimi
+from .mastracode import MastraCode
+from .omp import OhMyPi
 from .opencode import OpenCode
 from .pi import Pi
 from .qwen import Qwen
@@ -19,4 +21,6 @@ __all__ = ["HARNESSES", "Harness", "Home"]
 
 WITH_HOOKS = (Claude(), Codex(), Gemini(), Copilot(), OpenCode())
 BASIC = (Qwen(), Grok(), Kimi(), Cline(), Kilo(), Crush(), Aider(), Hermes(), Pi(), Vibe())
-HARNESSES: dict[str, Harness] = {harness.name: harness for harness in (*WITH_HOOKS, *BASIC)}
+# ray-wrap has no rules for these, and no fixtures, so that they stay a fair test.
+STRANGERS = (OhMyPi(), MastraCode())
+HARNESSES: dict[str, Harness] = {each.name: each for each in (*WITH_HOOKS, *BASIC, *STRANGERS)}

@@ -61,6 +61,8 @@ class Harness(ABC):
     registry: Literal["npm", "pypi", "conda-forge"] = "npm"
     # What it runs on, as conda-forge names it. If empty, it gets what is on PATH.
     runtime = ""
+    # Other npm packages that it needs.
+    companions: tuple[str, ...] = ()
     api: type[Api]
     arguments: tuple[str, ...] = ()
     resume_arguments: tuple[str, ...] = ("--continue",)

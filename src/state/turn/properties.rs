@@ -5,11 +5,11 @@ use std::time::Duration;
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use super::Activity::{Blocked, Resting, Working};
-use super::Outcome::{Failed, Finished, Interrupted};
-use super::Source::{Hook, Key, Progress, Report, Screen, Title};
-use super::turn::Turn;
-use super::{Evidence, Observation, Source, State, Time, Wait};
+use super::Turn;
+use crate::state::Activity::{Blocked, Resting, Working};
+use crate::state::Outcome::{Failed, Finished, Interrupted};
+use crate::state::Source::{Hook, Key, Progress, Report, Screen, Title};
+use crate::state::{Evidence, Observation, Source, State, Time, Wait};
 
 const LASTING: [Source; 4] = [Report, Title, Progress, Screen];
 
@@ -93,23 +93,5 @@ proptest! {
                 && !matches!(evidence, Evidence::Ended(Finished) | Evidence::Expects(Some(Finished)))
         };
         prop_assert_ne!(after(steps.into_iter().filter(is_unsure)).claim().state, State::Done);
-    }
-}
-
-#[test]
-fn a_reply_or_an_error_after_enter_does_not_change_how_a_turn_ended() {
-    for (ended, state) in
-        [(Finished, State::Done), (Failed, State::Error), (Interrupted, State::Idle)]
-    {
-        for later in [Finished, Failed] {
-            let steps = [
-                (Screen, Evidence::Shows(Some(Working)), 0),
-                (Screen, Evidence::Expects(Some(ended)), 3000),
-                (Screen, Evidence::Shows(Some(Resting)), 0),
-                (Key, Evidence::Pressed { answers: true }, 400),
-                (Screen, Evidence::Expects(Some(later)), 20),
-            ];
-            assert_eq!(after(steps).claim().state, state, "{later:?}");
-        }
     }
 }

@@ -1,0 +1,95 @@
+//! One screen in, and what it holds out.
+
+use super::frame::Frame;
+use crate::harness::read::rules::ScreenRules;
+use crate::harness::{Catalog, Meaning};
+use crate::screen::{Field, Landmarks, Layout, Screen};
+use crate::state::Time;
+
+/// In `drawn`, `=` is a rule and `_` is where the cursor is left.
+fn parts(harness: &str, drawn: &str) -> String {
+    let drawn =
+        drawn.replace('=', &"─".repeat(30)).replace('\n', "\r\n").replace('_', "\x1b7") + "\x1b8";
+    let mut screen = Screen::new((60, 20));
+    screen.output(drawn.into_bytes(), Default::default(), Time::ZERO);
+    let (view, catalog) = (screen.look(Time::ZERO), Catalog::built_in());
+    let definition = catalog.named(harness);
+    let is_input =
+        |row: &str| definition.and_then(|it| it.input.as_ref()).is_some_and(|it| it.is_in(row));
+    let landmarks =
+        Landmarks { is_input: Some(&is_input), field: &Field::default(), is_read: true };
+    let frame = Frame::parse(Layout::of(&view, &landmarks), &ScreenRules::of(definition, catalog));
+    let layout = &frame.layout;
+    let prompt = frame.worded_prompt().or(frame.plain_prompt().filter(|_| layout.input.is_none()));
+    let first = |means| frame.matches(means).next().map(|found| &found.cue);
+    let parts = [
+        layout.input.as_ref().map(|_| format!("input {:?}", layout.draft())),
+        layout.dialog.as_ref().map(|dialog| format!("dialog {:?}", frame.cue_of(dialog).message)),
+        prompt.map(|cue| format!("prompt {:?}", cue.message)),
+        first(Meaning::Working).map(|_| "hint".to_owned()),
+        first(Meaning::Error).map(|cue| format!("error {:?}", cue.message)),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+#[track_caller]
+fn check(screens: &[(&str, &str)]) {
+    screens.iter().for_each(|(drawn, holds)| assert_eq!(parts("", drawn), *holds, "{drawn}"));
+}
+
+#[test]
+fn an_input_is_found_with_any_sign_or_none() {
+    check(&[
+        ("=\n❯ fix it_\n=\nmock", r#"input "fix it""#),
+        ("=\nλ fix it_\n=\nmock", r#"input "fix it""#),
+        ("=\nfix it_\n=\nmock", r#"input "fix it""#),
+        ("=\n% _\n=\nesc to interrupt", r#"input "", hint"#),
+        ("step 4\n(Pdb) _", r#"input "(Pdb)""#),
+        ("checking for gcc option to enable C11 features... _", ""),
+    ]);
+}
+
+#[test]
+fn words_alone_are_no_dialog() {
+    check(&[
+        ("=\n› _\n=\n  gpt default · ~/workspace/link-preview", r#"input """#),
+        ("● It asked:\n❯ 1. Yes\n  2. No\n\n=\n❯ _\n=", r#"input """#),
+        ("Löschen?\nλ 1. Ja\n  2. Nein\n_", r#"dialog "Löschen?""#),
+        ("\x1b[?25lBegin?\n\n  \x1b[7mOui\x1b[m     Non\n_", r#"dialog "Begin?""#),
+        ("Allow it?\n│ ● Allow\n│ ○ Deny\n_", r#"dialog "Allow it?""#),
+    ]);
+}
+
+#[test]
+fn a_line_asks_in_any_language_and_however_it_is_drawn() {
+    let long = format!("Enter passphrase for key '{}': ", "keys/".repeat(14));
+    check(&[
+        ("package name: (demo) _", r#"prompt "package name: (demo)""#),
+        ("Пароль: _", r#"prompt "Пароль:""#),
+        (
+            "Password for 'https://me@git.example': _",
+            r#"prompt "Password for 'https://me@git.example':""#,
+        ),
+        (&format!("{long}_"), &format!("prompt {:?}", long.trim_end())),
+        ("\x1b]66;;Д\x1b\\а? [y/N] _", r#"prompt "Да? [y/N]""#),
+        ("Sure? [y/N]$ _", ""),
+    ]);
+    // 59 cells of 60, in 63 characters.
+    let thai = format!("{}{}? [y/N]", "ที่".repeat(2), "ท".repeat(49));
+    assert_eq!(parts("", &format!("{thai} _")), format!("prompt {thai:?}"));
+}
+
+#[test]
+fn a_reply_that_is_nothing_but_an_error_is_one_in_any_colour() {
+    check(&[
+        ("> go\n\nError: 400 Refused\n\n=\n> _\n=", r#"input "", error "Error: 400 Refused""#),
+        ("> go\n\nIt printed:\n\nError: 400 Refused\n\n=\n> _\n=", r#"input """#),
+    ]);
+}
+
+#[test]
+fn cursor_has_its_hint_in_its_input() {
+    let (top, bottom) = ("▄".repeat(50), "▀".repeat(50));
+    let drawn = format!("\x1b[?25l{top}\n → Say more        ctrl+c to stop\n{bottom}\n Auto\n_");
+    assert!(parts("cursor", &drawn).ends_with("hint"));
+}

@@ -1,0 +1,67 @@
+//! What each source has said of how this turn ends, and the outcome that follows from that.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Claim, merge};
+use crate::state::Outcome::{Failed, Finished, Interrupted};
+use crate::state::Source::{Hook, Key, Process, Progress, Report, Screen, Title};
+use crate::state::{Cue, Outcome, Source, State};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Accounts {
+    pub outcomes: BTreeMap<Source, (Outcome, Cue)>,
+    /// Whether the reply asks something, and its question or else its end.
+    pub replies: BTreeMap<Source, (bool, Cue)>,
+}
+
+impl Accounts {
+    /// The screen's account stays, since that is of whatever is drawn now.
+    pub fn begin_turn(&mut self) {
+        self.outcomes.retain(|&source, _| matches!(source, Screen | Report));
+        self.replies.retain(|&source, _| source == Screen);
+    }
+
+    /// `worker` is the best source that saw the turn at work. When no source knows how it ended,
+    /// it was interrupted.
+    pub fn outcome(&self, is_reported: bool, worker: Option<Source>) -> (Outcome, Source) {
+        let says = |source: Source| Some((self.outcomes.get(&source)?.0, source));
+        let on_screen = says(Screen).filter(|_| worker.is_some_and(|worker| worker != Process));
+        let by_rest = worker.filter(|worker| matches!(worker, Title | Progress));
+        let best_first = match is_reported {
+            true => vec![says(Report), says(Hook).filter(|_| says(Report).is_some())],
+            false => {
+                let own = [Key, Hook, Title, Progress, Process].map(says);
+                [&own[..], &[on_screen, by_rest.map(|source| (Finished, source))]].concat()
+            }
+        };
+        let mut told = best_first.into_iter().flatten();
+        match told.next() {
+            // Gemini CLI's hook calls a turn finished that failed half way (gemini-api-error), and
+            // so does Claude Code's report (claude-compaction-fails).
+            Some(best @ (Finished, _)) => told.find(|&(it, _)| it == Failed).unwrap_or(best),
+            Some(best) => best,
+            None => (Interrupted, worker.unwrap_or(Process)),
+        }
+    }
+
+    /// With the best words that any source has for that outcome.
+    pub fn claim(&self, (outcome, source): (Outcome, Source)) -> Claim {
+        let agreeing = self.outcomes.iter().filter(|(_, (told, _))| *told == outcome);
+        let mut cue = merge(source, agreeing.map(|(&source, (_, cue))| (source, cue)).collect());
+        let mut asked = None;
+        if let Some((&source, (asks, words))) = self.replies.first_key_value()
+            && outcome == Finished
+        {
+            cue.detail.clone_from(&words.detail);
+            asked = asks.then(|| (source, words.clone()));
+        }
+        let state = match outcome {
+            Finished => State::Done,
+            Failed => State::Error,
+            Interrupted => State::Idle,
+        };
+        Claim { state, source, cue, asked }
+    }
+}

@@ -1,0 +1,130 @@
+//! What each source shows for as long as it lasts, and when that is no longer believed.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::state::Activity::{Blocked, Resting, Working};
+use crate::state::Source::{Hook, Process, Progress, Report, Screen, Title};
+use crate::state::{Activity, Cue, Source, Time};
+
+/// The least and the most that a title or a progress bar outlasts the end of the turn: two of its frames.
+const STALE_AFTER: [Duration; 2] = [Duration::from_millis(300), Duration::from_millis(1500)];
+/// How long a guess outlasts the harness's own word that the work has stopped.
+const GUESS_STALE_AFTER: Duration = Duration::from_secs(1);
+
+/// How long a hook's word outlasts a screen at rest, in case the hook for the end never comes.
+const HOOK_STALE_AFTER: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Level {
+    pub activity: Activity,
+    pub cue: Cue,
+    pub is_guess: bool,
+    /// A spinner in a title renews it with each frame.
+    pub renewed: Time,
+    pub pace: Duration,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Levels {
+    by_source: BTreeMap<Source, Level>,
+    /// When a hook or the screen said that the turn was over.
+    pub ended: Option<Time>,
+    /// When the harness itself last stopped work, if neither it nor the user has gone on since.
+    pub stopped: Option<Time>,
+    /// When the screen came to rest, if it has been at work.
+    screen_rested: Option<Time>,
+    /// Only a shell that the turn has left running keeps the status report at `working`.
+    pub report_lingers: bool,
+}
+
+impl Level {
+    pub fn new(activity: Activity, cue: Cue, now: Time) -> Self {
+        Self { activity, cue, is_guess: false, renewed: now, pace: Duration::ZERO }
+    }
+}
+
+impl Levels {
+    pub fn set(&mut self, source: Source, level: Option<Level>) {
+        let old = self.by_source.remove(&source);
+        let Some(mut level) = level else { return };
+        // That the process runs is only a stand-in for better knowledge.
+        if level.activity != Blocked {
+            self.withdraw(Process);
+        }
+        let is_own_word = matches!(source, Report | Title | Progress);
+        match (old.as_ref().map(|old| old.activity), level.activity) {
+            (Some(Working | Blocked), Resting) if is_own_word => self.stopped = Some(level.renewed),
+            (_, Working) if is_own_word => self.stopped = None,
+            // Claude Code's title rests at a dialog.
+            (_, Blocked) => self.stopped = None,
+            _ => {}
+        }
+        if source == Screen {
+            let was_busy = old.as_ref().is_some_and(|old| old.activity > Resting);
+            let since = if was_busy { Some(level.renewed) } else { self.screen_rested };
+            self.screen_rested = since.filter(|_| level.activity == Resting);
+        }
+        if let Some(old) = old.filter(|old| old.activity == level.activity) {
+            level.pace = level.renewed.saturating_sub(old.renewed);
+        }
+        self.by_source.insert(source, level);
+    }
+
+    pub fn withdraw(&mut self, source: Source) {
+        self.by_source.remove(&source);
+    }
+
+    pub fn of(&self, source: Source) -> Option<Activity> {
+        Some(self.by_source.get(&source)?.activity)
+    }
+
+    /// What the status report shows, if it decides.
+    pub fn reported(&self) -> Option<Activity> {
+        self.of(Report).filter(|&activity| !(self.report_lingers && activity == Working))
+    }
+
+    /// Not counting hooks, which miss approvals and interrupts, or the report, which decides alone.
+    pub fn is_shown(&self, activity: Activity) -> bool {
+        [Title, Progress, Screen].into_iter().any(|source| self.of(source) == Some(activity))
+    }
+
+    pub fn are_at_rest(&self) -> bool {
+        !self.is_shown(Working) && !self.is_shown(Blocked)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = (Source, &Level)> {
+        self.by_source.iter().map(|(&source, level)| (source, level))
+    }
+
+    pub fn stale(&self, now: Time) -> Vec<Source> {
+        let is_stale = |&(source, level): &(Source, &Level)| {
+            self.stale_at(source, level).is_some_and(|due| due <= now)
+        };
+        self.all().filter(is_stale).map(|(source, _)| source).collect()
+    }
+
+    pub fn deadline(&self) -> Option<Time> {
+        self.all().filter_map(|(source, level)| self.stale_at(source, level)).min()
+    }
+
+    /// Grok leaves its title and its progress bar at "working" after an error (grok-api-error), and a
+    /// user's status line goes on ticking (claude-2.1.200-status-line-timer).
+    fn stale_at(&self, source: Source, level: &Level) -> Option<Time> {
+        let [least, most] = STALE_AFTER;
+        match source {
+            _ if level.activity != Working => None,
+            _ if level.is_guess => Some(self.stopped? + GUESS_STALE_AFTER),
+            Hook if self.are_at_rest() => self
+                .screen_rested
+                .filter(|&rested| level.renewed <= rested)
+                .map(|rested| rested + HOOK_STALE_AFTER),
+            Title | Progress => {
+                Some((self.ended? + least).max(level.renewed + (2 * level.pace).clamp(least, most)))
+            }
+            _ => None,
+        }
+    }
+}

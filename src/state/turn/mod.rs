@@ -1,0 +1,334 @@
+//! The state machine: from what the sources say to the state of the program's turn.
+//!
+//! ```text
+//! Over ─▶ Active ─▶ Ending ─▶ Over
+//!           ▲─────────┘
+//! ```
+//!
+//! 1. A source gives a *level*, which holds until it is withdrawn, or an *edge*, which happened.
+//!    A silent source has no opinion.
+//! 2. The turn is active while a level or an open wait says so, and a dialog outranks work. A
+//!    status report decides alone, but for a dialog on the screen.
+//! 3. An end voids what is not renewed: a title, a progress bar, a guess, and what hooks opened.
+//! 4. The outcome is the best source's, but any failure outranks a success. With no account of
+//!    it, the turn was interrupted.
+//! 5. The end is told once, when the sources have been quiet for `SETTLE`.
+
+mod accounts;
+mod levels;
+#[cfg(test)]
+mod properties;
+mod waits;
+
+use std::cmp::Reverse;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::Activity::{Blocked, Resting, Working};
+use super::Outcome::{Failed, Finished, Interrupted};
+use super::Source::{Hook, Key, Process, Report, Screen};
+use super::{Activity, Cue, Evidence, Observation, Outcome, Source, State, Time};
+use accounts::Accounts;
+use levels::{Level, Levels};
+use waits::Waits;
+
+/// The sources that tell of one moment do so within this long of each other.
+const SETTLE: Duration = Duration::from_millis(500);
+/// How long after the work has stopped the screen may still tell how it ended.
+const LATE_WORD_LIMIT: Duration = Duration::from_secs(2);
+/// Work that goes on for this long after Esc was not interrupted by it (claude-vim-escape).
+const CANCEL_LIMIT: Duration = Duration::from_millis(900);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+enum Stage {
+    Active(Activity, Source),
+    Ending { due: Time },
+    Over(Box<Claim>),
+}
+
+impl Default for Stage {
+    fn default() -> Self {
+        Self::Over(Box::default())
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Turn {
+    stage: Stage,
+    levels: Levels,
+    waits: Waits,
+    accounts: Accounts,
+    /// The best source that has seen this turn at work.
+    worker: Option<Source>,
+    /// Until when the screen may still tell how it ended. `None` before the first turn's end.
+    late_words_until: Option<Time>,
+    /// The last Esc or Ctrl-C of this turn.
+    cancelled: Option<Time>,
+}
+
+/// The turn's state, and the source that gives it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Claim {
+    pub state: State,
+    pub source: Source,
+    pub cue: Cue,
+    /// The question that a finished turn's reply ended in.
+    pub asked: Option<(Source, Cue)>,
+}
+
+impl Turn {
+    pub fn is_active(&self) -> bool {
+        !matches!(self.stage, Stage::Over(_))
+    }
+
+    pub fn is_ending(&self) -> bool {
+        matches!(self.stage, Stage::Ending { .. })
+    }
+
+    pub fn observe(&mut self, Observation { source, evidence, cue }: Observation, now: Time) {
+        self.advance(now);
+        let is_recent = Some(now) < self.late_words_until;
+        let bears_on_end = match evidence {
+            Evidence::Ended(_) => true,
+            Evidence::Shows(Some(Resting)) => source == Hook && self.late_words_until.is_some(),
+            Evidence::Replied { .. } if source == Hook => self.claim().state == State::Done,
+            // A failure that goes out of view has not become a success.
+            Evidence::Expects(_) if self.claim().state == State::Error => false,
+            Evidence::Expects(Some(_)) => is_recent && source != Key,
+            Evidence::Replied { .. } => is_recent && self.claim().state != State::Error,
+            _ => false,
+        };
+        self.note(source, evidence, cue, now);
+        match self.stage {
+            Stage::Ending { .. } if bears_on_end => {
+                self.stage = Stage::Ending { due: now + SETTLE }
+            }
+            Stage::Over(_) if bears_on_end && self.activity().is_none() => self.conclude(),
+            _ => {}
+        }
+        self.advance(now);
+    }
+
+    fn note(&mut self, source: Source, evidence: Evidence, cue: Cue, now: Time) {
+        let level = |activity, cue| Level::new(activity, cue, now);
+        match evidence {
+            // OpenCode's hooks tell only of the ends that are no success.
+            Evidence::Shows(Some(Resting)) if source == Hook && self.worker == Some(Hook) => {
+                let (outcome, cue) =
+                    self.accounts.outcomes.remove(&Hook).unwrap_or((Finished, cue));
+                self.end(Hook, outcome, cue, now);
+            }
+            Evidence::Shows(activity) => self.show(source, activity.map(|it| level(it, cue))),
+            Evidence::SeemsAtWork if self.levels.stopped.is_some() && !self.is_active() => {}
+            Evidence::SeemsAtWork => {
+                self.show(source, Some(Level { is_guess: true, ..level(Working, cue) }));
+            }
+            Evidence::Started => {
+                self.begin();
+                self.show(source, Some(level(Working, cue)));
+            }
+            Evidence::Continued if self.is_cancelled(now) => {}
+            Evidence::Continued if matches!(self.stage, Stage::Active(..)) => {
+                self.waits.tool_ended();
+                self.accounts
+                    .outcomes
+                    .retain(|&by, (outcome, _)| (by, *outcome) != (source, Failed));
+                self.show(source, Some(level(Working, cue)));
+            }
+            Evidence::Continued => {}
+            Evidence::Opened(wait) => self.waits.open(wait, cue),
+            Evidence::Closed(wait) => self.waits.close(&wait),
+            // Cursor follows an interrupt with an error.
+            Evidence::Ended(Failed) if source == Hook && self.has_said(Hook, Interrupted) => {}
+            Evidence::Ended(outcome) => self.end(source, outcome, cue, now),
+            Evidence::Expects(Some(outcome)) => self.account(source, outcome, cue, now),
+            Evidence::Expects(None) => _ = self.accounts.outcomes.remove(&source),
+            Evidence::Replied { asks } => _ = self.accounts.replies.insert(source, (asks, cue)),
+            Evidence::Lingers => {
+                self.levels.report_lingers |= self.levels.of(Report) == Some(Working)
+            }
+            Evidence::Cleared if self.levels.reported().is_some() => {}
+            Evidence::Cleared if self.is_active() && source != Hook => {}
+            Evidence::Cleared => {
+                self.levels.withdraw(Hook);
+                self.waits.close_all();
+                (self.stage, self.late_words_until) = Default::default();
+            }
+            Evidence::Pressed { answers } => {
+                if answers {
+                    self.levels.stopped = None;
+                    self.late_words_until = self.late_words_until.min(Some(now));
+                }
+                self.waits.key(answers, self.levels.is_shown(Blocked));
+            }
+        }
+    }
+
+    fn show(&mut self, source: Source, level: Option<Level>) {
+        let (before, after) = (self.levels.of(source), level.as_ref().map(|level| level.activity));
+        self.levels.set(source, level);
+        if source == Report && after > Some(Resting) {
+            self.accounts.outcomes.remove(&Report);
+        }
+        // What a hook said beside a report goes with it.
+        if source == Report && before.is_some() && after.is_none() {
+            self.accounts.outcomes.remove(&Hook);
+        }
+        if source == Hook || before == after {
+            return;
+        }
+        // Hooks miss approvals and interrupts, so what they said ends with what others showed.
+        if before == Some(Blocked) && !self.levels.is_shown(Blocked) {
+            self.waits.close_dialogs();
+        }
+        let is_sure = source != Screen || before == Some(Blocked) || self.cancelled.is_some();
+        if before > Some(Resting) && after == Some(Resting) && self.levels.are_at_rest() && is_sure
+        {
+            self.levels.withdraw(Hook);
+            self.waits.close_subagents();
+        }
+    }
+
+    fn end(&mut self, source: Source, outcome: Outcome, cue: Cue, now: Time) {
+        self.account(source, outcome, cue, now);
+        match source {
+            // Esc at a dialog may only go back a step.
+            Key if self.levels.is_shown(Blocked) => return,
+            Key => {}
+            Report => self.levels.report_lingers = false,
+            _ => self.levels.ended = Some(now),
+        }
+        self.show(source, Some(Level::new(Resting, Cue::default(), now)));
+        if source != Hook {
+            self.levels.withdraw(Hook);
+        }
+        if outcome == Finished && source != Report {
+            self.waits.close_dialogs()
+        } else {
+            self.waits.close_all()
+        }
+    }
+
+    fn account(&mut self, source: Source, outcome: Outcome, cue: Cue, now: Time) {
+        self.cancelled = (source == Key).then_some(now).or(self.cancelled);
+        self.accounts.outcomes.insert(source, (outcome, cue));
+    }
+
+    /// What keeps the turn active, and who says so.
+    fn activity(&self) -> Option<(Activity, Source)> {
+        let is_reported = self.levels.reported().is_some();
+        let counts = |&(activity, source): &(Activity, Source)| {
+            (source == Report) == is_reported || (activity, source) == (Blocked, Screen)
+        };
+        let shown = self.levels.all().map(|(source, level)| (level.activity, source));
+        let all =
+            shown.chain(self.waits.all().map(|(activity, _)| (activity, Hook))).filter(counts);
+        all.filter(|&(activity, _)| activity != Resting)
+            .max_by_key(|&(activity, source)| (activity, Reverse(source)))
+    }
+
+    /// Call at the deadline.
+    pub fn advance(&mut self, now: Time) {
+        for source in self.levels.stale(now) {
+            self.show(source, (source == Screen).then(|| Level::new(Resting, Cue::default(), now)));
+        }
+        match (self.activity(), &self.stage) {
+            (Some((activity, source)), _) => {
+                if !self.is_active() {
+                    self.begin();
+                    self.worker = None;
+                }
+                let at_work = self.levels.all().filter(|(_, level)| level.activity == Working);
+                let at_work = at_work.map(|(source, _)| source).filter(|&source| source != Report);
+                self.worker = at_work.chain(self.worker).min();
+                self.stage = Stage::Active(activity, source);
+            }
+            (None, &Stage::Active(last, _)) => {
+                // A dialog that closes with no more work was refused, or came before any prompt.
+                if last == Blocked && self.levels.of(Hook) != Some(Resting) {
+                    self.worker = None;
+                }
+                let stopped = self.levels.stopped.unwrap_or(now);
+                if !self.is_cancelled(stopped) {
+                    self.accounts.outcomes.remove(&Key);
+                }
+                self.stage = Stage::Ending { due: (stopped + SETTLE).max(now + SETTLE / 4) };
+                self.late_words_until = Some(now + LATE_WORD_LIMIT);
+            }
+            (None, _) => {}
+        }
+        if self.ending_due().is_some_and(|due| due <= now) {
+            self.conclude();
+        }
+    }
+
+    fn begin(&mut self) {
+        (self.levels.ended, self.cancelled) = (None, None);
+        self.accounts.begin_turn();
+    }
+
+    fn conclude(&mut self) {
+        self.stage = Stage::Over(Box::new(self.accounts.claim(self.outcome())));
+    }
+
+    fn outcome(&self) -> (Outcome, Source) {
+        self.accounts.outcome(self.levels.reported().is_some(), self.worker)
+    }
+
+    fn has_said(&self, source: Source, outcome: Outcome) -> bool {
+        self.accounts.outcomes.get(&source).is_some_and(|(said, _)| *said == outcome)
+            && self.levels.of(source) == Some(Resting)
+    }
+
+    fn is_cancelled(&self, now: Time) -> bool {
+        self.cancelled.is_some_and(|key| now < key + CANCEL_LIMIT)
+    }
+
+    pub fn deadline(&self) -> Option<Time> {
+        self.ending_due().into_iter().chain(self.levels.deadline()).min()
+    }
+
+    fn ending_due(&self) -> Option<Time> {
+        let Stage::Ending { due } = self.stage else { return None };
+        // With no screen, nothing can add to the harness's own word.
+        let is_final =
+            matches!(self.outcome(), (_, Report | Hook | Key) | (Failed | Interrupted, Process))
+                && self.levels.of(Screen).is_none()
+                && self.accounts.outcomes.contains_key(&self.outcome().1);
+        Some(if is_final { Time::ZERO } else { due })
+    }
+
+    pub fn claim(&self) -> Claim {
+        let (activity, source) = match &self.stage {
+            Stage::Over(claim) => return (**claim).clone(),
+            Stage::Ending { .. } => (Working, self.worker.unwrap_or(Process)),
+            &Stage::Active(activity, source) => (activity, source),
+        };
+        let shown = self.levels.all().map(|(source, level)| (level.activity, source, &level.cue));
+        let opened = self.waits.all().map(|(activity, cue)| (activity, Hook, cue));
+        let cues = shown.chain(opened).filter(|&(it, ..)| it == activity);
+        let cue = merge(source, cues.map(|(_, source, cue)| (source, cue)).collect());
+        let state = if activity == Blocked { State::Question } else { State::Working };
+        Claim { state, source, cue, asked: None }
+    }
+}
+
+/// The rule is the decider's. Each text comes from the best source that has it.
+fn merge(decider: Source, mut cues: Vec<(Source, &Cue)>) -> Cue {
+    cues.sort_by_key(|&(source, _)| source);
+    let first = |text: fn(&Cue) -> &String| {
+        cues.iter()
+            .map(|(_, cue)| text(cue))
+            .find(|text| !text.is_empty())
+            .cloned()
+            .unwrap_or_default()
+    };
+    let rule = cues.iter().find(|&&(source, _)| source == decider).map(|(_, cue)| cue.rule.clone());
+    Cue {
+        rule: rule.unwrap_or_default(),
+        message: first(|cue| &cue.message),
+        detail: first(|cue| &cue.detail),
+        kind: cues.iter().find_map(|(_, cue)| cue.kind),
+    }
+}

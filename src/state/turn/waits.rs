@@ -1,0 +1,80 @@
+//! The dialogs and subagents that hooks have opened, each of which keeps the turn going.
+
+use serde::{Deserialize, Serialize};
+
+use crate::state::{Activity, Cue, Wait};
+
+const LIMIT: usize = 64;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Waits {
+    open: Vec<(Wait, Cue)>,
+    /// Keys are seen here, as they are not in a tmux pane with no wrapper.
+    sees_keys: bool,
+    /// A dialog is open that no key has reached yet.
+    is_untouched: bool,
+}
+
+impl Waits {
+    pub fn open(&mut self, wait: Wait, cue: Cue) {
+        self.is_untouched |= self.sees_keys && wait != Wait::Subagent;
+        // A reminder of an open dialog is no second one. Those that take a key each can queue up.
+        let is_reminder = matches!(wait, Wait::Dialog { by_key: false, .. })
+            && self.open.iter().any(|(open, _)| is_same(open, &wait));
+        if !is_reminder && self.open.len() < LIMIT {
+            self.open.push((wait, cue));
+        }
+    }
+
+    pub fn close(&mut self, wait: &Wait) {
+        self.close_first(|open| is_same(open, wait));
+    }
+
+    /// `answers` says that it is Enter or a digit, and `is_drawn` that a dialog is still to be seen.
+    pub fn key(&mut self, answers: bool, is_drawn: bool) {
+        (self.sees_keys, self.is_untouched) = (true, answers && self.open.len() >= 2);
+        if answers && !is_drawn {
+            self.close_first(|open| matches!(open, Wait::Dialog { by_key: true, .. }));
+        }
+    }
+
+    /// Its dialog has been answered, unless it was a subagent's tool and no key has come. Those
+    /// with an id of the harness's own have a hook for their answer.
+    pub fn tool_ended(&mut self) {
+        let is_answered =
+            |wait: &Wait| matches!(wait, Wait::Dialog { id, by_key } if *by_key || id.is_empty());
+        self.open.retain(|(wait, _)| self.is_untouched || !is_answered(wait));
+    }
+
+    pub fn close_dialogs(&mut self) {
+        self.open.retain(|(wait, _)| *wait == Wait::Subagent);
+    }
+
+    pub fn close_subagents(&mut self) {
+        self.open.retain(|(wait, _)| *wait != Wait::Subagent);
+    }
+
+    pub fn close_all(&mut self) {
+        self.open.clear();
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = (Activity, &Cue)> {
+        self.open.iter().map(|(wait, cue)| match wait {
+            Wait::Subagent => (Activity::Working, cue),
+            Wait::Dialog { .. } => (Activity::Blocked, cue),
+        })
+    }
+
+    fn close_first(&mut self, is_it: impl Fn(&Wait) -> bool) {
+        if let Some(at) = self.open.iter().position(|(open, _)| is_it(open)) {
+            self.open.remove(at);
+        }
+    }
+}
+
+fn is_same(one: &Wait, other: &Wait) -> bool {
+    match (one, other) {
+        (Wait::Dialog { id, .. }, Wait::Dialog { id: other, .. }) => id == other,
+        _ => one == other,
+    }
+}

@@ -1,0 +1,28 @@
+from .base import Home
+from .chat import TURNS, ChatHarness
+
+
+class OhMyPi(ChatHarness):
+    name = "omp"
+    package = "@oh-my-pi/pi-coding-agent"
+    version = "18.3.4"
+    # It needs a later Bun than conda-forge has.
+    companions = ("bun@1.3.14",)
+    arguments = ("--model", "mock/mock")
+    # It runs every tool unasked.
+    only = TURNS
+
+    ready = r"mock.*proj-42"
+    busy = "Working"
+
+    exit_command = "/quit"
+
+    def use_model(self, home: Home, url: str) -> dict[str, str]:
+        provider = {
+            "baseUrl": url,
+            "api": "openai-completions",
+            "apiKey": "dummy",
+            "models": [{"id": "mock"}],
+        }
+        home.write(".omp/agent/models.yml", {"providers": {"mock": provider}})
+        return {"OMP_SKIP_SETUP": "1"}
