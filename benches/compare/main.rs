@@ -17,7 +17,7 @@ mod worst;
 
 type Section = (&'static str, fn(&rig::Rig));
 
-const SECTIONS: [Section; 12] = [
+const SECTIONS: [Section; 13] = [
     ("throughput", relays::throughput),
     ("echo", relays::echo),
     ("interrupt", relays::interrupt),
@@ -29,6 +29,7 @@ const SECTIONS: [Section; 12] = [
     ("memory", footprint::flat_memory),
     ("screen", footprint::screen),
     ("tmux", scale::many_agents),
+    ("results", scale::many_results),
     ("windows", scale::closing_windows),
 ];
 

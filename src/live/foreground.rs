@@ -21,7 +21,7 @@ pub struct Prober {
     postbox: Postbox,
     pub keeper: Keeper,
     /// As last told.
-    foreground: Foreground,
+    foreground: Option<Foreground>,
     pub place: Place,
     /// The group that was in the foreground at the last probe.
     group: Option<i32>,
@@ -47,7 +47,7 @@ impl Prober {
         watches_branch: bool,
         keeper: Keeper,
     ) -> Self {
-        let (start, foreground) = (PathBuf::from(&place.directory), Foreground::default());
+        let (start, foreground) = (PathBuf::from(&place.directory), None);
         Self {
             catalog,
             postbox,
@@ -135,8 +135,8 @@ impl Prober {
         let is_at_prompt = keyboard != Keyboard::Unread
             && first.is_some_and(|(_, launch)| launch.definition.kind == Kind::Shell);
         let is_owed = is_at_prompt && std::mem::take(&mut self.owes_prompt);
-        if !is_fleeting && (foreground != self.foreground || is_owed) {
-            self.foreground = foreground.clone();
+        if !is_fleeting && (Some(&foreground) != self.foreground.as_ref() || is_owed) {
+            self.foreground = Some(foreground.clone());
             self.postbox.tell(Event::Foreground(foreground));
         }
         let of_job =

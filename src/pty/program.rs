@@ -91,7 +91,7 @@ impl Program {
                 image.exec()
             })
         };
-        // SAFETY: `pty::run` has blocked all signals, and the closure only makes system calls.
+        // SAFETY: the closure only makes system calls.
         unsafe { spawn(exec) }
     }
 }

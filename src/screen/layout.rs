@@ -160,7 +160,11 @@ impl<'a> Layout<'a> {
             .filter(|(_, row)| !row.is_rule());
         rows.next().map_or("", |(_, row)| {
             let known = row.text.split_once(PROMPT_GLYPHS).filter(|_| has_prompt(row));
-            known.or(row.lead()).map_or(&row.text, |(_, rest)| rest.trim_start())
+            let signs = row
+                .text
+                .split_once(' ')
+                .filter(|(first, _)| !first.contains(|c: char| c.is_alphanumeric() || c == '/'));
+            known.or(row.lead()).or(signs).map_or(&row.text, |(_, rest)| rest.trim_start())
         })
     }
 
@@ -328,7 +332,10 @@ fn frame(view: &View, first: usize) -> Range<usize> {
 /// As opposed to a sidebar, or to the status between the conversation and the input.
 fn is_conversation(view: &View, at: usize) -> bool {
     let (row, text) = (&view.rows[at], view.rows[at].left_part());
+    // A status line can be drawn into the input's upper edge.
+    let is_edge = row.text.matches(['─', '━']).count() >= 8;
     if row.is_rule()
+        || is_edge
         || is_caption(row)
         || row.start > view.columns / 3
         || !text.contains(char::is_alphanumeric)

@@ -4,7 +4,6 @@ mod hook;
 mod reply;
 mod rules;
 mod screen;
-mod title;
 
 use std::time::Duration;
 
@@ -12,7 +11,6 @@ use serde::{Deserialize, Serialize};
 
 pub use hook::{HookReading, read_hook};
 use screen::ScreenReader;
-use title::{TitleMatch, TitleMatcher};
 
 use super::{Catalog, Definition, Kind, Meaning};
 use crate::screen::View;
@@ -49,7 +47,7 @@ pub struct Manner {
 pub struct Reader {
     pub definition: Option<&'static Definition>,
     screen: ScreenReader,
-    titles: TitleMatcher,
+
     /// The last press of Esc during a turn, and how many came in a row.
     escapes: (Time, u8),
 }
@@ -61,13 +59,13 @@ impl Reader {
         manner: Manner,
     ) -> Self {
         let screen = ScreenReader::new(definition, catalog, manner);
-        Self { definition, screen, titles: TitleMatcher::default(), escapes: (Time::ZERO, 0) }
+        Self { definition, screen, escapes: (Time::ZERO, 0) }
     }
 
     /// The definitions have been read again.
     pub fn redefine(&mut self, definition: Option<&'static Definition>, catalog: &'static Catalog) {
         self.definition = definition.or(self.definition);
-        self.titles = TitleMatcher::default();
+
         self.screen.redefine(self.definition, catalog);
     }
 
@@ -98,8 +96,10 @@ impl Reader {
                 rest.trim_start(),
             );
         }
-        let found = self.definition.and_then(|definition| self.titles.find(definition, title));
-        let Some(TitleMatch { name, rule, topic }) = found else {
+        let mut rules = self.definition.into_iter().flat_map(|definition| definition.title.iter());
+        let found =
+            rules.find_map(|(name, rule)| Some((name, rule, rule.r#match.as_ref()?.find(title)?)));
+        let Some((name, rule, groups)) = found else {
             let rest = Evidence::Shows(Some(Activity::Resting));
             return (by_prefix.map(|_| Observation::new(Source::Title, rest, "config")), title);
         };
@@ -116,7 +116,7 @@ impl Reader {
         };
         let observation = evidence
             .map(|evidence| Observation::new(Source::Title, evidence, &["title.", name].concat()));
-        (observation, &title[topic])
+        (observation, groups.name("topic").map_or("", |topic| topic.as_str()))
     }
 
     /// OSC 9;4, by its state digit.

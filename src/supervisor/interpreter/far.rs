@@ -92,7 +92,7 @@ impl Interpreter {
         (labels.title, labels.relay) = (far.rest.to_owned(), Some(Relay::Tmux { is_local }));
         labels.far_windows = far.windows.iter().map(window).collect();
         let evidence = evidence_of(far.state);
-        if self.title.1.replace(evidence.clone()).as_ref() != Some(&evidence) {
+        if self.title.evidence.replace(evidence.clone()).as_ref() != Some(&evidence) {
             let silence = Observation::new(Source::Screen, Evidence::Shows(None), "");
             self.agent.observe(silence, "", &self.settings, now);
             let told = Observation::new(Source::Report, evidence, "far title");
@@ -112,7 +112,7 @@ impl Interpreter {
         let says_nothing = summary.state == State::Idle && summary.far_windows.is_empty();
         let has_gone = self.has_far_title && !is_alternate && (was_alternate || says_nothing);
         if has_gone {
-            self.title.1 = None;
+            self.title.evidence = None;
             self.clear_root(now);
         }
         has_gone

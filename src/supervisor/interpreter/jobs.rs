@@ -115,11 +115,11 @@ impl Interpreter {
         now: Time,
     ) {
         self.reader = Reader::new(definition, self.catalog, manner);
-        self.title.1 = None;
+        self.title.evidence = None;
         // The title may have come before the program was noticed; at a shell it is the last job's.
         if self.reader.kind() == Some(Kind::Shell) {
             self.agent.labels().title.clear();
-        } else if !self.title.0.is_empty() {
+        } else if !self.title.written.is_empty() {
             self.read_title(now);
         }
     }

@@ -33,8 +33,7 @@ pub struct Interpreter {
     keyboard: Keyboard,
     /// The last look.
     screen: Option<View>,
-    /// As the program wrote it, and what it was taken for.
-    title: (Vec<u8>, Option<Evidence>),
+    title: Title,
     /// Its root report, whose progress goes outward with our state.
     pub root: Report,
     /// The far side tells its state by its title, as tmux does.
@@ -43,6 +42,13 @@ pub struct Interpreter {
     borrowed_name: String,
     interrupted_at: Option<Time>,
     pub is_hung_up: bool,
+}
+
+/// The program's last title, and what that was taken for.
+#[derive(Default)]
+struct Title {
+    written: Vec<u8>,
+    evidence: Option<Evidence>,
 }
 
 impl Interpreter {

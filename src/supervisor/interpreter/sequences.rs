@@ -12,7 +12,8 @@ use crate::title::topic;
 impl Interpreter {
     /// Returns whether the agent may have changed.
     pub(super) fn title(&mut self, title: Vec<u8>, now: Time) -> bool {
-        std::mem::replace(&mut self.title.0, title) != self.title.0 && self.read_title(now)
+        std::mem::replace(&mut self.title.written, title) != self.title.written
+            && self.read_title(now)
     }
 
     /// Returns whether the agent may have changed.
@@ -39,7 +40,7 @@ impl Interpreter {
 
     /// Returns whether the agent may have changed.
     pub(super) fn read_title(&mut self, now: Time) -> bool {
-        let title = clean(&String::from_utf8_lossy(&self.title.0));
+        let title = clean(&String::from_utf8_lossy(&self.title.written));
         if self.reader.kind() == Some(Kind::Remote) && self.read_far_title(&title, now) {
             return true;
         }
@@ -65,7 +66,7 @@ impl Interpreter {
         else {
             return is_new_topic;
         };
-        let is_news = self.title.1.replace(observation.evidence.clone()).as_ref()
+        let is_news = self.title.evidence.replace(observation.evidence.clone()).as_ref()
             != Some(&observation.evidence);
         if is_news || matches!(observation.evidence, Evidence::Shows(_) | Evidence::Cleared) {
             self.agent.observe(observation, if is_news { &title } else { "" }, &self.settings, now);

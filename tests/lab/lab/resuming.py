@@ -22,7 +22,9 @@ def descendants(pid: int) -> list[int]:
     found = [pid]
     for children in Path(f"/proc/{pid}/task").glob("*/children"):
         with suppress(OSError):
-            found += [each for child in children.read_text().split() for each in descendants(int(child))]
+            found += [
+                each for child in children.read_text().split() for each in descendants(int(child))
+            ]
     return found
 
 

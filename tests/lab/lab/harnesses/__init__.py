@@ -10,7 +10,6 @@ from .grok import Grok
 from .hermes import Hermes
 from .kilo import Kilo
 from .kimi import Kimi
-from .mastracode import MastraCode
 from .omp import OhMyPi
 from .opencode import OpenCode
 from .pi import Pi
@@ -22,5 +21,5 @@ __all__ = ["HARNESSES", "Harness", "Home"]
 WITH_HOOKS = (Claude(), Codex(), Gemini(), Copilot(), OpenCode())
 BASIC = (Qwen(), Grok(), Kimi(), Cline(), Kilo(), Crush(), Aider(), Hermes(), Pi(), Vibe())
 # ray-wrap has no rules for these, and no fixtures, so that they stay a fair test.
-STRANGERS = (OhMyPi(), MastraCode())
+STRANGERS = (OhMyPi(),)
 HARNESSES: dict[str, Harness] = {each.name: each for each in (*WITH_HOOKS, *BASIC, *STRANGERS)}

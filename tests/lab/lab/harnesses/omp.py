@@ -5,7 +5,7 @@ from .chat import TURNS, ChatHarness
 class OhMyPi(ChatHarness):
     name = "omp"
     package = "@oh-my-pi/pi-coding-agent"
-    version = "18.3.4"
+    version = "18.2.3"
     # It needs a later Bun than conda-forge has.
     companions = ("bun@1.3.14",)
     arguments = ("--model", "mock/mock")
