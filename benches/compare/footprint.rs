@@ -96,6 +96,8 @@ pub fn screen(rig: &Rig) {
     });
     let share = (running(&session) - before) as f64 / 1e4 / time;
     println!("\nReading a screen\na spinner: {share:.2}% of a core, {} KB", kilobytes(&session));
+    // The hint stays on the screen, and counts as work for four seconds more.
+    std::thread::sleep(std::time::Duration::from_secs(5));
     println!("once it is still: {} wake-ups", wake_ups(&of(&session)));
 
     let mut session = start("exec bench --child dialog");

@@ -13,7 +13,7 @@ use super::protocol::Protocol;
 use crate::state::QuestionKind;
 
 /// Of each sort, which bounds the time that a look at the screen can take.
-const RULE_LIMIT: usize = 32;
+const RULE_LIMIT: usize = 40;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]

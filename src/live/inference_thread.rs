@@ -11,7 +11,7 @@ use crate::os::{clock, expendable};
 use crate::state::Time;
 use crate::supervisor::{Event, Inference};
 
-/// An event that has waited this long is passed over if a later one supersedes it.
+/// A title or a size that has waited this long, or comes in a flood, gives way to a later one.
 const LATE: Duration = Duration::from_millis(500);
 /// In a flood, what has come is taken this often.
 const FLOOD_NAP: Duration = Duration::from_millis(20);
@@ -108,11 +108,11 @@ impl Shared {
         inbox.backlog.len()
     }
 
-    fn next(&self, postbox: &Postbox) -> Option<(Time, Event)> {
+    fn next(&self, is_flooded: bool, postbox: &Postbox) -> Option<(Time, Event)> {
         let mut inbox = self.lock();
         let had_room = inbox.backlog.has_room_for_messages();
         let (time, event) = inbox.backlog.pop()?;
-        let is_passed_over = time + LATE < clock::now()
+        let is_passed_over = (is_flooded || time + LATE < clock::now())
             && matches!(event, Event::Title(_) | Event::Resize(_))
             && inbox.backlog.supersedes(&event);
         let makes_room = !had_room && inbox.backlog.has_room_for_messages();
@@ -139,7 +139,7 @@ fn infer(mut inference: Inference, shared: &Shared, postbox: &Postbox) {
         }
         let nap = (sleep == Sleep::ThroughFlood).then(|| clock::now() + FLOOD_NAP);
         let waiting = shared.sleep(sleep, inference.deadline().into_iter().chain(nap).min());
-        for (time, event) in (0..waiting).filter_map(|_| shared.next(postbox)) {
+        for (time, event) in (0..waiting).filter_map(|_| shared.next(nap.is_some(), postbox)) {
             burst += match &event {
                 Event::Output(bytes, _) => bytes.len(),
                 Event::Resize(_) | Event::Settings(_) => BURST_BYTES,

@@ -263,12 +263,14 @@ fn names_keys(text: &str) -> bool {
     let text = text.to_lowercase();
     // Whole words, or a directory such as `workspace/link-preview` would do.
     let own =
-        || text.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
+        text.split([' ', ':', '+']).map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
+    let own: Vec<&str> = own
+        .filter(|word| !word.is_empty())
+        .map(|word| word.strip_suffix('s').unwrap_or(word))
+        .collect();
     let has = |words: &[&str]| {
         words.iter().any(|word| match word.chars().all(|c| c.is_ascii_alphabetic()) {
-            true => own()
-                .flat_map(|own| own.split([':', '+']))
-                .any(|own| own.strip_suffix('s').unwrap_or(own) == *word),
+            true => own.contains(word),
             false => text.contains(word),
         })
     };

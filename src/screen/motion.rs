@@ -37,6 +37,7 @@ pub struct Motion {
 }
 
 /// A row's text, its letters, and when that came onto the screen. Scrolling changes none of them.
+#[derive(Clone, Copy)]
 struct Age {
     text: u64,
     letters: u64,
@@ -89,8 +90,8 @@ impl Motion {
         let rows = &layout.view.rows;
         let age = |(at, row): (usize, &Row)| {
             let text = hash(&row.text);
-            let since = old.get_mut(&text).and_then(Vec::pop).map_or(now, |age| age.since);
-            Age { text, letters: letters(at, row), since }
+            let known = old.get_mut(&text).and_then(Vec::pop).copied();
+            known.unwrap_or_else(|| Age { text, letters: letters(at, row), since: now })
         };
         let ages: Vec<Age> = rows.iter().enumerate().map(age).collect();
         let gone: HashSet<u64> = old.values().flatten().map(|age| age.letters).collect();
@@ -159,8 +160,11 @@ impl Motion {
     }
 
     /// Whether this row has been redrawn in place, as one with a timer is.
-    pub fn is_ticking(&self, at: usize, row: &Row) -> bool {
-        self.runs.get(&letters(at, row)).is_some_and(|run| run.pace.frames > 1)
+    pub fn is_ticking(&self, row: usize) -> bool {
+        self.rows
+            .get(row)
+            .and_then(|age| self.runs.get(&age.letters))
+            .is_some_and(|run| run.pace.frames > 1)
     }
 
     /// Whether a row that began to move after `began` has just turned or ticked again.

@@ -39,11 +39,17 @@ impl ScreenRules {
         Self { inherited: inherited.filter(is_kept).collect(), own }
     }
 
-    /// Each row that a rule matches, in the rules' order.
-    pub fn matches(&self, layout: &Layout) -> Vec<Match> {
+    /// Each row that a rule matches, in the rules' order. Above the input, only the rows that
+    /// `is_fresh` picks count as status.
+    pub fn matches(
+        &self,
+        layout: &Layout,
+        reply: &[Row],
+        is_fresh: &dyn Fn(usize) -> bool,
+    ) -> Vec<Match> {
         let mut matches = Vec::new();
         for (at, &(name, rule)) in self.own.iter().chain(&self.inherited).enumerate() {
-            let rows = region(rule, layout);
+            let rows = region(rule, layout, reply, is_fresh);
             for (index, &(row, position)) in rows.iter().enumerate() {
                 let Some(message) = message_in(rule, row) else { continue };
                 // An error runs on to the end of its paragraph.
@@ -69,12 +75,20 @@ impl ScreenRules {
     }
 }
 
-fn region<'a>(rule: &ScreenRule, layout: &'a Layout) -> Vec<(&'a Row, Position)> {
+fn region<'a>(
+    rule: &ScreenRule,
+    layout: &'a Layout,
+    reply: &'a [Row],
+    is_fresh: &dyn Fn(usize) -> bool,
+) -> Vec<(&'a Row, Position)> {
     let plain = |row| (row, Position::Elsewhere);
     let rows = &layout.view.rows;
     match rule.region {
         Region::Status => {
-            let above = layout.status().map(|(at, row)| (row, Position::AboveInput(at)));
+            let above = layout
+                .status()
+                .filter(|&(at, _)| is_fresh(at))
+                .map(|(at, row)| (row, Position::AboveInput(at)));
             layout.footer().map(|(_, row)| (row, Position::Footer)).chain(above).collect()
         }
         Region::Input => rows[layout.input.clone().unwrap_or_default()].iter().map(plain).collect(),
@@ -87,7 +101,6 @@ fn region<'a>(rule: &ScreenRule, layout: &'a Layout) -> Vec<(&'a Row, Position)>
             .map(plain)
             .collect(),
         Region::Reply | Region::SoleParagraph => {
-            let reply = &rows[layout.reply()];
             let starts = (0..reply.len()).rev().filter(|&at| {
                 !reply[at].text.is_empty() && (at == 0 || reply[at - 1].text.is_empty())
             });

@@ -1,4 +1,4 @@
-"""Cuts real harnesses off as a power cut would, and sees whether `ray-wrap resume` brings them back."""
+"""Ends real harnesses as a power cut would, to see whether `ray-wrap resume` brings them back."""
 
 import json
 import os

@@ -18,8 +18,18 @@ pub struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
-    pub fn parse(layout: Layout<'a>, rules: &ScreenRules) -> Self {
-        Self { matches: rules.matches(&layout), reply: layout.reply(), layout }
+    /// `is_fresh` picks the rows above the input that may be a status.
+    pub fn parse(
+        layout: Layout<'a>,
+        rules: &ScreenRules,
+        is_fresh: &dyn Fn(usize) -> bool,
+    ) -> Self {
+        let reply = layout.reply();
+        Self {
+            matches: rules.matches(&layout, &layout.view.rows[reply.clone()], is_fresh),
+            reply,
+            layout,
+        }
     }
 
     pub fn matches(&self, means: Meaning) -> impl Iterator<Item = &Match> {

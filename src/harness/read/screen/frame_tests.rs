@@ -18,7 +18,10 @@ fn parts(harness: &str, drawn: &str) -> String {
         |row: &str| definition.and_then(|it| it.input.as_ref()).is_some_and(|it| it.is_in(row));
     let landmarks =
         Landmarks { is_input: Some(&is_input), field: &Field::default(), is_read: true };
-    let frame = Frame::parse(Layout::of(&view, &landmarks), &ScreenRules::of(definition, catalog));
+    let frame =
+        Frame::parse(Layout::of(&view, &landmarks), &ScreenRules::of(definition, catalog), &|_| {
+            true
+        });
     let layout = &frame.layout;
     let prompt = frame.worded_prompt().or(frame.plain_prompt().filter(|_| layout.input.is_none()));
     let first = |means| frame.matches(means).next().map(|found| &found.cue);

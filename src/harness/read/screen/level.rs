@@ -20,7 +20,7 @@ const DIALOG_STILL: Duration = Duration::from_millis(700);
 /// How long an agent that has begun to print may take to read keys.
 const START_LIMIT: Duration = Duration::from_secs(2);
 /// How long a hint above the input counts without changing. A reply may quote one.
-const HINT_LIMIT: Duration = Duration::from_secs(4);
+pub(super) const HINT_LIMIT: Duration = Duration::from_secs(4);
 
 type Level = (Evidence, Cue);
 
@@ -170,11 +170,7 @@ impl ScreenReader {
                     && self.began() <= since
                     && frame.reply.end <= at
                     && found.cue.detail.contains(char::is_numeric);
-                (is_first_sign
-                    || is_told
-                    || is_timed
-                    || self.motion.is_ticking(at, &layout.view.rows[at]))
-                    && now < since + HINT_LIMIT
+                is_first_sign || is_told || is_timed || self.motion.is_ticking(at)
             }
             _ => true,
         };

@@ -224,6 +224,7 @@ impl ScreenReader {
         Frame::parse(
             layout,
             self.rules.get_or_init(|| ScreenRules::of(self.definition, self.catalog)),
+            &|at| now < self.motion.since(at) + level::HINT_LIMIT,
         )
     }
 
