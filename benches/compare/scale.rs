@@ -69,7 +69,12 @@ pub fn many_results(rig: &Rig) {
         machine.terminal(&format!("ray-wrap --name a{n} -- {program}; exec cat"))
     };
     let _terminals: Vec<_> = (0..200).map(start).collect();
-    let waiting = || machine.status().into_iter().filter(|agent| agent["needs_user"] == true);
+    let waiting = || {
+        machine
+            .status()
+            .into_iter()
+            .filter(|agent| agent["needs_user"] == true && agent["name"] != "proj")
+    };
     eventually("all waited", || waiting().count() == 200);
     // The helpers that keep an exit state over the next prompt have gone by then.
     std::thread::sleep(Duration::from_secs(12));

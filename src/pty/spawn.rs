@@ -9,7 +9,6 @@ use rustix::process::Pid;
 ///
 /// # Safety
 /// `exec` makes only async-signal-safe calls.
-
 pub unsafe fn spawn(exec: impl Fn() -> io::Error + Send + Sync + 'static) -> io::Result<Pid> {
     use std::os::unix::process::CommandExt;
 

@@ -220,7 +220,7 @@ fn is_repl_prompt(view: &View, line: &Row) -> bool {
         || line.text.ends_with("]:") && view.expects_keys;
     ends && view.cursor.1 == line.end + 1
         && line.text.len() <= 24
-        && !line.text.contains(['?', ':']) == !line.text.ends_with(':')
+        && line.text.contains(['?', ':']) == line.text.ends_with(':')
 }
 
 /// A box of one row near the bottom, with no prompt in it and perhaps no cursor.

@@ -232,11 +232,11 @@ impl Tracker {
         match (state, asked) {
             (State::Done, asked) if is_root && wants_attention => {
                 let cue = asked.map(|(_, cue)| cue).unwrap_or_default();
-                Verdict { state: State::Question, source: Source::Phase, cue, ..plain }
+                Verdict { state: State::Question, source: Source::Phase, cue }
             }
             (State::Done, Some((source, cue))) => {
                 let cue = Cue { kind: Some(QuestionKind::Reply), ..cue };
-                Verdict { state: State::Question, source, cue, ..plain }
+                Verdict { state: State::Question, source, cue }
             }
             _ => plain,
         }
