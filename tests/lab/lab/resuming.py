@@ -56,6 +56,7 @@ class Desk:
         harness = self.stage.harness
         user = self.open("--name", name, "--", harness.command, *harness.arguments)
         user.get_ready()
+        harness.review_dialog = None  # only a first start has one
         return user
 
     def resume(self, name: str, shown: str, unshown: str = "") -> User:
