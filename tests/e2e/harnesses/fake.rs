@@ -92,7 +92,10 @@ impl Fake {
         self.run(&format!("ray-wrap step {}", self.checks));
         let title = format!("{state} #{}", self.checks);
         self.terminal.expect_title(&title);
-        assert_eq!(self.title_after_timers(), title, "a timer would have changed it");
+        // The recording can lag behind the title.
+        eventually(&format!("no timer would change {title:?}"), || {
+            self.title_after_timers() == title
+        });
     }
 
     /// A replay of the run so far, and of some seconds in which nothing happens.
