@@ -17,7 +17,7 @@ mod worst;
 
 type Section = (&'static str, fn(&rig::Rig));
 
-const SECTIONS: [Section; 13] = [
+const SECTIONS: [Section; 12] = [
     ("throughput", relays::throughput),
     ("echo", relays::echo),
     ("interrupt", relays::interrupt),
@@ -29,7 +29,6 @@ const SECTIONS: [Section; 13] = [
     ("memory", footprint::flat_memory),
     ("screen", footprint::screen),
     ("tmux", scale::many_agents),
-    ("results", scale::many_results),
     ("windows", scale::closing_windows),
 ];
 

@@ -61,32 +61,6 @@ pub fn many_agents(rig: &Rig) {
     println!("idle for {IDLE:?}: {woken} wake-ups in {} processes, and {refreshes}", pids.len());
 }
 
-/// Each holds a result that nobody has seen.
-pub fn many_results(rig: &Rig) {
-    let machine = &rig.machine;
-    let start = |n: usize| {
-        let program = ["false", "sh -c 'ray-wrap signal done; exec cat'"][n % 2];
-        machine.terminal(&format!("ray-wrap --name a{n} -- {program}; exec cat"))
-    };
-    let _terminals: Vec<_> = (0..200).map(start).collect();
-    let waiting = || {
-        machine
-            .status()
-            .into_iter()
-            .filter(|agent| agent["needs_user"] == true && agent["name"] != "proj")
-    };
-    eventually("all waited", || waiting().count() == 200);
-    // The helpers that keep an exit state over the next prompt have gone by then.
-    std::thread::sleep(Duration::from_secs(12));
-    println!("\n200 unseen results in tabs, half of them of runs that have exited");
-    let time = |_| milliseconds(|| drop(machine.ok("ray-wrap status")));
-    print_spread("`status`, with a shell", (0..50).map(time).collect());
-    let running = waiting().filter(|agent| agent["exited"] == false);
-    let pids: Vec<i64> =
-        running.flat_map(|agent| processes(agent["pid"].as_i64().unwrap())).collect();
-    println!("idle for {IDLE:?}: {} wake-ups in {} processes", wake_ups(&pids), pids.len());
-}
-
 pub fn closing_windows(rig: &Rig) {
     if lacks("tmux") {
         return;
