@@ -225,10 +225,9 @@ fn is_repl_prompt(view: &View, line: &Row) -> bool {
 
 /// A box of one row near the bottom, with no prompt in it and perhaps no cursor.
 fn is_lone_box(view: &View, at: usize) -> bool {
-    let is_rule = |at: Option<usize>| at.and_then(|at| view.rows.get(at)).is_some_and(Row::is_rule);
     view.rows[at].is_boxed
-        && is_rule(at.checked_sub(1))
-        && is_rule(Some(at + 1))
+        && view.is_under_rule(at)
+        && view.is_over_rule(at)
         && filled(view, at + 2..view.rows.len()).count() <= 4
 }
 
@@ -260,13 +259,12 @@ fn is_sent_prompt(row: &Row) -> bool {
 
 /// A prompt just under a rule, or an empty row between two.
 fn is_ruled_input(view: &View, at: usize, field: &Field) -> bool {
-    let is_rule = |at: Option<usize>| at.and_then(|at| view.rows.get(at)).is_some_and(Row::is_rule);
     let Some(row) = view.rows.get(at) else { return false };
     let is_between = (row.text.is_empty()
         || at == view.cursor.0 && !row.is_rule() && !row.is_boxed
         || row.lead().is_some() && !row.is_boxed && !view.shows_cursor)
-        && is_rule(Some(at + 1));
-    is_rule(at.checked_sub(1)) && (has_prompt(row) || field.has_lead_of(row) || is_between)
+        && view.is_over_rule(at);
+    view.is_under_rule(at) && (has_prompt(row) || field.has_lead_of(row) || is_between)
 }
 
 /// A line program's prompt stays on the screen once it is sent, and the cursor moves on.
@@ -296,10 +294,10 @@ fn input_at_cursor(view: &View, field: &Field) -> Option<usize> {
                 && column > view.rows[above].start
                 && (above == at || view.shows_cursor && row.start > view.rows[above].start)
         });
-    let is_under_rule = at > 0 && view.rows[at - 1].is_rule();
+
     let is_after_lead = row.lead().is_some() && (row.start + 1..=row.start + 2).contains(&column);
     let is_low = filled(view, at + 1..view.rows.len()).count() <= 4;
-    let is_placed = view.shows_cursor && (row.is_boxed || is_under_rule);
+    let is_placed = view.shows_cursor && (row.is_boxed || view.is_under_rule(at));
     first.or((is_placed || is_after_lead && (view.shows_cursor || view.expects_keys && is_low))
         .then_some(at))
 }
@@ -342,8 +340,7 @@ fn is_conversation(view: &View, at: usize) -> bool {
     {
         return false;
     }
-    let heads_input =
-        text.len() < row.text.len() && view.rows.get(at + 1).is_some_and(Row::is_rule);
+    let heads_input = text.len() < row.text.len() && view.is_over_rule(at);
     let words = || text.split([' ', '(', ')', ',']);
     let is_key = |word: &str| {
         ["shift+", "ctrl+", "alt+"].iter().any(|key| word.to_ascii_lowercase().starts_with(key))

@@ -38,6 +38,14 @@ pub struct Row {
 }
 
 impl View {
+    pub fn is_under_rule(&self, at: usize) -> bool {
+        at.checked_sub(1).and_then(|above| self.rows.get(above)).is_some_and(Row::is_rule)
+    }
+
+    pub fn is_over_rule(&self, at: usize) -> bool {
+        self.rows.get(at + 1).is_some_and(Row::is_rule)
+    }
+
     pub fn of(terminal: &avt::Terminal, clusters: &Clusters) -> Self {
         let position = terminal.cursor_position();
         Self {

@@ -291,11 +291,12 @@ impl Turn {
 
     fn ending_due(&self) -> Option<Time> {
         let Stage::Ending { due } = self.stage else { return None };
+        let outcome @ (_, source) = self.outcome();
         // With no screen, nothing can add to the harness's own word.
         let is_final =
-            matches!(self.outcome(), (_, Report | Hook | Key) | (Failed | Interrupted, Process))
+            matches!(outcome, (_, Report | Hook | Key) | (Failed | Interrupted, Process))
                 && self.levels.of(Screen).is_none()
-                && self.accounts.outcomes.contains_key(&self.outcome().1);
+                && self.accounts.outcomes.contains_key(&source);
         Some(if is_final { Time::ZERO } else { due })
     }
 

@@ -283,7 +283,7 @@ impl ScreenReader {
             && self.user.draft != self.sent
     }
 
-    fn began(&self) -> Time {
+    pub(super) fn began(&self) -> Time {
         self.exchange.map_or(Time::MAX, |exchange| exchange.began)
     }
 

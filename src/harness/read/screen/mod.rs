@@ -216,8 +216,8 @@ impl ScreenReader {
         layout.sent.clone_from(&self.sent);
         self.user.look(&layout);
         self.typed.look(&layout, self.shown() > Some(Resting), now);
-        let began = self.exchange.map_or(Time::MAX, |exchange| exchange.began);
-        self.motion.note(&layout, self.user.cause(now), began, now);
+
+        self.motion.note(&layout, self.user.cause(now), self.began(), now);
         if layout.input.is_some() {
             self.input = if layout.is_framed { InputSeen::Framed } else { InputSeen::Line };
         }

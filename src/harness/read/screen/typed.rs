@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use crate::screen::{Layout, Row};
+use crate::screen::Layout;
 use crate::state::{Cue, Time};
 use crate::stream::Key;
 
@@ -55,14 +55,13 @@ impl Typed {
             None => !is_mid_turn,
         };
         self.is_at_form = layout.dialog.as_ref().is_some_and(|dialog| dialog.is_form());
-        let is_rule =
-            |at: Option<usize>| at.and_then(|at| view.rows.get(at)).is_some_and(Row::is_rule);
+
         self.rows.retain(|row| present.contains(row));
         for (at, gist) in gists.iter().enumerate().filter(|(_, gist)| !gist.is_empty()) {
             let has_cursor = at == view.cursor.0 && (view.shows_cursor || layout.dialog.is_none());
             let is_echo = is_typing && !self.before.contains(gist) && (is_still || has_cursor);
             // A field can come filled, as Gemini CLI's does with the key that it has stored.
-            let is_field = self.is_at_form && is_rule(at.checked_sub(1)) && is_rule(Some(at + 1));
+            let is_field = self.is_at_form && view.is_under_rule(at) && view.is_over_rule(at);
             let is_input = layout.input.as_ref().is_some_and(|input| input.contains(&at));
             if is_echo || is_field || is_input {
                 self.rows.insert(gist.clone());
