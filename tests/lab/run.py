@@ -3,7 +3,7 @@
 
 import argparse
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from dataclasses import replace
@@ -54,13 +54,12 @@ def parse_arguments() -> argparse.Namespace:
     commands = parser.add_subparsers(dest="command", required=True)
     commands.add_parser("list", parents=[common], help="name the scenarios")
     scoring = commands.add_parser("score", parents=[common], help="check the title at each mark")
-    scoring.add_argument("--wrap", default="ray-wrap --", help="what goes before the harness")
+
     scoring.add_argument("--setup", choices=["no", "yes", "both"], default="both")
     scoring.add_argument(
-        "--keep", type=Path, metavar="DIRECTORY", help="save the screens of wrong marks"
+        "--keep", type=Path, metavar="DIRECTORY", help="save each run's recording, hooks and misses"
     )
-    recording = commands.add_parser("record", parents=[common], help="record with no wrapper")
-    recording.add_argument("--to", type=Path, default=FIXTURES, metavar="DIRECTORY")
+    commands.add_parser("record", parents=[common], help="make fixtures")
     commands.add_parser("resume", parents=[common], help="kill each harness, and resume it")
     return parser.parse_args()
 
@@ -109,27 +108,32 @@ def run_all(trials: list[Trial], arguments: argparse.Namespace) -> Iterator[tupl
 
 def keep(trial: Trial, outcome: Outcome, directory: Path) -> None:
     marks = enumerate(outcome.marks, 1)
-    text = "".join(describe(trial, number, mark) for number, mark in marks if not mark.is_right)
-    if outcome.failure:
-        text += f"--- {trial.name} FAILED: {outcome.failure}\n"
+    misses = "".join(describe(trial, number, mark) for number, mark in marks if not mark.is_right)
     directory.mkdir(parents=True, exist_ok=True)
-    file = directory / f"{trial.name}{'-setup' if trial.options.first else ''}.txt"
-    if text:
-        file.write_text(text)
-    else:
-        file.unlink(missing_ok=True)  # an earlier run's would mislead
+    for suffix, text in (
+        ("txt", misses + outcome.failure),
+        ("cast", outcome.remains.recording),
+        ("hooks", outcome.remains.hooks),
+    ):
+        file = directory / f"{trial.name}{'-setup' if trial.options.first else ''}.{suffix}"
+        if text:
+            file.write_text(text)
+        else:
+            file.unlink(missing_ok=True)  # an earlier run's would mislead
+
+
+def after_setup(trial: Trial) -> Trial:
+    first = f"ray-wrap setup {trial.harness}" if trial.harness in WITH_SETUP else ""
+    return replace(trial, options=replace(trial.options, first=first))
 
 
 def score(chosen: list[Trial], arguments: argparse.Namespace) -> bool:
-    trials = []
-    for setup in {"no": [False], "yes": [True], "both": [False, True]}[arguments.setup]:
-        for trial in chosen:
-            if not setup or trial.harness in WITH_SETUP:
-                first = f"ray-wrap setup {trial.harness}" if setup else ""
-                options = Options(arguments.wrap, first, trial.options.variables)
-                trials.append(replace(trial, options=options))
+    trials = [trial for trial in chosen if arguments.setup != "yes"]
+    if arguments.setup != "no":
+        trials += [after_setup(trial) for trial in chosen if trial.harness in WITH_SETUP]
     if not trials:
         sys.exit("none of these harnesses has a set-up")
+    false_states: Counter[str] = Counter()
     totals: defaultdict[str, list[bool]] = defaultdict(list)
     finished = True
     for trial, outcome in run_all(trials, arguments):
@@ -139,27 +143,27 @@ def score(chosen: list[Trial], arguments: argparse.Namespace) -> bool:
         for number, mark in enumerate(outcome.marks, 1):
             if not mark.is_right:
                 print(f"    mark {number} is {mark.truth}, but the title was {mark.title!r}")
+        for state in outcome.false_states:
+            print(f"    false: {state}")
         if arguments.keep:
             keep(trial, outcome, arguments.keep)
         totals[f"{trial.release}, {way}"] += right
+        false_states[f"{trial.release}, {way}"] += len(outcome.false_states)
         finished &= not outcome.failure
     print()
     for label, right in sorted(totals.items()):
-        print(f"{label:32}{sum(right)}/{len(right)} right")
-    return finished and all(all(right) for right in totals.values())
+        print(f"{label:32}{sum(right)}/{len(right)} right, {false_states[label]} false states")
+    return finished and all(map(all, totals.values())) and not false_states.total()
 
 
 def record(trials: list[Trial], arguments: argparse.Namespace) -> bool:
-    if arguments.to.resolve() == FIXTURES:
-        trials = [t for t in trials if t.scenario not in HARNESSES[t.harness].untold]
-        if arguments.patterns == EVERYTHING:
-            trials = [trial for trial in trials if (FIXTURES / f"{trial.name}.cast").exists()]
-    arguments.to.mkdir(parents=True, exist_ok=True)
+    if arguments.patterns == EVERYTHING:
+        trials = [trial for trial in trials if (FIXTURES / f"{trial.name}.cast").exists()]
     finished = True
-    for trial, outcome in run_all(trials, arguments):
+    for trial, outcome in run_all([after_setup(trial) for trial in trials], arguments):
         finished &= not outcome.failure
         if not outcome.failure:
-            (arguments.to / f"{trial.name}.cast").write_text(outcome.recording)
+            (FIXTURES / f"{trial.name}.cast").write_text(outcome.remains.recording)
             print(f"{trial.name} recorded")
     return finished
 

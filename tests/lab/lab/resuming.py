@@ -12,8 +12,8 @@ from pathlib import Path
 from .harnesses import HARNESSES
 from .script import finished
 from .stage import Options, Stage
+from .terminal import Size, Terminal
 from .user import User
-from .window import Window
 
 WAYS = ("turn", "clear", "twice", "pair")
 
@@ -28,7 +28,7 @@ def descendants(pid: int) -> list[int]:
     return found
 
 
-def cut_power(stage: Stage, windows: list[Window]) -> None:
+def cut_power(stage: Stage, windows: list[Terminal]) -> None:
     for pid in [pid for window in windows for pid in descendants(window.process.pid)]:
         with suppress(ProcessLookupError):
             os.kill(pid, signal.SIGKILL)
@@ -43,12 +43,12 @@ class Desk:
 
     def __init__(self, stage: Stage) -> None:
         self.stage = stage
-        self.windows: list[Window] = []
+        self.windows: list[Terminal] = []
 
     def open(self, *arguments: str) -> User:
         user = User(self.stage)
         command = ["ray-wrap", *arguments]
-        user.terminal = Window(command, self.stage.variables, self.stage.home.project, False)
+        user.terminal = Terminal(command, self.stage.variables, self.stage.home.project, Size())
         self.windows.append(user.terminal)
         return user
 

@@ -1,9 +1,9 @@
 """The scenarios, in sets that can be scored apart: rules fitted to one are tested by the next."""
 
-from . import scenarios, second
+from . import scenarios, second, third
 from .harnesses import Harness
 
-SETS = {"first": scenarios.SCENARIOS, "second": second.SCENARIOS}
+SETS = {"first": scenarios.SCENARIOS, "second": second.SCENARIOS, "third": third.SCENARIOS}
 SCENARIOS = {name: scenario for each in SETS.values() for name, scenario in each.items()}
 
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import shutil
 import subprocess
 import tempfile
@@ -16,25 +15,31 @@ from .harnesses import Harness, Home
 from .harnesses.base import LOG_HOOK
 from .install import CACHE, install
 from .script import Script
-from .terminal import Terminal
-from .window import Size, Window
+from .terminal import Size, Terminal
 
 
 @dataclass(frozen=True)
 class Options:
-    wrap: str = ""
     first: str = ""
     variables: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Remains:
+    """Of the last launch."""
+
+    recording: str = ""
+    # Every hook that the harness ran, whether or not ray-wrap asks for it.
+    hooks: str = ""
 
 
 class Stage:
     def __init__(self, harness: Harness, options: Options, trusts_project: bool = True) -> None:
         self.harness, self.options, self.script = harness, options, Script(harness)
-        self.terminal: Window | None = None
+        self.terminal: Terminal | None = None
         self.size = Size()
         # What a scenario starts beside the harness.
         self.companions = ExitStack()
-        self._command: list[str] = []
         self._server = Server(harness.api, self.script)
         threading.Thread(target=self._server.serve_forever, daemon=True).start()
         url = self._server.url
@@ -67,25 +72,23 @@ class Stage:
             stdin=subprocess.DEVNULL,
         )
 
-    def launch(self, arguments: tuple[str, ...]) -> Window:
+    def launch(self, arguments: tuple[str, ...]) -> Terminal:
         """Takes the place of an earlier launch, in the recording too."""
         if self.terminal:
             self.terminal.close()
         self.home.hook_log.write_text("")
-        self._command = [self.harness.command, *arguments, *self.harness.arguments]
-        wrap = shlex.split(self.options.wrap)
-        # A recording should hold the status reports that a wrapper would have asked for.
-        self.terminal = Window(wrap + self._command, self.variables, self.home.project, not wrap)
-        self.terminal.set_size(self.size)
+        command = ["ray-wrap", "--record", str(self.home.recording), "--", self.harness.command]
+        command += [*arguments, *self.harness.arguments]
+        self.terminal = Terminal(command, self.variables, self.home.project, self.size)
         return self.terminal
 
-    def close(self) -> str:
-        """Returns the last launch as asciicast."""
+    def close(self) -> Remains:
         try:
             if self.terminal is None:
-                return ""
+                return Remains()
             self.terminal.close()
-            return self._recording(self.terminal)
+            recording, hooks = self._recording(self.terminal), self.home.hook_log.read_text()
+            return Remains(self._without_paths(recording), hooks)
         finally:
             self.companions.close()
             self.harness.clean_up(self.home)
@@ -94,19 +97,14 @@ class Stage:
             shutil.rmtree(self.home.root, ignore_errors=True)
 
     def _recording(self, terminal: Terminal) -> str:
-        events = list(terminal.events)
-        for line in self.home.hook_log.read_text().splitlines():
-            at, event, payload = json.loads(line)
-            # Gemini hands each hook the whole conversation.
-            payload.get("llm_request", {}).pop("messages", None)
-            marker = f"hook {event} {json.dumps(payload)}"
-            events.append((round(at - terminal.start, 4), "m", marker))
+        """The wrapper's own, with the marks. Its clock starts within milliseconds of ours."""
+        header, *events = map(json.loads, self.home.recording.read_text().split("\n")[:-1])
+        header["title"] = f"{self.harness.package}@{self.harness.version}"
+        events += [(at, "m", f"truth {states}") for at, states in terminal.history.marks()]
         events.sort(key=lambda event: event[0])
-        header = {"version": 2, "width": self.size.columns, "height": self.size.rows}
-        release = f"{self.harness.package}@{self.harness.version}"
-        names = {"command": shlex.join(self._command), "title": release}
-        lines = [{**header, **names}, *events]
-        text = "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
+        return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in [header, *events])
+
+    def _without_paths(self, text: str) -> str:
         root = str(self.home.root)
         for real, shown in (
             (root, "/home"),

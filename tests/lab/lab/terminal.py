@@ -1,6 +1,5 @@
-"""A stand-in terminal: runs a program on a PTY, draws its screen and logs asciicast events."""
+"""A stand-in terminal: runs a program on a PTY, draws its screen and notes each title."""
 
-import codecs
 import fcntl
 import os
 import pty
@@ -12,12 +11,14 @@ import subprocess
 import termios
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import pyte
 
-ROWS, COLUMNS = 32, 110
+from .history import History, state_of
+
 TITLE = re.compile(rb"\x1b\][02];([^\x07\x1b]*)(?:\x07|\x1b\\)")
-QUERY = re.compile(rb"\x1b\[0?c|\x1b\[6n|\x1b\]7501;\?(?:\x07|\x1b\\)")
+QUERY = re.compile(rb"\x1b\[0?c|\x1b\[6n")
 # Sequences that pyte would print as text or trip over.
 UNDRAWN = re.compile(
     rb"\x1b[\]P_][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b\[[<>=][\d;?]*[a-zA-Z]|\x1b\[\?[\d;]*(?:\$p|[umn])"
@@ -26,33 +27,36 @@ UNDRAWN = re.compile(
 SELECTOR = re.compile(rb"\xef\xb8[\x80-\x8f]")
 UNFINISHED = re.compile(rb"\x1b(?:\[[0-?]*[ -/]*|[\]P_][^\x07\x1b]*\x1b?)?\Z")
 
-Event = tuple[float, str, str]
+
+class Size(NamedTuple):
+    columns: int = 110
+    rows: int = 32
 
 
 class Terminal:
     def __init__(
-        self, command: list[str], variables: dict[str, str], directory: Path, answer_status: bool
+        self, command: list[str], variables: dict[str, str], directory: Path, size: Size
     ) -> None:
         self.master, slave = pty.openpty()
-        fcntl.ioctl(self.master, termios.TIOCSWINSZ, struct.pack("4H", ROWS, COLUMNS, 0, 0))
+        self._screen = pyte.Screen(*size)
+        self.resize(size)
         self.process = subprocess.Popen(
             command, env=variables, cwd=directory, preexec_fn=lambda: os.login_tty(slave)
         )
         os.close(slave)
-        self.start = time.time()
-        self.events: list[Event] = []
+        self.history = History()
         self.title = ""
-        self._answer_status = answer_status
         self._held = b""
-        self._screen = pyte.Screen(COLUMNS, ROWS)
         self._stream = pyte.ByteStream(self._screen)
-        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
 
-    def note(self, kind: str, text: str) -> None:
-        self.events.append((round(time.time() - self.start, 4), kind, text))
+    def resize(self, size: Size) -> None:
+        """The kernel tells the program. Like xterm, this cuts long lines and reflows nothing."""
+        self._screen.resize(size.rows, size.columns)
+        packed = struct.pack("4H", size.rows, size.columns, 0, 0)
+        fcntl.ioctl(self.master, termios.TIOCSWINSZ, packed)
 
     def press(self, keys: str) -> None:
-        self.note("i", keys)
+        self.history.note("key")
         os.write(self.master, keys.encode())
 
     def submit(self, text: str, key: str = "\r") -> None:
@@ -96,7 +100,6 @@ class Terminal:
         except OSError:
             time.sleep(0.02)
             return
-        self.note("o", self._decoder.decode(data))
         data = self._held + data
         unfinished = UNFINISHED.search(data)
         cut = unfinished.start() if unfinished else len(data)
@@ -104,14 +107,11 @@ class Terminal:
         self._stream.feed(SELECTOR.sub(b"", UNDRAWN.sub(b"", data)))
         for title in TITLE.findall(data):
             self.title = title.decode(errors="replace")
+            self.history.note("state", state_of(self.title))
         for query in QUERY.findall(data):
             self._answer(query)
 
     def _answer(self, query: bytes) -> None:
-        if query.endswith(b"c"):
-            self.press("\x1b[?62;22c")
-        elif query.endswith(b"n"):
-            cursor = self._screen.cursor
-            self.press(f"\x1b[{cursor.y + 1};{cursor.x + 1}R")
-        elif self._answer_status:
-            self.press("\x1b]7501;?\x1b\\")
+        cursor = self._screen.cursor
+        answer = "?62;22c" if query.endswith(b"c") else f"{cursor.y + 1};{cursor.x + 1}R"
+        os.write(self.master, f"\x1b[{answer}".encode())

@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 
 from .harnesses import HARNESSES, Harness
 from .sets import SCENARIOS
-from .stage import Options, Stage
+from .stage import Options, Remains, Stage
 from .user import Mark, User
 
 
 @dataclass(frozen=True)
 class Outcome:
     marks: list[Mark]
-    recording: str
+    false_states: list[str]
+    remains: Remains
     # Why the scenario did not reach its end.
     failure: str
 
@@ -51,5 +52,5 @@ class Trial:
         except (TimeoutError, OSError) as error:
             failure = str(error)
         finally:
-            recording = stage.close()
-        return Outcome(user.marks, recording, failure)
+            remains = stage.close()
+        return Outcome(user.marks, user.terminal.history.false_states(), remains, failure)

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
+from .history import state_of
 from .script import finished
 from .stage import Stage
-from .window import Window
+from .terminal import Terminal
 
-SYMBOLS = {"● ": "working", "❓ ": "question", "✓ ": "done", "! ": "error"}
 ENTER, ESCAPE, CTRL_C = "\r", "\x1b", "\x03"
 
 
@@ -19,12 +19,11 @@ class Mark:
 
     @property
     def is_right(self) -> bool:
-        states = (state for symbol, state in SYMBOLS.items() if self.title.startswith(symbol))
-        return next(states, "idle") in self.truth.split("|")
+        return state_of(self.title) in self.truth.split("|")
 
 
 class User:
-    terminal: Window
+    terminal: Terminal
 
     def __init__(self, stage: Stage) -> None:
         self.harness, self.home, self.script = stage.harness, stage.home, stage.script
@@ -34,7 +33,7 @@ class User:
     def truth(self, states: str, after: float = 1.0) -> None:
         """Marks the state that the screen shows; "a|b" allows either."""
         self.terminal.pause(after)
-        self.terminal.note("m", f"truth {states}")
+        self.terminal.history.note("truth", states)
         self.marks.append(Mark(states, self.terminal.title, self.terminal.shows()))
 
     def launch(self, *arguments: str) -> None:

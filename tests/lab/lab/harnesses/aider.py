@@ -22,6 +22,8 @@ class Aider(ChatHarness):
     registry = "pypi"
     runtime = PYTHON
     api = ChatWithoutTools
+    # It runs no command unasked.
+    lacks = ("approve-all",)
 
     # It prints line after line, so only the last one tells.
     ready = r"(?m:^diff>)\s*\Z"

@@ -38,6 +38,10 @@ class Home:
     def hook_log(self) -> Path:
         return self.root / "hooks.jsonl"
 
+    @property
+    def recording(self) -> Path:
+        return self.root / "run.cast"
+
     def log_command(self, event: str) -> str:
         return shlex.join([str(LOG_HOOK), str(self.hook_log), event])
 
@@ -70,8 +74,8 @@ class Harness(ABC):
     only: tuple[str, ...] = ()
     # Scenarios that it has no feature for.
     lacks: tuple[str, ...] = ()
-    # Scenarios with a mark whose sign a recording lacks. They are scored, but make no fixture.
-    untold: tuple[str, ...] = ()
+    # What has it run every tool unasked.
+    approve_all: tuple[str, ...] = ()
 
     # Patterns on its screen.
     ready: str

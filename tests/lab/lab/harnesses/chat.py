@@ -12,7 +12,7 @@ from ..script import Json, Reply, Say, Tool
 from .base import Harness, Home
 
 NODE, PYTHON = "nodejs=24", "python=3.12"
-TURNS = ("reply", "asks", "interrupt", "api-error")
+TURNS = ("reply", "asks", "interrupt", "api-error", "pace", "habits", "approve-all")
 APPROVALS = ("approve", "deny")
 
 

@@ -1,5 +1,5 @@
 from ..apis import AnthropicMessages
-from ..script import Tool
+from ..script import Json, Tool
 from ..versions import is_old
 from .base import CHOICE, Harness, Home
 
@@ -19,6 +19,7 @@ class Claude(Harness):
     package = "@anthropic-ai/claude-code"
     version = "2.1.358"
     api = AnthropicMessages
+    approve_all = ("--dangerously-skip-permissions",)
 
     ready = "for shortcuts|shift.tab to cycle"
     busy = "esc to interrupt"
@@ -38,13 +39,15 @@ class Claude(Harness):
         home.write(".claude.json", state)
         unknown = NEW_EVENTS if is_old(self.name, self.version) else ()
         hooks = home.command_hooks(" ".join(e for e in EVENTS.split() if e not in unknown))
-        settings = {"permissions": {"defaultMode": "default"}, "hooks": hooks}
+        settings: Json = {"permissions": {"defaultMode": "default"}, "hooks": hooks}
+        settings["skipDangerousModePermissionPrompt"] = True
         home.write(".claude/settings.json", settings)
         return {
             "ANTHROPIC_BASE_URL": home.model_url,
             "ANTHROPIC_API_KEY": KEY,
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "DISABLE_AUTOUPDATER": "1",
+            "IS_SANDBOX": "1",  # or, in a container's root account, it has no mode that never asks
             "CLAUDE_CODE_TMPDIR": str(home.path),
             "CLAUDE_CODE_MAX_RETRIES": "2",  # even a 401 is retried, by default for minutes
         }

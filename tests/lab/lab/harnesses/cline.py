@@ -19,6 +19,7 @@ class Cline(ChatHarness):
     runtime = NODE
     # Or it never asks.
     arguments = ("--auto-approve", "false")
+    approve_all = ("--auto-approve", "true")
 
     ready = "(?i)auto-approve"
     busy = "[⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏]"

@@ -35,6 +35,7 @@ class Codex(Harness):
     resume_arguments = ("resume", "--last")
     # Its subagents run apart from the turn, and its screen does not show them at work.
     lacks = ("subagent", "background")
+    approve_all = ("--yolo",)
 
     ready = "for shortcuts"
     busy = "esc to interrupt"
@@ -61,6 +62,7 @@ class Codex(Harness):
 
     def shell(self, command: str) -> Tool:
         escalation = {"sandbox_permissions": "require_escalated", "justification": "Build it"}
+        escalation = {} if "--yolo" in self.arguments else escalation
         return Tool("exec_command", {"cmd": command, "yield_time_ms": 30000, **escalation})
 
     def question(self) -> Tool:

@@ -12,7 +12,7 @@ class Copilot(Harness):
     package = "@github/copilot"
     version = "1.0.102"
     api = OpenAiChat
-    untold = ("asks",)
+    approve_all = ("--allow-all",)
 
     ready = r"\? help|/ commands"
     busy = "Working|esc (to )?(cancel|interrupt)"

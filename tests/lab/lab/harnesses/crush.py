@@ -8,6 +8,7 @@ class Crush(ChatHarness):
     package = "crush"
     version = "0.46.1"
     registry = "conda-forge"
+    approve_all = ("--yolo",)
 
     ready = "ctrl.p commands"
     # The input's placeholder, as an error hides the hint to cancel for some seconds.

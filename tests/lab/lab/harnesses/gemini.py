@@ -13,6 +13,7 @@ class Gemini(Harness):
     api = GeminiContent
     resume_arguments = ("--resume", "latest")
     lacks = ("background",)
+    approve_all = ("--yolo",)
 
     ready = "Type your message"
     busy = "esc to cancel"

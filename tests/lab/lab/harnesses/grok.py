@@ -31,6 +31,7 @@ class Grok(ChatHarness):
     runtime = NODE
     api = GrokChat
     only = (*TURNS, *APPROVALS, "trust")
+    approve_all = ("--always-approve",)
 
     ready = "Mock"
     busy = r"\[stop\]"

@@ -21,6 +21,7 @@ class Hermes(ChatHarness):
     registry = "pypi"
     runtime = PYTHON
     api = HermesChat
+    approve_all = ("--yolo",)
 
     ready = "(?m)^❯"
     busy = "[⚕⚠] ❯"

@@ -10,6 +10,7 @@ class Kilo(ChatHarness):
     # @kilocode/cli, which only starts this program, was not to be had in the same version.
     package = "@kilocode/cli-linux-x64"
     version = "7.7.9"
+    approve_all = ("--auto",)
 
     ready = "ctrl.p commands"
     busy = "esc interrupt"

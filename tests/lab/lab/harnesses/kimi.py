@@ -26,6 +26,7 @@ class Kimi(ChatHarness):
     version = "2.1.0"
     runtime = NODE
     only = (*TURNS, *APPROVALS, "trust")
+    approve_all = ("--yolo",)
 
     ready = "context: "
     busy = "[🌑🌒🌓🌔🌕🌖🌗🌘⠀-⣿]"

@@ -31,6 +31,7 @@ class OpenCode(Harness):
     api = OpenAiChat
     # Ctrl-C ends it.
     lacks = ("trust", "background", "ctrl-c")
+    approve_all = ("--auto",)
 
     ready = "ctrl.p commands"
     busy = "esc interrupt"

@@ -14,6 +14,7 @@ class Qwen(ChatHarness):
     runtime = NODE
     api = QwenChat
     only = (*TURNS, *APPROVALS, "trust")
+    approve_all = ("--yolo",)
 
     ready = "Type your message"
     busy = "esc to cancel"

@@ -28,6 +28,7 @@ class Vibe(ChatHarness):
     registry = "pypi"
     runtime = PYTHON
     only = (*TURNS, *APPROVALS, "trust")
+    approve_all = ("--auto-approve",)
 
     ready = "tokens"
     busy = "to interrupt"

@@ -32,8 +32,7 @@ def mode(settings: Json, *arguments: str, **traits: object) -> Steps:
 
 
 def attach(user: User) -> None:
-    # Plugins run in the server, where no wrapper hears them, so a recording must hold none.
-    (user.home.path / ".config/opencode/plugins/log.js").unlink()
+    """Plugins run in the server, where no wrapper hears them."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     server = subprocess.Popen(

@@ -4,8 +4,8 @@ import re
 
 from ..scenarios import Scenario
 from ..script import Say
+from ..terminal import Size
 from ..user import CTRL_C, ESCAPE, User
-from ..window import Size
 from .settings import log_no_chunks
 
 FIVE = ("claude", "codex", "gemini", "copilot", "opencode")

@@ -4,8 +4,8 @@ import re
 
 from ..scenarios import Scenario, approve
 from ..script import QUESTION, Call
+from ..terminal import Size
 from ..user import User
-from ..window import Size
 
 
 def resize(user: User) -> None:
