@@ -11,18 +11,15 @@ mod event;
 
 mod inference;
 mod interpreter;
-mod log;
 mod message;
 mod notice;
-mod ownership;
 mod writer;
 
 use std::sync::Arc;
 
-pub use agent::Agent;
+pub use agent::{Agent, Grounds, LogEntry};
 pub use event::{Event, Foreground, Identity, Start};
 pub use inference::{Findings, Inference, OWN};
-pub use log::{Grounds, LogEntry};
 pub use message::{Command, Hook, Manual, Message};
 pub use notice::Notice;
 pub use writer::{Charset, Outlet};

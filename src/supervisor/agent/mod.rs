@@ -2,10 +2,11 @@
 //!
 //! A wrapper keeps it in memory. For a tmux pane with no wrapper it is stored between calls.
 
+mod log;
+mod ownership;
+
 use serde::{Deserialize, Serialize};
 
-use super::log::{Grounds, Log, LogEntry};
-use super::ownership::Ownership;
 use super::{Command, Hook, Identity, Manual, Message};
 use crate::harness::{self, Catalog, Definition, HookReading, Meaning, read_hook};
 use crate::settings::{Settings, TitleSettings};
@@ -13,6 +14,9 @@ use crate::state::{
     Activity, Evidence, Observation, Outcome, Presence, Source, State, Summary, Time, Tracker,
 };
 use crate::text::clean;
+use log::Log;
+pub use log::{Grounds, LogEntry};
+use ownership::Ownership;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Agent {
