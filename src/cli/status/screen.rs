@@ -3,6 +3,9 @@
 
 use std::io::{self, Write};
 use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use std::time::Duration;
 
@@ -17,7 +20,6 @@ use super::table::{Table, cut};
 use crate::channel::{self, Entry, Watcher};
 use crate::cli::attention;
 use crate::os::Interest;
-use crate::os::signals::SignalPipe;
 use crate::pty;
 use crate::settings::Focus;
 
@@ -32,16 +34,24 @@ struct Screen {
 }
 
 pub fn run(watcher: &mut Watcher, focus: &Focus) -> Result<()> {
-    let signals = SignalPipe::new()?;
-    signals.catch(ENDING_SIGNALS.into_iter().chain([libc::SIGWINCH]));
+    let has_ended = Arc::new(AtomicBool::new(false));
+    let (signals, waker) = UnixStream::pair()?;
+    for signal in ENDING_SIGNALS {
+        signal_hook::flag::register(signal, Arc::clone(&has_ended))?;
+    }
+    for signal in ENDING_SIGNALS.into_iter().chain([libc::SIGWINCH]) {
+        signal_hook::low_level::pipe::register(signal, waker.try_clone()?)?;
+    }
     let (mut screen, stdin) = (Screen::enter()?, io::stdin());
     loop {
         let (entries, shells) = super::without_idle_shells(channel::merge(watcher.entries()));
         screen.draw(&entries, shells)?;
         let interests = [stdin.as_fd(), signals.as_fd()].map(Interest::read);
-        let (_, [keyboard, _]) = watcher.sleep(interests, next_tick(&entries));
-        let ended = signals.pending().iter().any(|received| received.signal != libc::SIGWINCH);
-        if ended || keyboard.hung_up {
+        let (_, [keyboard, signal]) = watcher.sleep(interests, next_tick(&entries));
+        if signal.read {
+            rustix::io::read(&signals, &mut [0; 64])?;
+        }
+        if has_ended.load(Ordering::Relaxed) || keyboard.hung_up {
             return Ok(());
         }
         if keyboard.read {
