@@ -4,6 +4,7 @@
 use std::path::Path;
 
 use super::{Entry, Origin, Runtime, Target};
+use crate::harness::Definition;
 use crate::os::process::ProcessId;
 use crate::os::variable;
 
@@ -12,17 +13,16 @@ pub const UNSHARED_VARIABLE: &str = "RAY_WRAP_UNSHARED";
 
 /// `inherited` is the target that the caller's variables name.
 pub fn redirect(inherited: Target) -> Target {
-    let is_named = |name: &String| name.ends_with("_ID");
-    let of_daemon = |name: String| {
-        let harness = crate::config::catalog().by_session_variable(&name)?;
-        Some((&harness.name, variable(&name)?))
-    };
-    let mut names = std::env::vars_os().flat_map(|(name, _)| name.into_string()).filter(is_named);
-    let Some((harness, session)) = names.find_map(of_daemon) else { return inherited };
     let is_certain = match Origin::of_caller(inherited.wrapper()) {
         Origin::Shared(_) => true,
         Origin::Hidden if variable(UNSHARED_VARIABLE).is_none() => false,
         _ => return inherited,
+    };
+    let of_daemon = |harness: &'static Definition| {
+        Some((&harness.name, harness.daemon.session_variables.iter().find_map(|it| variable(it))?))
+    };
+    let Some((harness, session)) = crate::config::catalog().agents().find_map(of_daemon) else {
+        return inherited;
     };
     let Some(runtime) = Runtime::existing() else { return inherited };
     let mut wrappers = runtime.entries();

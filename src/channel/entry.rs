@@ -13,7 +13,7 @@ use crate::text::{clean, clean_lines};
 use crate::title::{self, Place};
 
 /// Of a runtime file. One of any other version is not read.
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 const EARLIER_LIMIT: usize = 32;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -11,7 +11,7 @@ use crate::config::Config;
 use crate::harness::{Meaning, read_hook};
 use crate::os::process::ProcessId;
 use crate::state::{State, Time};
-use crate::supervisor::{Agent, Command, Identity, Message};
+use crate::supervisor::{Agent, Command, Message};
 use crate::title::Place;
 
 /// What a wrapper would keep in memory, for a pane that has none.
@@ -43,10 +43,8 @@ pub fn update_pane(
     let bare = runtime.entry(&pane.by_bare_pid().key()).filter(|bare| bare.key() != pane.key());
     let old = bare.clone().or_else(|| runtime.entry(&pane.key()));
     let mut old = old.filter(|old| !old.has_exited()).unwrap_or_default();
-    let mut stored = old.stored.take().unwrap_or_else(|| {
-        let waiting = Identity { interactive: true, ..Identity::default() };
-        Box::new(Stored { agent: Agent::new(&waiting, false, now), ..Stored::default() })
-    });
+    let fresh = || Box::new(Stored { agent: Agent::waiting(now), ..Stored::default() });
+    let mut stored = old.stored.take().unwrap_or_else(fresh);
     stored.pane_process = None;
     stored.forget_dead_harness();
     stored.agent.settle(&settings.title, now);

@@ -1,8 +1,9 @@
-//! All definitions, built in or the user's. One is parsed only once its text is seen to hold the
-//! word that is looked for, so their number costs a start next to nothing.
+//! All definitions, built in or the user's. A look-up parses only the few keys that name each, so
+//! their number costs a start next to nothing.
 
 use std::sync::{LazyLock, OnceLock};
 
+use serde::Deserialize;
 use toml::de::{DeTable, DeValue};
 
 use super::definition::{Definition, Meaning, Region};
@@ -43,6 +44,16 @@ pub struct Listing {
     pub file: Option<UserFile>,
     /// Boxed, or those that are never parsed would take 100 KB of each process.
     parsed: OnceLock<Box<(Option<Definition>, Option<Flaw>)>>,
+    names: OnceLock<Names>,
+}
+
+/// The keys by which a definition is found.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Names {
+    commands: Vec<String>,
+    packages: Vec<String>,
+    app: Option<String>,
 }
 
 pub struct Catalog(Vec<Listing>);
@@ -54,6 +65,7 @@ impl Catalog {
             built_in,
             file,
             parsed: OnceLock::new(),
+            names: OnceLock::new(),
         };
         let mut built_in = Vec::new();
         for &(name, text) in BUILT_IN {
@@ -98,36 +110,28 @@ impl Catalog {
 
     /// An agent by its name, or any program by one of its commands.
     pub fn named(&self, name: &str) -> Option<&Definition> {
-        let is_agent = |definition: &Definition| definition.is_agent() && definition.name == name;
-        self.find(name, |definition| is_agent(definition) || definition.has_command(name))
+        self.find(|listing| {
+            listing.name == name && listing.definition().is_some_and(Definition::is_agent)
+                || listing.has_command(name)
+        })
     }
 
-    pub fn by_session_variable(&self, name: &str) -> Option<&Definition> {
-        let sets_it =
-            |definition: &Definition| definition.daemon.session_variables.iter().any(|v| v == name);
-        self.search(name, |text| text, sets_it)
+    pub fn by_command(&self, command: &str) -> Option<&Definition> {
+        self.find(|listing| listing.has_command(command))
     }
 
-    /// The first that `is_it`, among those that have `word` as their name or in a top-level key.
-    pub fn find(&self, word: &str, is_it: impl Fn(&Definition) -> bool) -> Option<&Definition> {
-        self.search(word, top_level, is_it)
+    pub fn by_package(&self, package: &str) -> Option<&Definition> {
+        self.find(|listing| listing.names().packages.iter().any(|known| known == package))
     }
 
-    /// Parsing is slow, so a built-in text is parsed only if its `part` has `word` as a string.
-    fn search(
-        &self,
-        word: &str,
-        part: fn(&str) -> &str,
-        is_it: impl Fn(&Definition) -> bool,
-    ) -> Option<&Definition> {
-        let quoted = format!("\"{word}\"");
-        let may_be = |listing: &&Listing| {
-            listing.name == word
-                || listing.built_in.is_some_and(|text| part(text).contains(&quoted))
-                || listing.file.as_ref().is_some_and(|file| file.text.contains(word))
-        };
-        let listings = self.0.iter().filter(|listing| !word.is_empty() && listing.name != ANY);
-        listings.filter(may_be).filter_map(Listing::definition).find(|definition| is_it(definition))
+    /// By the `app` of its status reports.
+    pub fn by_app(&self, app: &str) -> Option<&Definition> {
+        self.find(|listing| listing.names().app.as_deref() == Some(app))
+    }
+
+    fn find(&self, is_it: impl Fn(&Listing) -> bool) -> Option<&Definition> {
+        let listings = self.0.iter().filter(|listing| listing.name != ANY && is_it(listing));
+        listings.filter_map(Listing::definition).next()
     }
 }
 
@@ -153,6 +157,28 @@ impl Listing {
         }
     }
 
+    fn has_command(&self, command: &str) -> bool {
+        let commands = &self.names().commands;
+        commands.is_empty() && self.name == command || commands.iter().any(|known| known == command)
+    }
+
+    fn names(&self) -> &Names {
+        self.names.get_or_init(|| {
+            match (&self.file, self.built_in) {
+                // They come before its first table.
+                (None, Some(text)) => {
+                    text.split("\n[").next().and_then(|keys| toml::from_str(keys).ok())
+                }
+                _ => self.definition().map(|whole| Names {
+                    commands: whole.commands.clone(),
+                    packages: whole.packages.clone(),
+                    app: whole.app.clone(),
+                }),
+            }
+            .unwrap_or_default()
+        })
+    }
+
     fn parsed(&self) -> &(Option<Definition>, Option<Flaw>) {
         self.parsed.get_or_init(|| {
             let users =
@@ -173,13 +199,6 @@ impl Listing {
             Box::new((definition.map(complete), flaw))
         })
     }
-}
-
-/// The keys before the first table, of a built-in text.
-fn top_level(text: &str) -> &str {
-    text.match_indices('[')
-        .find(|&(at, _)| text[..at].ends_with('\n'))
-        .map_or(text, |(at, _)| &text[..at])
 }
 
 fn with_changes(built_in: Option<&str>, text: &str) -> Result<Definition, Flaw> {

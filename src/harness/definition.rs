@@ -5,7 +5,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use serde::de::{MapAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Version;
 use super::pattern::Pattern;
@@ -49,7 +49,7 @@ pub struct Definition {
     pub session: SessionFiles,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
     #[default]
@@ -91,7 +91,7 @@ pub struct Daemon {
     pub subcommand: Option<String>,
     /// Flags that keep the harness away from it.
     pub unless: Vec<String>,
-    /// Those that tell a tool its session. Their names end in `_ID`.
+    /// Those that tell a tool its session.
     pub session_variables: Vec<String>,
 }
 
@@ -346,10 +346,6 @@ impl<'de, R: Deserialize<'de>> Deserialize<'de> for Rules<R> {
 impl Definition {
     pub fn is_agent(&self) -> bool {
         self.kind == Kind::Agent
-    }
-
-    pub fn has_command(&self, command: &str) -> bool {
-        self.commands.iter().any(|known| known == command)
     }
 }
 

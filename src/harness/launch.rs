@@ -267,27 +267,26 @@ fn definition_of<'a>(word: &str, catalog: &'a Catalog) -> Option<&'a Definition>
     let word = unversioned.map_or(word, |(name, _)| name);
     let name = command_name(word);
     let stem = [".exe", ".js", ".mjs"].into_iter().find_map(|ending| name.strip_suffix(ending));
-    let by_command =
-        |command: &str| catalog.find(command, |definition| definition.has_command(command));
-    let by_package =
-        |package: &str| catalog.find(package, |definition| has(&definition.packages, package));
     let in_package = || {
         let (_, path) = word
             .rsplit_once("node_modules/")
             .filter(|_| matches!(stem, Some("cli" | "index" | "npm-loader")))?;
         let (end, _) = path.match_indices('/').nth(usize::from(path.starts_with('@')))?;
-        by_package(&path[..end])
+        catalog.by_package(&path[..end])
     };
     // Native installers keep each release under its version number.
     let in_versions = || {
         let (home, _) = word
             .rsplit_once("/versions/")
             .filter(|&(_, release)| release == name || stem == Some("index"))?;
-        by_command(command_name(home))
+        catalog.by_command(command_name(home))
     };
     // A package's last part may be another's command.
-    let as_package = (!word.starts_with('/')).then(|| by_package(word)).flatten();
-    as_package.or_else(|| by_command(stem.unwrap_or(name))).or_else(in_package).or_else(in_versions)
+    let as_package = (!word.starts_with('/')).then(|| catalog.by_package(word)).flatten();
+    as_package
+        .or_else(|| catalog.by_command(stem.unwrap_or(name)))
+        .or_else(in_package)
+        .or_else(in_versions)
 }
 
 pub fn command_name(path: &str) -> &str {

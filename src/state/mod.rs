@@ -18,7 +18,7 @@ pub use notifier::{Notifiers, Occasion};
 pub use presence::{ATTENTION_SPAN, Presence, Visibility};
 pub use record::{Lifetimes, RECORD_LIMIT};
 pub use summary::{FarWindow, Relay, Summary};
-pub use tracker::Tracker;
+pub use tracker::{Tracker, Verdict};
 
 /// A reading of a monotonic clock, or an offset into a recording.
 pub type Time = std::time::Duration;

@@ -190,7 +190,7 @@ impl Inference {
 
     fn conclude(&mut self, now: Time) -> Findings {
         let notices = self.due_notices(now);
-        let Interpreter { agent, settings, place, root, .. } = &self.interpreter;
+        let Interpreter { agent, settings, place, .. } = &self.interpreter;
         let summary = agent.summary();
         let place = &place.for_agent(summary);
         let app = self.interpreter.definition().and_then(|definition| definition.app.clone());
@@ -198,7 +198,7 @@ impl Inference {
             state: Some(summary.state),
             id: String::new(),
             kind: summary.kind,
-            progress: root.progress.filter(|_| root.state == Some(summary.state)),
+            progress: agent.job.reported.filter(|it| it.0 == summary.state).and_then(|it| it.1),
             app: app.unwrap_or_else(|| summary.harness.clone()),
             message: shorten_to_bytes(&summary.message, OUTWARD_MESSAGE_BYTES),
             title: shorten_to_bytes(&title::name(summary, place), OUTWARD_NAME_BYTES),

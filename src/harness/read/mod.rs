@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use hook::{HookReading, read_hook};
 use screen::ScreenReader;
 
-use super::{Catalog, Definition, Kind, Meaning};
+use super::{Catalog, Definition, Meaning};
 use crate::screen::View;
 use crate::settings::TitleRules;
 use crate::state::{Activity, Evidence, Observation, Outcome, Source, State, Time};
@@ -36,7 +36,7 @@ pub enum Keyboard {
 }
 
 /// What the command line says of a run.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Manner {
     pub is_interactive: bool,
     pub is_prompted: bool,
@@ -72,10 +72,6 @@ impl Reader {
     /// The start of the last prompt, as it stood in the input.
     pub fn prompt(&self) -> &str {
         &self.screen.sent
-    }
-
-    pub fn kind(&self) -> Option<Kind> {
-        self.definition.map(|definition| definition.kind)
     }
 
     /// The evidence in a clean title, and its topic. `by_prefix` is the user's `[harness.NAME]`.

@@ -43,6 +43,10 @@ impl Log {
         self.0.push_back(LogEntry { time, source, text: shorten(text, TEXT_LIMIT), decided: None });
     }
 
+    pub fn is_undecided(&self) -> bool {
+        self.0.iter().all(|entry| entry.decided.is_none())
+    }
+
     /// Credits a change of state to what its source has said since the last, or else to time.
     pub fn credit(&mut self, state: State, source: Source, time: Time) {
         let since_last = self.0.iter_mut().rev().take_while(|entry| entry.decided.is_none());

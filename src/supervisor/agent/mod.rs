@@ -1,58 +1,78 @@
 //! One terminal's agent: who it is, what it is doing, and why we think so.
 //!
+//! An `Agent` has one `Job` at a time, which holds what the program has said, and the labels that
+//! the user has `Given`. Its `Summary` is derived from those and from the `Tracker`'s state.
+//!
 //! A wrapper keeps it in memory. For a tmux pane with no wrapper it is stored between calls.
 
+mod identity;
+mod job;
 mod log;
+mod messages;
 mod ownership;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Command, Hook, Identity, Manual, Message};
-use crate::harness::{self, Catalog, Definition, HookReading, Meaning, read_hook};
+use super::Identity;
+use crate::harness::Kind;
 use crate::settings::{Settings, TitleSettings};
 use crate::state::{
-    Activity, Evidence, Observation, Outcome, Presence, Source, State, Summary, Time, Tracker,
+    Evidence, Observation, Outcome, Presence, Source, State, Summary, Time, Tracker, Verdict,
 };
-use crate::text::clean;
+pub use job::{Far, Job, Program};
 use log::Log;
 pub use log::{Grounds, LogEntry};
-use ownership::Ownership;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Agent {
-    /// The harness whose rules are used, or else the command's name.
-    program: String,
-    /// A shell or script can run one harness after another; a harness stays what it is.
-    launched_as_harness: bool,
-    /// The labels, and the state as of the last `settle`.
-    summary: Summary,
-    /// `--agent` and the like outrank what hooks say.
-    model_is_manual: bool,
-    tracker: Tracker,
-    ownership: Ownership,
-    /// The program was at work when a hook of its own told of a prompt.
-    is_turn_hooked: bool,
+    /// The command's name, which stands for any job that is no harness.
+    command: String,
+    /// The command line names a harness. A shell or a script can run one after another.
+    is_pinned: bool,
+    pub(super) job: Job,
+    given: Given,
+    pub(super) tracker: Tracker,
     pub presence: Presence,
     log: Log,
-    grounds: Grounds,
+    /// As of the last `settle`.
+    summary: Summary,
+}
+
+/// What the user's commands have set, which outranks what the job says.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Given {
+    name: String,
+    step: String,
+    is_muted: bool,
+    harness: String,
+    model: String,
+    effort: String,
+    task: String,
 }
 
 impl Agent {
-    pub fn new(who: &Identity, is_harness: bool, now: Time) -> Self {
-        let summary = Summary { since: now, name: who.name.clone(), ..Summary::default() };
-        let mut agent = Self { launched_as_harness: is_harness, summary, ..Self::default() };
-        agent.become_program(&who.program);
-        agent.log.add(Source::Process, "started", now);
-        if who.interactive {
-            agent.log.credit(State::Idle, Source::Process, now);
-        } else {
-            agent.start_job(now);
-        }
+    /// `kind` is `None` for a program with no definition.
+    pub fn new(who: &Identity, kind: Option<Kind>, now: Time) -> Self {
+        let mut agent = Self::waiting(now);
+        agent.command.clone_from(&who.program);
+        agent.given.name.clone_from(&who.name);
+        agent.is_pinned = who.named || kind == Some(Kind::Agent);
+        agent.begin_process(who, kind.map(|kind| Program { name: who.program.clone(), kind }), now);
         agent
     }
 
-    pub fn program(&self) -> &str {
-        &self.program
+    /// One of which nothing is known yet.
+    pub fn waiting(now: Time) -> Self {
+        let mut agent = Self::default();
+        agent.summary.since = now;
+        agent.log.add(Source::Process, "started", now);
+        agent
+    }
+
+    /// The harness, or else the command.
+    pub fn program_name(&self) -> &str {
+        let harness = self.job.program().filter(|program| program.kind == Kind::Agent);
+        harness.map_or(&self.command, |harness| &harness.name)
     }
 
     pub fn summary(&self) -> &Summary {
@@ -64,67 +84,76 @@ impl Agent {
     }
 
     pub fn grounds(&self) -> &Grounds {
-        &self.grounds
-    }
-
-    pub(super) fn labels(&mut self) -> &mut Summary {
-        &mut self.summary
-    }
-
-    pub(super) fn tracker(&mut self) -> &mut Tracker {
-        &mut self.tracker
-    }
-
-    pub fn has_heard(&self, source: Source) -> bool {
-        self.grounds.heard.contains(&source)
+        &self.job.grounds
     }
 
     /// Whether nothing is left to show of an agent that only commands told of.
     pub fn is_blank(&self) -> bool {
-        let Summary { name, phase, .. } = &self.summary;
-        self.program.is_empty()
+        self.program_name().is_empty()
             && !self.tracker.has_manual_records()
-            && name.is_empty()
-            && phase.is_empty()
+            && self.given.name.is_empty()
+            && self.tracker.phase().is_empty()
     }
 
     pub fn deadline(&self, settings: &TitleSettings) -> Option<Time> {
-        self.tracker
-            .deadline(settings.lifetimes())
-            .into_iter()
-            .chain(self.presence.deadline())
-            .min()
+        let tracked = self.tracker.deadline(settings.lifetimes());
+        tracked.into_iter().chain(self.presence.deadline()).min()
     }
 
     /// Call after each change, and at the deadline.
     pub fn settle(&mut self, settings: &TitleSettings, now: Time) {
         self.presence.advance(now);
         self.tracker.settle(settings.lifetimes(), &self.presence, now);
-        let (verdict, summary) = (self.tracker.verdict(), &mut self.summary);
-        if verdict.state != summary.state {
-            summary.elapsed =
-                self.tracker.work_began.map(|began| now.saturating_sub(began).as_secs());
-            summary.since = now;
-            self.grounds.has_had_turn |= verdict.state == State::Done;
+        let verdict = self.tracker.verdict();
+        if verdict.state != self.summary.state || self.log.is_undecided() {
+            self.job.grounds.has_had_turn |= verdict.state == State::Done;
             self.log.credit(verdict.state, verdict.source, now);
         }
-        let is_question = verdict.state == State::Question;
-        (summary.state, summary.source) = (verdict.state, verdict.source);
-        (summary.visibility, summary.unseen) =
-            (self.presence.visibility(), !self.presence.has_seen(summary.since));
-        summary.turn_began = self.tracker.work_began;
-        summary.kind = verdict.cue.kind.filter(|_| is_question);
-        summary.detail = if verdict.state >= State::Question || verdict.state == State::Done {
-            verdict.cue.detail.clone()
-        } else {
-            String::new()
-        };
-        summary.message = verdict.cue.message;
-        summary.in_turn = self.tracker.is_mid_turn();
+        self.summary = self.summarise(&verdict, now);
+        (self.job.grounds.rule, self.job.grounds.rows) = (verdict.cue.rule, verdict.cue.detail);
+        self.job.is_turn_hooked &= self.summary.in_turn;
+    }
 
-        self.tracker.phase().clone_into(&mut summary.phase);
-        (self.grounds.rule, self.grounds.rows) = (verdict.cue.rule, verdict.cue.detail);
-        self.is_turn_hooked &= summary.in_turn;
+    fn summarise(&self, Verdict { state, source, cue }: &Verdict, now: Time) -> Summary {
+        let Self { job, given, tracker, presence, summary: last, .. } = self;
+        let (since, elapsed) = match *state == last.state {
+            true => (last.since, last.elapsed),
+            false => (now, tracker.work_began.map(|began| now.saturating_sub(began).as_secs())),
+        };
+        let first = |texts: &[&str]| {
+            texts.iter().copied().find(|text| !text.is_empty()).unwrap_or_default().to_owned()
+        };
+        let far = job.far.as_ref();
+        let (far_name, far_harness) = far.map_or(("", ""), |far| (&far.name, &far.harness));
+        let has_detail = matches!(state, State::Done | State::Question | State::Error);
+        Summary {
+            state: *state,
+            source: *source,
+            since,
+            elapsed,
+            visibility: presence.visibility(),
+            unseen: !presence.has_seen(since),
+            is_muted: given.is_muted,
+            turn_began: tracker.work_began,
+            name: first(&[&given.name, far_name, &job.name]),
+            phase: tracker.phase().to_owned(),
+            step: given.step.clone(),
+            title: job.topic.clone(),
+            harness: first(&[&given.harness, far_harness, self.program_name()]),
+            model: first(&[&given.model, &job.model]),
+            effort: first(&[&given.effort, &job.effort]),
+            task: first(&[&given.task, &job.task]),
+            message: cue.message.clone(),
+            kind: cue.kind.filter(|_| *state == State::Question),
+            detail: if has_detail { cue.detail.clone() } else { String::new() },
+            session: job.session.clone(),
+            in_turn: tracker.is_mid_turn(),
+            relay: far.map(|far| far.relay.clone()),
+            is_shell: job.is(Kind::Shell),
+            is_remote: job.is(Kind::Remote),
+            host: job.host.clone(),
+            far_windows: far.map(|far| far.windows.clone()).unwrap_or_default(),
+        }
     }
 
     /// `text` is for the log, and empty for what would only crowd it.
@@ -140,7 +169,7 @@ impl Agent {
             Evidence::Shows(None) | Evidence::Expects(None) | Evidence::Replied { .. }
         );
         if has_opinion {
-            self.hear(observation.source);
+            self.job.hear(observation.source);
         }
         self.note(observation.source, text, now);
         if let Evidence::Replied { asks } = &mut observation.evidence {
@@ -155,176 +184,10 @@ impl Agent {
         }
     }
 
-    pub(super) fn hear(&mut self, source: Source) {
-        if !self.has_heard(source) {
-            self.grounds.heard.push(source);
-        }
-    }
-
-    pub(super) fn become_program(&mut self, name: &str) {
-        name.clone_into(&mut self.program);
-        name.clone_into(&mut self.summary.harness);
-    }
-
-    /// It is at work until a better source speaks.
-    pub(super) fn start_job(&mut self, now: Time) {
-        let working = Evidence::Shows(Some(Activity::Working));
-        self.tracker.observe(Observation::new(Source::Process, working, "process"), now);
-    }
-
-    /// The program that has told of this agent has gone. What `signal` said stays.
-    pub(super) fn end_job(&mut self) {
-        self.tracker.restart();
-        (self.ownership, self.grounds, self.summary.session) = Default::default();
-    }
-
-    /// Returns whether the message was about this agent.
-    pub fn receive(
-        &mut self,
-        message: &Message,
-        settings: &Settings,
-        catalog: &Catalog,
-        now: Time,
-    ) -> bool {
-        match &message.command {
-            Command::Hook(hook) => {
-                return self.receive_hook(hook, message.shared.as_deref(), settings, catalog, now);
-            }
-            Command::Signal(manual) => self.receive_manual(manual, now),
-            Command::Phase { word, name } => {
-                self.tracker.set_phase(&clean(word), settings.phases.attention.contains(word));
-                set_label(&mut self.summary.name, name.as_deref());
-                self.log.add(Source::Phase, &clean(word), now);
-            }
-            Command::Rename { name } => self.summary.name = clean(name),
-            Command::Step { stem } => self.summary.step = clean(stem),
-            Command::Visibility { visibility } => self.presence.show_in_tmux(*visibility, now),
-            Command::Touch => self.touch(true, now),
-            Command::Mute { on } => self.summary.is_muted = *on,
-            Command::Dismiss { window: None } => {
-                self.tracker.dismiss();
-                self.log.add(Source::Signal, "dismissed", now);
-            }
-            Command::Dismiss { window: Some(index) } => {
-                let windows = self.summary.far_windows.iter_mut();
-                windows.for_each(|window| window.is_dismissed |= window.index == *index);
-            }
-            Command::Publish | Command::Reload => {}
-        }
-        true
-    }
-
     /// The user has used the mouse, or has pressed a key.
     pub(super) fn touch(&mut self, is_key: bool, now: Time) {
         self.presence.touch(now);
         self.tracker.touch(is_key);
-    }
-
-    fn receive_manual(&mut self, manual: &Manual, now: Time) {
-        let (id, message) = (clean(&manual.id), clean(manual.message.as_deref().unwrap_or("")));
-        self.tracker.signal(&id, manual.state, &message, now);
-        set_label(&mut self.summary.harness, manual.harness.as_deref());
-        set_label(&mut self.summary.model, manual.agent.as_deref());
-        set_label(&mut self.summary.effort, manual.effort.as_deref());
-        set_label(&mut self.summary.task, manual.task.as_deref());
-        self.model_is_manual |= manual.agent.is_some();
-        self.log.add(
-            Source::Signal,
-            &words([manual.state.map_or("clear", State::name), &id, &message]),
-            now,
-        );
-    }
-
-    fn receive_hook(
-        &mut self,
-        hook: &Hook,
-        shared: Option<&str>,
-        settings: &Settings,
-        catalog: &Catalog,
-        now: Time,
-    ) -> bool {
-        let Some(definition) = catalog.named(&hook.harness) else { return false };
-        if !self.adopt(hook, definition, shared.is_some(), catalog, now) {
-            return false;
-        }
-        let is_watched = self.has_heard(Source::Screen) || self.has_heard(Source::Progress);
-        let HookReading { meaning, mut observations, task } =
-            read_hook(definition, &hook.event, &hook.payload, is_watched);
-        let (payload, fields) = (&hook.payload, &definition.payload);
-        let session = payload.any(&fields.session);
-        let before = self.ownership.session().to_owned();
-        let is_ours = match shared {
-            Some(_) => {
-                let began = self.tracker.work_began.filter(|_| self.tracker.is_mid_turn());
-                self.ownership.admits_shared(session, meaning, began, now)
-            }
-            None if self.ownership.is_duplicate(hook.one_run) => return false,
-            None => self.ownership.admits(session, meaning, self.is_turn_hooked),
-        };
-        if self.ownership.session() != before {
-            self.summary.session = clean(self.ownership.session());
-        }
-        if !is_ours {
-            // Two prompts came at once, and the first may not have been ours either.
-            let disowned = self.ownership.session().is_empty() && !before.is_empty();
-            if disowned {
-                self.summary.task.clear();
-            }
-            return disowned;
-        }
-        if !self.model_is_manual && payload.any(&fields.subagent).is_empty() {
-            let known = |text| Some(text).filter(|text: &&str| !text.is_empty());
-            set_label(&mut self.summary.model, known(payload.any(&fields.model)));
-            set_label(&mut self.summary.effort, known(payload.any(&fields.effort)));
-        }
-        set_label(&mut self.summary.task, task.as_deref());
-        self.is_turn_hooked |= matches!(meaning, Meaning::Prompt | Meaning::Working);
-        // A daemon's prompt is known to be ours only because the turn has begun already.
-        if shared.is_some() && meaning == Meaning::Prompt {
-            observations.clear();
-        }
-        self.hear(Source::Hook);
-        if meaning != Meaning::Nothing {
-            self.note(Source::Hook, &clean(&hook.event), now);
-        }
-        for observation in observations {
-            self.observe(observation, "", settings, now);
-        }
-        true
-    }
-
-    /// Returns whether this harness's hooks count here. An agent that only borrows them, as
-    /// several do Claude Code's, keeps its own name.
-    fn adopt(
-        &mut self,
-        hook: &Hook,
-        definition: &Definition,
-        is_shared: bool,
-        catalog: &Catalog,
-        now: Time,
-    ) -> bool {
-        let caller = hook.caller.as_deref().unwrap_or(&definition.name);
-        if caller == self.program {
-            return true;
-        }
-        let is_harness = catalog.named(&self.program).is_some_and(Definition::is_agent);
-        if self.launched_as_harness || is_harness && self.tracker.is_mid_turn() || is_shared {
-            return false;
-        }
-        if hook.caller.is_some()
-            || is_harness
-            || self.program.is_empty()
-            || harness::is_shell(&self.program)
-        {
-            if is_harness {
-                self.end_job();
-            }
-            self.become_program(&clean(caller));
-        }
-        if self.program == caller {
-            self.tracker.observe(Observation::new(Source::Process, Evidence::Shows(None), ""), now);
-        }
-        true
     }
 
     pub(super) fn exit(&mut self, outcome: Outcome, text: &str, now: Time) {
@@ -332,23 +195,17 @@ impl Agent {
         // A run of one turn ends just after its reply.
         let has_replied = self.summary.state == State::Done && outcome == Outcome::Finished;
         let reply = if has_replied { self.summary.detail.clone() } else { String::new() };
-        self.summary.far_windows.clear();
+        self.job.reported = None;
+        self.job.far.iter_mut().for_each(|far| far.windows.clear());
         self.tracker.exit(outcome, message.to_owned(), reply, now);
         self.log.add(Source::Process, text, now);
     }
 
     /// The harness whose hooks told of a pane with no wrapper has gone.
     pub fn forget_harness(&mut self) {
-        self.end_job();
+        self.replace_job();
         self.tracker.set_phase("", false);
-        self.program.clear();
-        self.summary = Summary { state: self.summary.state, ..Summary::default() };
-    }
-}
-
-fn set_label(label: &mut String, text: Option<&str>) {
-    if let Some(text) = text {
-        *label = clean(text);
+        (self.command, self.is_pinned, self.given) = Default::default();
     }
 }
 

@@ -5,6 +5,7 @@ use super::Interpreter;
 use crate::harness::evidence_of;
 use crate::settings::Symbols;
 use crate::state::{Evidence, FarWindow, Observation, Relay, Source, State, Time};
+use crate::supervisor::agent::Far;
 
 /// More than a title has room for.
 const WINDOW_LIMIT: usize = 64;
@@ -64,21 +65,22 @@ impl Interpreter {
     pub(super) fn read_far_title(&mut self, title: &str, now: Time) -> bool {
         let far = FarTitle::parse(title, &self.settings.title.states);
         let is_plain = far.state == State::Idle && far.windows.is_empty();
-        if !self.root.wrapper.is_empty() || is_plain && !self.has_far_title {
+        let job = &self.agent.job;
+        if !job.shows_far_tmux() && (is_plain || job.far.is_some()) {
             return false;
         }
-        self.has_far_title = true;
-        let (is_local, before) = (self.job == "tmux", self.agent.summary().clone());
+        let is_local = job.process.as_ref().is_some_and(|process| process.name == "tmux");
+        let state_before = self.agent.summary().state;
+        let (name_before, windows_before) =
+            job.far.as_ref().map_or(("", &[][..]), |old| (&old.name, &old.windows));
         // A state that only moves between the current window and the list is the user's switch.
-        let has_left_list = before
-            .far_windows
+        let has_left_list = windows_before
             .iter()
             .any(|old| old.state == far.state && !far.windows.contains(&(old.index, old.state)));
-        let has_moved_on = far.state != before.state || far.name != before.name || has_left_list;
+        let has_moved_on = far.state != state_before || far.name != name_before || has_left_list;
         let window = |&(index, state): &(u32, State)| {
-            let known =
-                before.far_windows.iter().find(|old| (old.index, old.state) == (index, state));
-            let is_news = !(state == before.state && has_moved_on);
+            let known = windows_before.iter().find(|old| (old.index, old.state) == (index, state));
+            let is_news = !(state == state_before && has_moved_on);
             known.cloned().unwrap_or(FarWindow {
                 index,
                 state,
@@ -87,10 +89,13 @@ impl Interpreter {
                 is_dismissed: false,
             })
         };
-        self.borrow_name(far.name);
-        let labels = self.agent.labels();
-        (labels.title, labels.relay) = (far.rest.to_owned(), Some(Relay::Tmux { is_local }));
-        labels.far_windows = far.windows.iter().map(window).collect();
+        self.agent.job.far = Some(Far {
+            relay: Relay::Tmux { is_local },
+            name: far.name.to_owned(),
+            harness: String::new(),
+            windows: far.windows.iter().map(window).collect(),
+        });
+        far.rest.clone_into(&mut self.agent.job.topic);
         let evidence = evidence_of(far.state);
         if self.title.evidence.replace(evidence.clone()).as_ref() != Some(&evidence) {
             let silence = Observation::new(Source::Screen, Evidence::Shows(None), "");
@@ -110,10 +115,10 @@ impl Interpreter {
         let was_alternate = self.screen.as_ref().is_some_and(|view| view.is_alternate);
         let summary = self.agent.summary();
         let says_nothing = summary.state == State::Idle && summary.far_windows.is_empty();
-        let has_gone = self.has_far_title && !is_alternate && (was_alternate || says_nothing);
+        let has_gone =
+            self.agent.job.shows_far_tmux() && !is_alternate && (was_alternate || says_nothing);
         if has_gone {
-            self.title.evidence = None;
-            self.clear_root(now);
+            self.clear_report(now);
         }
         has_gone
     }

@@ -2,19 +2,18 @@
 //! that comes of it to the agent.
 
 mod far;
-mod jobs;
 mod sequences;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::agent::words;
-use super::{Agent, Event, Identity};
-use crate::harness::{Catalog, Definition, Keyboard, Kind, Reader};
+use super::{Agent, Event, Foreground, Identity};
+use crate::harness::{Catalog, Definition, Keyboard, Kind, Manner, Reader};
 use crate::screen::View;
 use crate::settings::Settings;
-use crate::state::{Evidence, Exit, Outcome, State, Time};
-use crate::stream::{Input, Key, Report};
+use crate::state::{Evidence, Exit, Outcome, Source, State, Time};
+use crate::stream::{Input, Key};
 use crate::title::Place;
 
 /// An end this soon after Ctrl-C is the user's doing, whatever the exit code.
@@ -26,20 +25,12 @@ pub struct Interpreter {
     pub settings: Arc<Settings>,
     pub place: Place,
     catalog: &'static Catalog,
-    launched: Identity,
+    /// It follows the agent's job.
     reader: Reader,
-    /// The known program that was last seen in the foreground; empty for any other.
-    job: String,
     keyboard: Keyboard,
     /// The last look.
     screen: Option<View>,
     title: Title,
-    /// Its root report, whose progress goes outward with our state.
-    pub root: Report,
-    /// The far side tells its state by its title, as tmux does.
-    has_far_title: bool,
-    /// The name that a harness or the far side has given, as opposed to the user.
-    borrowed_name: String,
     interrupted_at: Option<Time>,
     pub is_hung_up: bool,
 }
@@ -67,24 +58,16 @@ impl Interpreter {
             .named(&who.program)
             .filter(is_as_defined)
             .filter(|definition| is_used(definition, &settings));
-        let launched =
-            Identity { interactive: who.interactive && definition.is_some(), ..who.clone() };
-        let mut agent = Agent::new(&launched, definition.is_some_and(Definition::is_agent), now);
-        agent.labels().host.clone_from(&who.host);
+        let agent = Agent::new(who, definition.map(|definition| definition.kind), now);
         Self {
+            reader: Reader::new(definition, catalog, agent.job.manner),
             agent,
-            reader: Reader::new(definition, catalog, launched.manner()),
-            job: definition.map(|_| who.program.clone()).unwrap_or_default(),
-            launched,
             settings: Arc::new(settings),
             place,
             catalog,
             keyboard: Keyboard::Unknown,
             screen: None,
             title: Default::default(),
-            root: Report::default(),
-            has_far_title: false,
-            borrowed_name: String::new(),
             interrupted_at: None,
             is_hung_up: false,
         }
@@ -112,20 +95,17 @@ impl Interpreter {
             Event::Input(input) => return self.input(input, now),
             Event::Message(message) => {
                 let is_ours = self.agent.receive(&message, &self.settings, self.catalog, now);
-                self.follow_agent(now);
+                self.follow_job(now);
                 return is_ours;
             }
             Event::Foreground(foreground) => self.foreground(&foreground, now),
             Event::Place(place) => self.place = place,
-            Event::Session(id) => self.agent.labels().session = crate::text::clean(&id),
+            Event::Session(id) => self.agent.job.session = crate::text::clean(&id),
             Event::Definitions(catalog) => self.catalog = catalog,
             Event::Settings(settings) => {
                 self.settings = settings.into();
-                let catalog = self.catalog;
-                let had_one = self.definition().is_some();
-                let definition =
-                    catalog.named(self.agent.program()).filter(|new| had_one || new.is_agent());
-                self.reader.redefine(definition, catalog);
+                self.agent.redefine(self.catalog);
+                self.reader.redefine(self.definition_of_job(), self.catalog);
                 self.read_screen(now);
             }
             Event::Exit(exit, text) => self.exit(exit, &text, now),
@@ -133,14 +113,50 @@ impl Interpreter {
         true
     }
 
+    fn foreground(&mut self, Foreground { identity, keyboard }: &Foreground, now: Time) {
+        self.keyboard = *keyboard;
+        let definition = self.catalog.named(&identity.program);
+        let kind = definition.filter(|it| is_used(it, &self.settings)).map(|it| it.kind);
+        self.agent.see(identity, kind, now);
+        // What a program has reported speaks for it only while it runs, however short that was.
+        // Its `done` or `error` stays until the next command.
+        let is_at_shell = self.agent.job.process.as_ref().is_some_and(|it| it.kind == Kind::Shell);
+        if is_at_shell && *keyboard != Keyboard::Unread {
+            self.shell_prompt(now);
+            self.agent.job.forget_report();
+        }
+        self.follow_job(now);
+        self.read_screen(now);
+    }
+
+    fn definition_of_job(&self) -> Option<&'static Definition> {
+        self.catalog.named(&self.agent.job.program()?.name)
+    }
+
+    /// Begins to read anew if the job has become another program.
+    fn follow_job(&mut self, now: Time) {
+        let (definition, job) = (self.definition_of_job(), &self.agent.job);
+        if definition.map(|it| &it.name) == self.definition().map(|it| &it.name) {
+            return;
+        }
+        let is_prompted = self.agent.tracker.is_mid_turn() && job.has_heard(Source::Hook);
+        let as_told = Manner { is_interactive: true, is_prompted, may_be_namesake: false };
+        let manner = if job.told.is_some() { as_told } else { job.manner };
+        self.reader = Reader::new(definition, self.catalog, manner);
+        self.title.evidence = None;
+        // The title may have come before the program was noticed; at a shell it is the last job's.
+        if job.is(Kind::Shell) {
+            self.agent.job.topic.clear();
+        } else if !self.title.written.is_empty() {
+            self.read_title(now);
+        }
+    }
+
     pub fn prompt(&self) -> &str {
         self.reader.prompt()
     }
 
     pub fn settle(&mut self, now: Time) {
-        let (kind, labels) = (self.reader.kind(), self.agent.labels());
-        (labels.is_shell, labels.is_remote) =
-            (kind == Some(Kind::Shell), kind == Some(Kind::Remote));
         self.agent.settle(&self.settings.title, now);
     }
 
@@ -157,8 +173,8 @@ impl Interpreter {
     }
 
     pub fn reads_screen(&self) -> bool {
-        !self.has_far_title
-            && (self.settings.title.guess || self.definition().is_some_and(Definition::is_agent))
+        !self.agent.job.shows_far_tmux()
+            && (self.settings.title.guess || self.agent.job.is(Kind::Agent))
     }
 
     pub fn read_screen(&mut self, now: Time) -> bool {
@@ -195,8 +211,8 @@ impl Interpreter {
         self.interrupted_at = (key == Key::Interrupt).then_some(now);
         self.agent.touch(key != Key::Click, now);
         // What the last job left behind is old news once the next is typed.
-        if key == Key::Enter && self.reader.kind() == Some(Kind::Shell) && state == State::Idle {
-            self.end_job();
+        if key == Key::Enter && self.agent.job.is(Kind::Shell) && state == State::Idle {
+            self.agent.restart_job();
         }
         // Not a digit, since the log would give away where a hidden answer has them.
         let bears =
@@ -218,7 +234,7 @@ impl Interpreter {
             Exit::Code(0) => Outcome::Finished,
             _ => Outcome::Failed,
         };
-        (self.root, self.screen) = Default::default();
+        self.screen = None;
         self.agent.exit(outcome, text, now);
     }
 }

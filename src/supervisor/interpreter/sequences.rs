@@ -1,11 +1,10 @@
 //! What the program says of itself: titles, progress and status reports, a far wrapper's too.
 
 use super::Interpreter;
-use crate::harness::{Definition, Kind, evidence_of};
+use crate::harness::{Kind, evidence_of};
 use crate::state::{Evidence, Observation, Relay, Source, State, Time};
 use crate::stream::Report;
-use crate::supervisor::agent::words;
-
+use crate::supervisor::agent::{Far, words};
 use crate::text::clean;
 use crate::title::topic;
 
@@ -24,24 +23,24 @@ impl Interpreter {
     }
 
     pub(super) fn shell_prompt(&mut self, now: Time) {
-        self.agent.tracker().end_running_reports();
-        if self.root.state.is_some_and(State::is_mid_turn) {
-            self.clear_root(now);
+        self.agent.tracker.end_running_reports();
+        if self.agent.job.reported.is_some_and(|(state, _)| state.is_mid_turn()) {
+            self.clear_report(now);
         }
     }
 
     pub(super) fn reset(&mut self, now: Time) {
-        self.agent.tracker().report("", None, "", now);
+        self.agent.tracker.report("", None, "", now);
         self.agent.presence.end_focus_reports();
-        if self.root.state.is_some() {
-            self.clear_root(now);
+        if self.agent.job.reported.is_some() {
+            self.clear_report(now);
         }
     }
 
     /// Returns whether the agent may have changed.
     pub(super) fn read_title(&mut self, now: Time) -> bool {
         let title = clean(&String::from_utf8_lossy(&self.title.written));
-        if self.reader.kind() == Some(Kind::Remote) && self.read_far_title(&title, now) {
+        if self.agent.job.is(Kind::Remote) && self.read_far_title(&title, now) {
             return true;
         }
         let commands = self
@@ -49,7 +48,7 @@ impl Interpreter {
             .filter(|definition| definition.is_agent())
             .into_iter()
             .flat_map(|definition| &definition.commands);
-        let program = self.agent.program();
+        let program = self.agent.program_name();
         let by_prefix = [program]
             .into_iter()
             .chain(commands.map(String::as_str))
@@ -57,7 +56,7 @@ impl Interpreter {
         let (observation, text) = self.reader.title(&title, by_prefix);
         let text = topic(text, &self.settings.title.states);
         let text = if text.eq_ignore_ascii_case(program) { "" } else { text };
-        let topic = &mut self.agent.labels().title;
+        let topic = &mut self.agent.job.topic;
         let (had_topic, is_new_topic) = (!topic.is_empty(), topic != text);
         text.clone_into(topic);
         // A title with no topic means a new conversation only if there was one before.
@@ -75,88 +74,49 @@ impl Interpreter {
     }
 
     pub(super) fn report(&mut self, report: &Report, now: Time) {
-        let by_app =
-            |app: &str| self.catalog.find(app, |definition| definition.app.as_deref() == Some(app));
-        let is_known = self.launched.named || self.definition().is_some_and(Definition::is_agent);
-        if let Some(definition) =
-            (!is_known && report.app != self.root.app).then(|| by_app(&report.app)).flatten()
-        {
-            self.agent.become_program(&definition.name);
-            self.follow_agent(now);
+        if let Some(definition) = self.catalog.by_app(&report.app) {
+            self.agent.tell(&definition.name, Source::Report, now);
+            self.follow_job(now);
         }
         let message = clean(&report.message);
         let text = words([report.state.map_or("clear", State::name), &report.id, &message]);
         self.agent.note(Source::Report, &text, now);
-        self.agent.hear(Source::Report);
+        self.agent.job.hear(Source::Report);
         if !report.id.is_empty() || report.state.is_none() {
-            self.agent.tracker().report(&report.id, report.state, &message, now);
-            // That it runs is no longer the best that is known of it.
-            self.agent.observe(
-                Observation::new(Source::Process, Evidence::Shows(None), ""),
-                "",
-                &self.settings,
-                now,
-            );
+            self.agent.tracker.report(&report.id, report.state, &message, now);
+            self.agent.presume(None, now);
         }
         match report.state {
-            None if report.id.is_empty() => self.clear_root(now),
-            Some(state) if report.id.is_empty() => {
-                if !report.wrapper.is_empty() {
-                    self.borrow_name(&clean(&report.title));
-                    if !is_known && !report.app.is_empty() {
-                        self.agent.labels().harness.clone_from(&report.app);
-                    }
-                }
-                self.agent.labels().relay =
-                    (!report.wrapper.is_empty()).then(|| Relay::Wrapper(report.wrapper.clone()));
+            _ if !report.id.is_empty() => {}
+            None => self.clear_report(now),
+            Some(state) => {
+                let job = &mut self.agent.job;
+                job.reported = Some((state, report.progress));
+                job.far = (!report.wrapper.is_empty()).then(|| Far {
+                    relay: Relay::Wrapper(report.wrapper.clone()),
+                    name: clean(&report.title),
+                    harness: if job.is(Kind::Agent) { String::new() } else { report.app.clone() },
+                    windows: Vec::new(),
+                });
                 let mut observation =
                     Observation::new(Source::Report, evidence_of(state), "report")
                         .saying(message, String::new());
                 observation.cue.kind = report.kind;
                 self.agent.observe(observation, "", &self.settings, now);
-                self.root = report.clone();
             }
-            _ => {}
         }
     }
 
-    /// Forgets all that the job in the foreground has said.
-    pub(super) fn end_job(&mut self) {
-        self.agent.end_job();
-        self.forget_root();
-    }
-
-    fn forget_root(&mut self) {
-        if !std::mem::take(&mut self.root).wrapper.is_empty()
-            | std::mem::take(&mut self.has_far_title)
-        {
-            self.borrow_name("");
+    /// Ends the status report with no id, or the far title that stands for it.
+    pub(super) fn clear_report(&mut self, now: Time) {
+        if self.agent.job.far.is_some() {
             self.title = Default::default();
-            self.agent.labels().title.clear();
-            let program = self.agent.program().to_owned();
-            let labels = self.agent.labels();
-            (labels.harness, labels.relay, labels.far_windows) = (program, None, Vec::new());
         }
-    }
-
-    pub(super) fn clear_root(&mut self, now: Time) {
-        self.forget_root();
+        self.agent.job.forget_report();
+        self.follow_job(now);
         for evidence in [evidence_of(State::Idle), Evidence::Shows(None)] {
-            self.agent.observe(
-                Observation::new(Source::Report, evidence, "report"),
-                "",
-                &self.settings,
-                now,
-            );
-        }
-    }
-
-    /// A name that the user has given stays.
-    pub(super) fn borrow_name(&mut self, name: &str) {
-        let labels = self.agent.labels();
-        if labels.name == self.borrowed_name {
-            name.clone_into(&mut labels.name);
-            name.clone_into(&mut self.borrowed_name);
+            let cleared = Observation::new(Source::Report, evidence, "report");
+            self.agent.observe(cleared, "", &self.settings, now);
         }
     }
 }
