@@ -177,7 +177,7 @@ impl Symbols {
 #[serde(default, rename_all = "kebab-case")]
 pub struct Notifications {
     pub enabled: bool,
-    pub protocol: Protocol,
+    pub protocol: NoticeProtocol,
     pub states: Vec<State>,
     pub include_message: bool,
     pub remind_seconds: Seconds,
@@ -190,7 +190,7 @@ impl Default for Notifications {
     fn default() -> Self {
         Self {
             enabled: false,
-            protocol: Protocol::Auto,
+            protocol: NoticeProtocol::Auto,
             states: vec![State::Question, State::Error],
             include_message: true,
             remind_seconds: Seconds(Duration::ZERO),
@@ -208,7 +208,7 @@ impl Notifications {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Protocol {
+pub enum NoticeProtocol {
     Auto,
     #[serde(rename = "osc-9")]
     Osc9,
@@ -222,7 +222,7 @@ pub enum Protocol {
     None,
 }
 
-impl Protocol {
+impl NoticeProtocol {
     /// `auto` is what `Auto` stands for where the notification goes.
     pub fn or(self, auto: Self) -> Self {
         if self == Self::Auto { auto } else { self }

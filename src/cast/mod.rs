@@ -11,6 +11,6 @@ mod replay;
 mod writer;
 
 use marker::Marker;
-pub use reader::Reader;
+pub use reader::Parser;
 pub use replay::{Happening, Options, replay};
 pub use writer::Recorder;

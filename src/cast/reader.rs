@@ -42,7 +42,7 @@ pub(super) enum Line {
     Marker(Marker),
 }
 
-pub struct Reader<R> {
+pub struct Parser<R> {
     source: R,
     line: Vec<u8>,
     number: usize,
@@ -51,7 +51,7 @@ pub struct Reader<R> {
     seconds: f64,
 }
 
-impl<R: BufRead> Reader<R> {
+impl<R: BufRead> Parser<R> {
     pub fn open(source: R) -> Result<(Header, Self)> {
         let mut reader =
             Self { source, line: Vec::new(), number: 0, intervals: false, seconds: 0.0 };

@@ -5,7 +5,7 @@ use std::io::BufRead;
 use anyhow::Result;
 
 use super::reader::{Header, Line};
-use super::{Marker, Reader};
+use super::{Marker, Parser};
 use crate::harness::Catalog;
 use crate::settings::Settings;
 use crate::state::{State, Time};
@@ -58,7 +58,7 @@ pub fn replay(
     options: Options,
     tell: impl FnMut(Time, Happening) -> Result<()>,
 ) -> Result<()> {
-    let (header, mut reader) = Reader::open(source)?;
+    let (header, mut reader) = Parser::open(source)?;
     let start = start(header, otherwise, options);
     let harness = start.identity.program.clone();
     let inference = Inference::new(start, options.catalog, Outlet::default(), Time::ZERO);
@@ -72,11 +72,11 @@ pub fn replay(
         replay.settle(now)?;
     }
     // The last frame has yet to be read.
-    replay.pass_time(replay.now + AFTERMATH)
+    replay.pass_time(replay.now + SETTLING_TIME)
 }
 
 /// Long enough for a turn that has ended to be concluded.
-const AFTERMATH: Time = Time::from_millis(400);
+const SETTLING_TIME: Time = Time::from_millis(400);
 
 fn start(
     mut header: Header,

@@ -19,7 +19,7 @@ use crate::text::Decoder;
 
 /// How much may wait for a slow disk, and how long the exit waits for it.
 const BACKLOG_BYTES: usize = 64 << 20;
-const PATIENCE: Duration = Duration::from_secs(2);
+const FLUSH_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct Recorder {
     disk: Worker<Disk>,
@@ -86,7 +86,7 @@ impl Recorder {
 
     /// Returns why the recording is not whole, if it is not.
     pub fn close(mut self) -> Option<io::Error> {
-        match self.disk.finish(PATIENCE) && !self.is_overrun {
+        match self.disk.finish(FLUSH_TIMEOUT) && !self.is_overrun {
             true => self.disk.run_here(|disk| disk.failure.take()),
             false => Some(io::Error::other("the disk did not keep up")),
         }

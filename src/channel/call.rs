@@ -11,10 +11,10 @@ use crate::os::clock;
 use crate::os::process::ProcessId;
 
 /// For all the wrappers of one call together. Less than the time that a harness allows its hooks.
-const PATIENCE: Duration = Duration::from_secs(3);
+const CALL_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub fn call_wrappers(fifos: impl IntoIterator<Item = PathBuf>, message: &impl Serialize) {
-    let give_up = clock::now() + PATIENCE;
+    let give_up = clock::now() + CALL_TIMEOUT;
     for fifo in fifos {
         let may_wait = || clock::now() < give_up && !is_stopped(&fifo);
         let _ = fifo::connect(&fifo).and_then(|file| fifo::send_or_wait(file, message, may_wait));

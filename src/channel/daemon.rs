@@ -1,5 +1,5 @@
-//! Finds the wrapper of a tool that a harness's shared daemon runs. Such a tool has the variables of
-//! whichever terminal started the daemon, so they cannot be believed.
+//! Finds the wrapper of a tool that a harness's shared daemon runs. Such a tool has the variables
+//! of whichever terminal started the daemon, so they cannot be believed.
 
 use std::path::Path;
 

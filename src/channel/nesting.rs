@@ -3,7 +3,8 @@
 use super::Entry;
 use crate::state::Relay;
 
-/// Far windows get rows of their own. Of two nested wrappers, the inner knows the agent and the outer the terminal.
+/// Far windows get rows of their own. Of two nested wrappers, the inner knows the agent and the
+/// outer the terminal.
 pub fn merge(mut entries: Vec<Entry>) -> Vec<Entry> {
     let relaying =
         entries.iter().filter(|entry| entry.summary.relay.is_some() && !entry.has_exited());

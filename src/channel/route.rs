@@ -7,7 +7,7 @@ use super::{Pane, Runtime, daemon, fifo};
 use crate::os::process::{Process, ProcessId};
 use crate::os::{self, variable};
 
-const REPAIR_PATIENCE: Duration = Duration::from_secs(1);
+const REPAIR_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// The path of the wrapper's FIFO.
 pub const CHANNEL_VARIABLE: &str = "RAY_WRAP_CHANNEL";
@@ -111,5 +111,5 @@ pub(super) fn revive(wrapper: ProcessId, is_back: impl FnMut() -> bool) -> bool 
     }
     // It does not forward this one, and no other process would come to harm by it.
     os::signals::send(wrapper.pid, libc::SIGCHLD);
-    os::eventually(REPAIR_PATIENCE, is_back)
+    os::eventually(REPAIR_TIMEOUT, is_back)
 }

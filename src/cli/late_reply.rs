@@ -24,7 +24,7 @@ const TAIL_BYTES: u64 = 1 << 20;
 pub const COMMAND: &str = "late-reply";
 
 #[derive(Serialize, Deserialize)]
-pub struct Job {
+pub struct Request {
     harness: String,
     one_run: bool,
     process: Option<ProcessId>,
@@ -33,11 +33,12 @@ pub struct Job {
 
 /// Starts the wait, and returns at once. `process` is the harness's.
 pub fn request(hook: &Hook, bookmark: Bookmark, process: Option<ProcessId>) -> Option<()> {
-    let job = Job { harness: hook.harness.clone(), one_run: hook.one_run, process, bookmark };
-    os::spawn_own(COMMAND, &job).map(drop)
+    let request =
+        Request { harness: hook.harness.clone(), one_run: hook.one_run, process, bookmark };
+    os::spawn_own(COMMAND, &request).map(drop)
 }
 
-pub fn carry_out(Job { harness, one_run, process, bookmark }: Job) -> Option<()> {
+pub fn carry_out(Request { harness, one_run, process, bookmark }: Request) -> Option<()> {
     let payload = (0..LOOKS).find_map(|_| {
         std::thread::sleep(LOOK_INTERVAL);
         bookmark.reply(&tail(&bookmark.path).ok()?)

@@ -44,7 +44,7 @@ pub struct Arguments {
     timeout: Option<Duration>,
 }
 
-struct Wait<'a> {
+struct Waiter<'a> {
     arguments: &'a Arguments,
     watcher: Watcher,
     /// When the call began.
@@ -62,7 +62,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let runtime = Runtime::create().context("no runtime directory")?;
     // Before the first look, so that no change falls between the two.
     let watcher = Watcher::new(runtime)?;
-    let mut wait = Wait { arguments, watcher, began, deadline };
+    let mut wait = Waiter { arguments, watcher, began, deadline };
     let Some(entry) = wait.outcome()? else {
         return Ok(TIMED_OUT.into());
     };
@@ -74,7 +74,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-impl Wait<'_> {
+impl Waiter<'_> {
     /// `None` once the time is up.
     fn outcome(&mut self) -> Result<Option<Entry>> {
         let Some(mut agents) = self.find()? else { return Ok(None) };

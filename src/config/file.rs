@@ -6,33 +6,33 @@ use toml::de::DeTable;
 
 use super::keys::{self, Value};
 use super::{Config, Problem, WORDS_KEY};
-use crate::settings::Protocol;
+use crate::settings::NoticeProtocol;
 
 const AIBOX_FORMAT: &str = "{state_symbol}{project}:{window} — {directory}";
 /// Past this the rest is not read: each problem takes a pass over the file, to find its line.
 const PROBLEM_LIMIT: usize = 100;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum FileKind {
     User,
     Project,
     Aibox,
 }
 
-struct Reader<'a> {
+struct Loader<'a> {
     config: &'a mut Config,
     path: &'a Path,
     text: &'a str,
-    kind: Kind,
+    kind: FileKind,
 }
 
-pub fn apply(config: &mut Config, path: &Path, text: &str, kind: Kind) {
+pub fn apply(config: &mut Config, path: &Path, text: &str, kind: FileKind) {
     if let Err(cause) = super::limits::check(text) {
         return config.problems.push(Problem { file: path.to_owned(), line: None, cause });
     }
-    let mut reader = Reader { config, path, text, kind };
+    let mut reader = Loader { config, path, text, kind };
     match DeTable::parse(text) {
-        Ok(table) if kind == Kind::Aibox => reader.aibox(table.get_ref()),
+        Ok(table) if kind == FileKind::Aibox => reader.aibox(table.get_ref()),
         Ok(table) => reader.table(&[], table.get_ref()),
         Err(error) => {
             reader.complain(error.span().map_or(0, |span| span.start), error.message().to_owned());
@@ -40,7 +40,7 @@ pub fn apply(config: &mut Config, path: &Path, text: &str, kind: Kind) {
     }
 }
 
-impl Reader<'_> {
+impl Loader<'_> {
     fn aibox(&mut self, root: &DeTable) {
         let find = |path: &[&str]| -> Option<&Value> {
             let first = root.get(path[0])?;
@@ -58,7 +58,7 @@ impl Reader<'_> {
             self.entry(&["title"], title.span().start, title);
         }
         if let Some(notifications) = find(&["customization", "tmux", "notifications"]) {
-            self.config.settings.notifications.protocol = Protocol::Osc9;
+            self.config.settings.notifications.protocol = NoticeProtocol::Osc9;
             self.config.settings.notifications.by_window = true;
             self.credit_aibox(&["notifications.protocol"]);
             self.entry(&["notifications"], notifications.span().start, notifications);
@@ -84,7 +84,7 @@ impl Reader<'_> {
             return self.table(path, table);
         }
         let key = path.join(".");
-        if self.kind != Kind::User && keys::USER_ONLY.contains(&key.as_str()) {
+        if self.kind != FileKind::User && keys::USER_ONLY.contains(&key.as_str()) {
             return self.complain(offset, format!("`{key}` counts only in your own config file"));
         }
         if let Err(cause) = keys::set(&mut self.config.settings, path, value) {
@@ -92,7 +92,7 @@ impl Reader<'_> {
         }
         match key.as_str() {
             "title.format" => {
-                self.config.settings.title.window_is_harness = self.kind == Kind::Aibox;
+                self.config.settings.title.window_is_harness = self.kind == FileKind::Aibox;
             }
             "project" => {
                 self.config.settings.project =
@@ -102,7 +102,7 @@ impl Reader<'_> {
                 let mut seen = std::collections::BTreeSet::new();
                 self.config.settings.notifications.states.retain(|&state| seen.insert(state));
             }
-            WORDS_KEY => self.config.words_from_project = self.kind != Kind::User,
+            WORDS_KEY => self.config.words_from_project = self.kind != FileKind::User,
             _ => {}
         }
         self.config.origins.insert(key, self.path.display().to_string());

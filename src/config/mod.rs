@@ -16,7 +16,7 @@ use crate::harness::Catalog;
 use crate::os;
 use crate::settings::Settings;
 pub use definitions::directory as definitions_directory;
-use file::Kind;
+use file::FileKind;
 pub use keys::names as key_names;
 
 const WORDS_KEY: &str = "phases.words";
@@ -62,9 +62,10 @@ impl Config {
         let mut config = Self { named_file: users.map(Path::to_owned), ..Self::default() };
         config.read_vocabulary();
         if let Some(path) = users.map(Path::to_owned).or_else(users_file) {
-            config.read(&path, Kind::User, users.is_some());
+            config.read(&path, FileKind::User, users.is_some());
         }
-        for (name, kind) in [("aibox.toml", Kind::Aibox), (".ray-wrap.toml", Kind::Project)] {
+        for (name, kind) in [("aibox.toml", FileKind::Aibox), (".ray-wrap.toml", FileKind::Project)]
+        {
             let mut paths = directory.ancestors().map(|directory| directory.join(name));
             if let Some(path) = paths.find(|path| path.exists()) {
                 config.read(&path, kind, true);
@@ -104,7 +105,7 @@ impl Config {
         })
     }
 
-    fn read(&mut self, path: &Path, kind: Kind, expected: bool) {
+    fn read(&mut self, path: &Path, kind: FileKind, expected: bool) {
         if let Some(text) = self.text_of(path, expected) {
             file::apply(self, path, crate::text::without_bom(&text), kind);
         }

@@ -6,39 +6,43 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::{PATIENCE, Spot};
+use super::{ANSWER_TIMEOUT, Location};
 use crate::os::process::Process;
 use crate::{os, pty};
 
 const SETTING: &str = "allow_remote_control";
 const READ_LIMIT: u64 = 1 << 20;
 
-pub fn focus(spot: &Spot) -> io::Result<()> {
-    let window = format!("id:{}", spot.get("KITTY_WINDOW_ID").unwrap_or_default());
-    call(spot, "focus-window", &json!({ "match": window }))
+pub fn focus(location: &Location) -> io::Result<()> {
+    let window = format!("id:{}", location.get("KITTY_WINDOW_ID").unwrap_or_default());
+    call(location, "focus-window", &json!({ "match": window }))
 }
 
-pub fn open_tab(spot: &Spot, command: &[&str], directory: &Path) -> io::Result<()> {
+pub fn open_tab(location: &Location, command: &[&str], directory: &Path) -> io::Result<()> {
     let cwd = directory.to_string_lossy();
-    call(spot, "launch", &json!({ "args": command, "type": "tab", "cwd": cwd, "keep_focus": true }))
+    call(
+        location,
+        "launch",
+        &json!({ "args": command, "type": "tab", "cwd": cwd, "keep_focus": true }),
+    )
 }
 
-fn call(spot: &Spot, command: &str, payload: &serde_json::Value) -> io::Result<()> {
+fn call(location: &Location, command: &str, payload: &serde_json::Value) -> io::Result<()> {
     let request = |no_response: bool| {
         let body = json!({ "cmd": command, "version": [0, 26, 0], "no_response": no_response, "payload": payload });
         format!("\x1bP@kitty-cmd{body}\x1b\\")
     };
-    let Some(address) = socket(spot) else {
+    let Some(address) = socket(location) else {
         // A response would be typed into the agent, so only the settings tell if it will work.
-        let tty = spot
+        let tty = location
             .tty
             .as_deref()
-            .filter(|_| listens_on_tty(spot))
+            .filter(|_| listens_on_tty(location))
             .ok_or(ErrorKind::PermissionDenied)?;
         return Ok(rustix::io::write(pty::open_terminal(tty)?, request(true).as_bytes()).map(drop)?);
     };
     let mut stream = UnixStream::connect_addr(&address)?;
-    stream.set_read_timeout(Some(PATIENCE))?;
+    stream.set_read_timeout(Some(ANSWER_TIMEOUT))?;
     stream.write_all(request(false).as_bytes())?;
     let mut response = Vec::new();
     let read = BufReader::new(stream.take(READ_LIMIT)).read_until(b'\\', &mut response);
@@ -48,12 +52,12 @@ fn call(spot: &Spot, command: &str, payload: &serde_json::Value) -> io::Result<(
 }
 
 /// It only listens on a socket if remote control is on.
-pub fn is_open(spot: &Spot) -> bool {
-    socket(spot).is_some() || listens_on_tty(spot)
+pub fn is_open(location: &Location) -> bool {
+    socket(location).is_some() || listens_on_tty(location)
 }
 
-fn socket(spot: &Spot) -> Option<SocketAddr> {
-    let path = spot.get("KITTY_LISTEN_ON")?.strip_prefix("unix:")?;
+fn socket(location: &Location) -> Option<SocketAddr> {
+    let path = location.get("KITTY_LISTEN_ON")?.strip_prefix("unix:")?;
     #[cfg(target_os = "linux")]
     if let Some(name) = path.strip_prefix('@') {
         use std::os::linux::net::SocketAddrExt;
@@ -63,8 +67,8 @@ fn socket(spot: &Spot) -> Option<SocketAddr> {
 }
 
 /// By the last word on it in kitty's config file, or on its command line.
-fn listens_on_tty(spot: &Spot) -> bool {
-    let kitty = spot.get("KITTY_PID").and_then(|pid| Process::of(pid.parse().ok()?));
+fn listens_on_tty(location: &Location) -> bool {
+    let kitty = location.get("KITTY_PID").and_then(|pid| Process::of(pid.parse().ok()?));
     let arguments = kitty.map(|kitty| kitty.arguments()).unwrap_or_default();
     let named =
         arguments.iter().skip_while(|word| *word != "--config" && *word != "-c").nth(1).cloned();

@@ -1,8 +1,8 @@
 //! Brings an agent before the user: its pane in each multiplexer, then the tab and the window.
 
 mod kitty;
+mod location;
 mod multiplexer;
-mod spot;
 mod terminals;
 
 use std::collections::BTreeMap;
@@ -17,26 +17,26 @@ use crate::channel::{Entry, Server};
 use crate::settings::{Focus, Notifications};
 use crate::state::Occasion;
 use crate::supervisor::Notice;
-use crate::title::{self, Surroundings};
+use crate::title::{self, TitleContext};
 use crate::{os, tmux};
+use location::Location;
 use multiplexer::Multiplexer;
-use spot::Spot;
 
 /// For each program that is asked. AppleScript may have to start first.
-const PATIENCE: Duration = Duration::from_secs(3);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(3);
 /// How many multiplexers can lie inside one another.
 const DEPTH: usize = 4;
 
 /// Those of this process that tell which terminal, tab or pane it is in.
 pub fn variables() -> BTreeMap<String, String> {
-    spot::VARIABLES
+    location::VARIABLES
         .iter()
         .filter_map(|&name| Some((name.to_owned(), os::variable(name)?)))
         .collect()
 }
 
 pub fn go_to(entry: &Entry, settings: &Focus) -> Result<()> {
-    let around = Surroundings { place: &entry.place, tmux: None };
+    let around = TitleContext { place: &entry.place, tmux: None };
     let title = title::compose(&entry.summary, around, &entry.look);
     let place = entry.tty.as_deref().map(|tty| format!(" on {tty}")).unwrap_or_default();
     travel(entry, &title, settings)
@@ -44,52 +44,52 @@ pub fn go_to(entry: &Entry, settings: &Focus) -> Result<()> {
 }
 
 fn travel(entry: &Entry, title: &str, settings: &Focus) -> Result<()> {
-    let (mut spot, mut in_pane, mut is_here, mut shortfall) =
-        (Spot::of(entry), false, false, Ok(()));
+    let (mut location, mut in_pane, mut is_here, mut shortfall) =
+        (Location::of(entry), false, false, Ok(()));
     for _ in 0..DEPTH {
-        let Some(multiplexer) = Multiplexer::around(&spot) else { break };
-        shortfall = shortfall.and(multiplexer.select(&spot));
+        let Some(multiplexer) = Multiplexer::around(&location) else { break };
+        shortfall = shortfall.and(multiplexer.select(&location));
         (in_pane, is_here) = (true, is_here || multiplexer.is_callers());
         // With no client attached, the pane is where the next one will start.
-        let Some(client) = multiplexer.client(&spot) else { return shortfall };
-        spot = client;
+        let Some(client) = multiplexer.client(&location) else { return shortfall };
+        location = client;
     }
     let raised = match &settings.command {
-        Some(command) => run_users(command, entry, &spot),
+        Some(command) => run_users(command, entry, &location),
         // Many live in one multiplexer in one window, and have no tab to go to.
-        None if is_here || in_pane && !terminals::is_known(&spot) => {
-            terminals::raise(&spot, title).or(Ok(()))
+        None if is_here || in_pane && !terminals::is_known(&location) => {
+            terminals::raise(&location, title).or(Ok(()))
         }
-        None => terminals::raise(&spot, title),
+        None => terminals::raise(&location, title),
     };
     shortfall.and(raised)
 }
 
 /// Runs a command in a new window of the caller's tmux, or else in a new tab of its terminal.
 pub fn open_tab(command: &[&str], directory: &Path) -> Result<()> {
-    let spot = Spot::of_process(std::process::id() as i32, crate::pty::terminal_name());
+    let location = Location::of_process(std::process::id() as i32, crate::pty::terminal_name());
     match Server::of_caller() {
         Some(server) => tmux::open_window(&server, command, directory),
-        None => terminals::open_tab(&spot, command, directory),
+        None => terminals::open_tab(&location, command, directory),
     }
 }
 
 /// What `next` can do for an agent in the caller's own terminal, or why it cannot.
 pub fn check(settings: &Focus) -> Result<String> {
-    let mut spot = Spot::of_process(std::process::id() as i32, crate::pty::terminal_name());
+    let mut location = Location::of_process(std::process::id() as i32, crate::pty::terminal_name());
     let mut panes = String::new();
     for _ in 0..DEPTH {
-        let Some(multiplexer) = Multiplexer::around(&spot) else { break };
-        multiplexer.check(&spot)?;
+        let Some(multiplexer) = Multiplexer::around(&location) else { break };
+        multiplexer.check(&location)?;
         panes += &format!("{} panes, and ", multiplexer.name());
-        let Some(client) = multiplexer.client(&spot) else { break };
-        spot = client;
+        let Some(client) = multiplexer.client(&location) else { break };
+        location = client;
     }
     match settings.command.as_ref().and_then(|command| command.first()) {
         Some(program) => {
             require(&[program.as_str()]).map(|()| format!("{panes}wherever {program} goes"))
         }
-        None => match terminals::check(&spot) {
+        None => match terminals::check(&location) {
             Ok(name) => Ok(format!("{panes}the tabs and windows of {name}")),
             Err(error) => Err(error.context(format!("`next` reaches {panes}no tab here"))),
         },
@@ -97,18 +97,18 @@ pub fn check(settings: &Focus) -> Result<String> {
 }
 
 /// No shell is involved, and the texts travel in variables, so they stay text.
-fn run_users(command: &[String], entry: &Entry, spot: &Spot) -> Result<()> {
+fn run_users(command: &[String], entry: &Entry, location: &Location) -> Result<()> {
     let (program, arguments) = command.split_first().context("`[focus] command` is empty")?;
     let notice =
         Notice::of(&entry.summary, &entry.place, &Notifications::default(), Occasion::First);
-    let mut command = spot.command(program);
+    let mut command = location.command(program);
     crate::notify::tell(command.args(arguments), &notice, entry);
-    command.env("RAY_WRAP_TTY", spot.tty.as_deref().unwrap_or_default());
+    command.env("RAY_WRAP_TTY", location.tty.as_deref().unwrap_or_default());
     run(&mut command).map(drop).map_err(|error| anyhow!("{program}: {}", os::describe(&error)))
 }
 
 fn run(command: &mut Command) -> io::Result<String> {
-    os::output_of(command, "", Some(PATIENCE))
+    os::output_of(command, "", Some(ANSWER_TIMEOUT))
 }
 
 fn require(any_of: &[&str]) -> Result<()> {

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use anyhow::{Result, bail};
 
-use super::{Spot, require, run, terminals};
+use super::{Location, require, run, terminals};
 use crate::channel::Pane;
 use crate::harness::{Version, command_name};
 use crate::os::process::Process;
@@ -20,18 +20,18 @@ pub enum Multiplexer {
 
 impl Multiplexer {
     /// The innermost.
-    pub fn around(spot: &Spot) -> Option<Self> {
-        let session = |variable| spot.get(variable).map(str::to_owned);
+    pub fn around(location: &Location) -> Option<Self> {
+        let session = |variable| location.get(variable).map(str::to_owned);
         let candidates = [
-            (spot.pane.clone().map(Self::Tmux), "tmux"),
+            (location.pane.clone().map(Self::Tmux), "tmux"),
             (session("STY").map(Self::Screen), "SCREEN"),
             (session("ZELLIJ_SESSION_NAME").map(Self::Zellij), "zellij"),
         ];
         let found = candidates.into_iter().filter_map(|(found, name)| {
-            Some((found?, spot.distance(&[name]).unwrap_or(usize::MAX)))
+            Some((found?, location.distance(&[name]).unwrap_or(usize::MAX)))
         });
         // A terminal that was started from a pane has that pane's variables.
-        let terminal = terminals::distance(spot).unwrap_or(usize::MAX);
+        let terminal = terminals::distance(location).unwrap_or(usize::MAX);
         found
             .filter(|&(_, distance)| distance <= terminal)
             .min_by_key(|found| found.1)
@@ -55,19 +55,19 @@ impl Multiplexer {
         }
     }
 
-    pub fn select(&self, spot: &Spot) -> Result<()> {
-        let own = |variable| spot.get(variable).unwrap_or_default();
+    pub fn select(&self, location: &Location) -> Result<()> {
+        let own = |variable| location.get(variable).unwrap_or_default();
         let answer = match self {
             Self::Tmux(pane) => return tmux::go_to(pane),
             // With STY set it would act on the caller's own window.
-            Self::Screen(session) => run(spot.command("screen").env_remove("STY").args([
+            Self::Screen(session) => run(location.command("screen").env_remove("STY").args([
                 "-S",
                 session,
                 "-X",
                 "select",
                 own("WINDOW"),
             ])),
-            Self::Zellij(session) => run(spot.command("zellij").args([
+            Self::Zellij(session) => run(location.command("zellij").args([
                 "-s",
                 session,
                 "action",
@@ -78,24 +78,24 @@ impl Multiplexer {
         match answer.map_err(|error| os::describe(&error)) {
             // Zellij exits 2 both for this and for an action that it does not know.
             Err(complaint) if !complaint.contains("already focused") => {
-                self.check(spot)?;
+                self.check(location)?;
                 bail!("{}: {complaint}", self.name())
             }
             _ => Ok(()),
         }
     }
 
-    pub fn check(&self, spot: &Spot) -> Result<()> {
+    pub fn check(&self, location: &Location) -> Result<()> {
         require(&[&self.name().to_lowercase()])?;
         if let Self::Zellij(_) = self {
-            let version = Version::find(&run(spot.command("zellij").arg("--version"))?);
+            let version = Version::find(&run(location.command("zellij").arg("--version"))?);
             anyhow::ensure!(version >= Version::find("0.44.1"), OLD_ZELLIJ);
         }
         Ok(())
     }
 
     /// A pane's own variables are those of the terminal that first started its session.
-    pub fn client(&self, spot: &Spot) -> Option<Spot> {
+    pub fn client(&self, location: &Location) -> Option<Location> {
         let (pid, tty) = match self {
             Self::Tmux(pane) => tmux::client_of(pane)?,
             Self::Screen(session) => {
@@ -105,7 +105,7 @@ impl Multiplexer {
             }
             Self::Zellij(session) => client("zellij", &[session], None)?,
         };
-        Some(Spot::of_process(pid, Some(tty))).filter(|client| client.tty != spot.tty)
+        Some(Location::of_process(pid, Some(tty))).filter(|client| client.tty != location.tty)
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::{Spot, kitty, require, run};
+use super::{Location, kitty, require, run};
 use crate::os;
 
 const UNKNOWN: &str = "this terminal has no known way to be raised; set `[focus] command`";
@@ -157,64 +157,69 @@ const GHOSTTY: &str = include_str!("ghostty.applescript");
 const GNOME_SETTING: &str = "run `gsettings set org.gnome.Terminal.Legacy.Settings shell-integration-enabled true`, and restart it";
 
 /// How far up the terminal is among the ancestors.
-pub fn distance(spot: &Spot) -> Option<usize> {
-    spot.distance(find(spot).ok()?.processes)
+pub fn distance(location: &Location) -> Option<usize> {
+    location.distance(find(location).ok()?.processes)
 }
 
-pub fn is_known(spot: &Spot) -> bool {
-    find(spot).is_ok()
+pub fn is_known(location: &Location) -> bool {
+    find(location).is_ok()
 }
 
-fn find(spot: &Spot) -> Result<&'static Terminal> {
+fn find(location: &Location) -> Result<&'static Terminal> {
     let is_marked = |terminal: &&Terminal| match terminal.mark.split_once('=') {
-        Some((name, value)) => spot.get(name) == Some(value),
-        None => spot.get(terminal.mark).is_some(),
+        Some((name, value)) => location.get(name) == Some(value),
+        None => location.get(terminal.mark).is_some(),
     };
-    let nearest = |terminal: &&Terminal| spot.distance(terminal.processes).unwrap_or(usize::MAX);
+    let nearest =
+        |terminal: &&Terminal| location.distance(terminal.processes).unwrap_or(usize::MAX);
     TERMINALS.iter().filter(is_marked).min_by_key(nearest).context(UNKNOWN)
 }
 
-pub fn raise(spot: &Spot, title: &str) -> Result<()> {
-    let terminal = find(spot)?;
+pub fn raise(location: &Location, title: &str) -> Result<()> {
+    let terminal = find(location)?;
     let answer = match terminal.tab {
         Way::None => Ok(()),
-        Way::Kitty => kitty::focus(spot),
+        Way::Kitty => kitty::focus(location),
         Way::Command([]) => Err(ErrorKind::Unsupported.into()),
-        Way::Command([program, words @ ..]) => run(spot
-            .command(&spot.program(program))
-            .args(words.iter().map(|word| fill(word, spot))))
+        Way::Command([program, words @ ..]) => run(location
+            .command(&location.program(program))
+            .args(words.iter().map(|word| fill(word, location))))
         .map(drop),
         Way::AppleScript(script) => {
-            let tty = spot.tty.as_deref().unwrap_or("/dev/null");
+            let tty = location.tty.as_deref().unwrap_or("/dev/null");
             // The title may hold the conversation's topic, and so is on no command line.
-            run(spot.command("osascript").args(["-e", script, tty]).env("RAY_WRAP_TITLE", title))
-                .map(drop)
+            run(location
+                .command("osascript")
+                .args(["-e", script, tty])
+                .env("RAY_WRAP_TITLE", title))
+            .map(drop)
         }
     };
-    answer.map_err(|error| failure(terminal, spot, &error))?;
-    match spot.get("WINDOWID").filter(|_| !terminal.raises) {
-        Some(window) => raise_window(spot, window),
+    answer.map_err(|error| failure(terminal, location, &error))?;
+    match location.get("WINDOWID").filter(|_| !terminal.raises) {
+        Some(window) => raise_window(location, window),
         None => Ok(()),
     }
 }
 
-pub fn open_tab(spot: &Spot, command: &[&str], directory: &Path) -> Result<()> {
-    let terminal = find(spot).ok().filter(|terminal| ["kitty", "WezTerm"].contains(&terminal.name));
+pub fn open_tab(location: &Location, command: &[&str], directory: &Path) -> Result<()> {
+    let terminal =
+        find(location).ok().filter(|terminal| ["kitty", "WezTerm"].contains(&terminal.name));
     let terminal = terminal.context("only tmux, kitty and WezTerm can be told to open one")?;
     let answer = match terminal.tab {
-        Way::Kitty => kitty::open_tab(spot, command, directory),
-        _ => run(spot
-            .command(&spot.program("wezterm"))
+        Way::Kitty => kitty::open_tab(location, command, directory),
+        _ => run(location
+            .command(&location.program("wezterm"))
             .args(["cli", "spawn", "--cwd"])
             .arg(directory)
             .arg("--")
             .args(command))
         .map(drop),
     };
-    answer.map_err(|error| failure(terminal, spot, &error))
+    answer.map_err(|error| failure(terminal, location, &error))
 }
 
-fn failure(terminal: &Terminal, spot: &Spot, error: &io::Error) -> anyhow::Error {
+fn failure(terminal: &Terminal, location: &Location, error: &io::Error) -> anyhow::Error {
     let words = os::describe(error);
     match (error.kind(), &terminal.tab) {
         (ErrorKind::TimedOut, _) => anyhow!("{} does not answer", terminal.name),
@@ -223,61 +228,61 @@ fn failure(terminal: &Terminal, spot: &Spot, error: &io::Error) -> anyhow::Error
             anyhow!("{}: {words}", terminal.name)
         }
         (ErrorKind::Other, Way::Command(_)) => {
-            anyhow!("{} (it says: {words})", refusal(terminal, spot))
+            anyhow!("{} (it says: {words})", refusal(terminal, location))
         }
-        _ => refusal(terminal, spot),
+        _ => refusal(terminal, location),
     }
 }
 
-fn raise_window(spot: &Spot, window: &str) -> Result<()> {
+fn raise_window(location: &Location, window: &str) -> Result<()> {
     require(&RAISERS.map(|[program, _]| program))?;
     let [program, option] = RAISERS[usize::from(require(&RAISERS[0][..1]).is_err())];
     ensure!(window.parse::<u64>().is_ok(), UNKNOWN);
-    let answer = run(spot.command(program).args([option, window]));
+    let answer = run(location.command(program).args([option, window]));
     answer.map(drop).map_err(|error| anyhow!("{program}: {}", os::describe(&error)))
 }
 
 /// The terminal's name, unless something is known to be in the way.
-pub fn check(spot: &Spot) -> Result<&'static str> {
-    let terminal = find(spot)?;
+pub fn check(location: &Location) -> Result<&'static str> {
+    let terminal = find(location)?;
     let is_allowed = match terminal.tab {
         Way::None => true,
-        Way::Kitty => kitty::is_open(spot),
+        Way::Kitty => kitty::is_open(location),
         Way::AppleScript(_) => require(&["osascript"]).is_ok(),
         Way::Command([]) => false,
         // A D-Bus object that is there can describe itself.
         Way::Command(words @ ["dbus-send", ..]) => {
-            let object = words.iter().skip(1).take(4).map(|word| fill(word, spot));
-            let description = run(spot
+            let object = words.iter().skip(1).take(4).map(|word| fill(word, location));
+            let description = run(location
                 .command("dbus-send")
                 .args(object)
                 .arg("org.freedesktop.DBus.Introspectable.Introspect"));
             description.is_ok_and(|description| description.contains("<interface"))
         }
-        Way::Command([program, ..]) => require(&[&spot.program(program)]).is_ok(),
+        Way::Command([program, ..]) => require(&[&location.program(program)]).is_ok(),
     };
-    ensure!(is_allowed, refusal(terminal, spot));
-    if !terminal.raises && spot.get("WINDOWID").is_some() {
+    ensure!(is_allowed, refusal(terminal, location));
+    if !terminal.raises && location.get("WINDOWID").is_some() {
         require(&RAISERS.map(|[program, _]| program))?;
     }
     Ok(terminal.name)
 }
 
-fn refusal(terminal: &Terminal, spot: &Spot) -> anyhow::Error {
+fn refusal(terminal: &Terminal, location: &Location) -> anyhow::Error {
     let missing = match terminal.tab {
-        Way::Command([program, ..]) => require(&[&spot.program(program)]).err(),
+        Way::Command([program, ..]) => require(&[&location.program(program)]).err(),
         _ => None,
     };
     missing.unwrap_or_else(|| anyhow!("{} does not let it: {}", terminal.name, terminal.setting))
 }
 
-fn fill(word: &str, spot: &Spot) -> String {
+fn fill(word: &str, location: &Location) -> String {
     word.split_once('$')
-        .map_or(word.to_owned(), |(start, name)| start.to_owned() + &value(name, spot))
+        .map_or(word.to_owned(), |(start, name)| start.to_owned() + &value(name, location))
 }
 
-fn value(name: &str, spot: &Spot) -> String {
-    let own = |variable| spot.get(variable).unwrap_or_default();
+fn value(name: &str, location: &Location) -> String {
+    let own = |variable| location.get(variable).unwrap_or_default();
     let last_part = |variable| own(variable).rsplit('/').next().unwrap_or_default();
     match name {
         "konsole-session" => last_part("KONSOLE_DBUS_SESSION").to_owned(),

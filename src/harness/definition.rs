@@ -292,7 +292,8 @@ pub struct SessionFiles {
     pub open_file: Option<Pattern>,
     /// A glob for all conversations, of which ours is the one that has our words.
     pub transcripts: Option<String>,
-    /// Where the id is: at a JSON pointer in the file's first value, or in the group `id` of its path.
+    /// Where the id is: at a JSON pointer in the file's first value, or in the group `id` of its
+    /// path.
     pub id_at: Option<String>,
     pub id_in_path: Option<Pattern>,
     /// A glob with `{id}`, which matches once there is anything to resume.

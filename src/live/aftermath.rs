@@ -14,7 +14,7 @@ use crate::harness::is_shell;
 use crate::os::process::Process;
 use crate::os::tty::Mark;
 use crate::os::{self, clock};
-use crate::settings::Protocol;
+use crate::settings::NoticeProtocol;
 use crate::state::Notifiers;
 use crate::supervisor::{Notice, OWN};
 use crate::{notify, pty};
@@ -29,7 +29,7 @@ const REDRAW_WAIT: Duration = Duration::from_secs(1);
 const FAR_REPLY_TIME: Duration = Duration::from_millis(500);
 
 #[derive(Serialize, Deserialize)]
-pub struct Job {
+pub struct Request {
     /// Of the entry that holds the exit state.
     pub key: String,
     pub tty: String,
@@ -37,26 +37,29 @@ pub struct Job {
     pub title: String,
     pub notifiers: Notifiers,
     /// What `auto` stands for.
-    pub protocol: Protocol,
+    pub protocol: NoticeProtocol,
 }
 
-pub fn carry_out(mut job: Job) -> Option<()> {
+pub fn carry_out(mut request: Request) -> Option<()> {
     let runtime = Runtime::existing()?;
     // With no mark it has been typed in, or closed.
-    let Some(mark) = outlast_prompt(&runtime, &job) else {
-        return runtime.entry(&job.key).map(|entry| crate::tmux::withdraw(&runtime, &entry));
+    let Some(mark) = outlast_prompt(&runtime, &request) else {
+        return runtime.entry(&request.key).map(|entry| crate::tmux::withdraw(&runtime, &entry));
     };
-    runtime.amend(&job.key, |entry| entry.quiet = Some(mark));
-    crate::tmux::refresh_for(&runtime, &runtime.entry(&job.key)?);
-    while let Some(due) = job.notifiers.deadline() {
+    runtime.amend(&request.key, |entry| entry.quiet = Some(mark));
+    crate::tmux::refresh_for(&runtime, &runtime.entry(&request.key)?);
+    while let Some(due) = request.notifiers.deadline() {
         std::thread::sleep(due.saturating_sub(clock::now()));
-        let entry = runtime.entry(&job.key).filter(|entry| !entry.is_left_behind())?;
+        let entry = runtime.entry(&request.key).filter(|entry| !entry.is_left_behind())?;
         let settings = runtime.settings_of(&entry).notifications;
-        if let Some(occasion) = job.notifiers.of(OWN).due(&entry.summary, &settings, clock::now()) {
+        if let Some(occasion) =
+            request.notifiers.of(OWN).due(&entry.summary, &settings, clock::now())
+        {
             let notice = Notice::of(&entry.summary, &entry.place, &settings, occasion);
-            let protocol = settings.protocol.or(job.protocol);
-            pty::write_to(&job.tty, &notice.sequence(protocol));
-            let bell_ttys = (protocol == Protocol::Desktop).then(|| vec![job.tty.clone()]);
+            let protocol = settings.protocol.or(request.protocol);
+            pty::write_to(&request.tty, &notice.sequence(protocol));
+            let bell_ttys =
+                (protocol == NoticeProtocol::Desktop).then(|| vec![request.tty.clone()]);
             notify::start(&notice, &entry, &settings, bell_ttys);
         }
     }
@@ -64,8 +67,8 @@ pub fn carry_out(mut job: Job) -> Option<()> {
 }
 
 /// Returns the terminal's times at the quiet prompt.
-fn outlast_prompt(runtime: &Runtime, job: &Job) -> Option<Mark> {
-    let tty = Path::new(&job.tty);
+fn outlast_prompt(runtime: &Runtime, request: &Request) -> Option<Mark> {
+    let tty = Path::new(&request.tty);
     let reply_time =
         if os::variable("SSH_TTY").is_some() { FAR_REPLY_TIME } else { Duration::ZERO };
     let (mut mark, mut until) = (Mark::set(tty)?, clock::now() + PROMPT_WAIT);
@@ -73,7 +76,7 @@ fn outlast_prompt(runtime: &Runtime, job: &Job) -> Option<Mark> {
     let (mut keys_from, mut is_overwritten) = (None, true);
     while clock::now() < until {
         std::thread::sleep(POLL_INTERVAL);
-        runtime.entry(&job.key)?;
+        runtime.entry(&request.key)?;
         let is_ready = is_overwritten && is_at_prompt(tty) == Some(true);
         let (now, (is_read, is_written)) = (clock::now(), mark.uses(tty)?);
         if is_read && keys_from.is_some_and(|from| from <= now) {
@@ -81,7 +84,7 @@ fn outlast_prompt(runtime: &Runtime, job: &Job) -> Option<Mark> {
         }
         is_overwritten |= is_written;
         if is_ready && !is_read && !is_written {
-            pty::write_to(&job.tty, &job.title);
+            pty::write_to(&request.tty, &request.title);
             until = until.min(*keys_from.get_or_insert(now + reply_time) + REDRAW_WAIT);
             is_overwritten = false;
         }

@@ -7,7 +7,7 @@ use std::process::Child;
 
 use crate::channel::{self, Entry, Inbox, LIFELINE, Runtime, Seat};
 use crate::os::process::ProcessId;
-use crate::settings::{Notifications, Protocol};
+use crate::settings::{NoticeProtocol, Notifications};
 use crate::supervisor::Notice;
 use crate::{notify, tmux};
 
@@ -24,7 +24,7 @@ pub struct Files {
     /// The shell in whose terminal we run, outside tmux.
     shell: Option<ProcessId>,
     /// What `auto` stands for.
-    protocol: Protocol,
+    protocol: NoticeProtocol,
     /// Paths within the hook directory, and their content.
     hooks: Vec<(String, String)>,
     /// A FIFO that only the wrapper holds, so that tmux learns of its end however it comes.
@@ -43,7 +43,7 @@ impl Files {
         runtime: Option<Runtime>,
         seat: Seat,
         shell: Option<ProcessId>,
-        protocol: Protocol,
+        protocol: NoticeProtocol,
     ) -> Self {
         Self { runtime, seat, shell, protocol, ..Self::default() }
     }
@@ -101,7 +101,7 @@ impl Files {
 
     pub fn notify(&mut self, notices: &[Notice], entry: &Entry, settings: &Notifications) {
         self.collect_helpers();
-        let is_for_desktop = settings.protocol.or(self.protocol) == Protocol::Desktop;
+        let is_for_desktop = settings.protocol.or(self.protocol) == NoticeProtocol::Desktop;
         for notice in notices.iter().take(HELPER_LIMIT.saturating_sub(self.helpers.len())) {
             let bell_ttys = is_for_desktop.then(|| Vec::from_iter(self.seat.tty.clone()));
             self.helpers.extend(notify::start(notice, entry, settings, bell_ttys));

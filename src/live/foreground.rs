@@ -8,7 +8,7 @@ use crate::harness::{Catalog, Keyboard, Kind, Launch};
 use crate::os::changes::{self, Change};
 use crate::os::place::{self, Repository};
 use crate::os::process::Process;
-use crate::pty::Front;
+use crate::pty::ForegroundJob;
 use crate::resume::{Clues, Keeper};
 use crate::supervisor::{Event, Foreground, Identity};
 use crate::title::Place;
@@ -66,7 +66,7 @@ impl Prober {
     }
 
     /// With `clues`, it also brings the entry for `resume` up to date.
-    pub fn probe(&mut self, front: Option<Front>, clues: Option<Clues>) {
+    pub fn probe(&mut self, front: Option<ForegroundJob>, clues: Option<Clues>) {
         let processes = front.map(|front| members(front.group)).unwrap_or_default();
         let directory = front.and_then(|front| self.probe_job(front, &processes));
         let here = PathBuf::from(&self.place.directory);
@@ -93,7 +93,7 @@ impl Prober {
     }
 
     /// Returns the directory to follow.
-    fn probe_job(&mut self, front: Front, processes: &[Process]) -> Option<PathBuf> {
+    fn probe_job(&mut self, front: ForegroundJob, processes: &[Process]) -> Option<PathBuf> {
         let is_new = self.group.replace(front.group) != Some(front.group);
 
         // Its first job may have begun before the shell was ever seen at its prompt.

@@ -12,7 +12,7 @@ use super::registration::Registration;
 use crate::cast::Recorder;
 use crate::os::clock::now;
 use crate::os::{self, Interest, expendable};
-use crate::pty::{Front, Host};
+use crate::pty::{ForegroundJob, Host};
 use crate::state::{Exit, State, Summary, Time};
 use crate::stream::{Input, Key};
 use crate::supervisor::{Command, Event, Findings, Message, Supervisor};
@@ -251,7 +251,7 @@ impl Host for Live {
         self.supervisor.settle(now(), out);
     }
 
-    fn idle(&mut self, front: impl FnOnce() -> Option<Front>) -> Option<Duration> {
+    fn idle(&mut self, front: impl FnOnce() -> Option<ForegroundJob>) -> Option<Duration> {
         let now = now();
         self.remember_refusal_by(now);
         let mut deadlines = [self.supervisor.deadline(), self.refusal_proven_at, None, None];

@@ -14,7 +14,7 @@ use crate::channel::{
 use crate::harness::{Launch, Mode, OneRun, phase_instructions};
 
 use crate::os::{self, warn};
-use crate::pty::{self, Layout, Program};
+use crate::pty::{self, Program, Streams};
 
 /// The vocabulary, so that `phase` agrees with the wrapper wherever it is called.
 pub const PHASES_VARIABLE: &str = "RAY_WRAP_PHASES";
@@ -27,7 +27,7 @@ pub fn equip(
     program: &mut Program,
     request: &Request,
     launch: Option<Launch>,
-    layout: Layout,
+    streams: Streams,
     registration: &mut Registration,
 ) -> Option<RefusalWatch> {
     let (config, phases) = (&request.config, &request.config.settings.phases);
@@ -38,7 +38,7 @@ pub fn equip(
     if let Some(launch) = launch {
         // A run for a program to read gets nothing. One turn on a terminal needs nothing either,
         // as its exit tells all, unless the user has asked for phases.
-        let is_for_user = layout.has_pty() && !launch.has_machine_output();
+        let is_for_user = streams.has_pty() && !launch.has_machine_output();
         let is_interactive = is_for_user && launch.mode() == Mode::Interactive;
         if is_interactive && config.settings.title.enabled {
             let unset = launch.definition.one_run.iter().flat_map(|one_run| &one_run.unset);

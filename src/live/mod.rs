@@ -30,8 +30,8 @@ use crate::cast::Recorder;
 use crate::config::Config;
 use crate::harness::{Catalog, Launch};
 use crate::os::{self, clock, place, warn};
-use crate::pty::{self, Ending, Failure, Layout, Program};
-use crate::resume::{Claim, Conversation, Keeper, Store};
+use crate::pty::{self, Ending, Failure, Program, Streams};
+use crate::resume::{Conversation, Keeper, Lease, Store};
 use crate::supervisor::{Identity, Inference, Start, Supervisor};
 use crate::text::Placeholder;
 use foreground::Prober;
@@ -67,20 +67,20 @@ pub enum NotStarted {
 
 pub fn run(request: Request) -> Result<Ending, NotStarted> {
     let bare = lookup::program(&request.command)?;
-    let layout = Layout::detect();
+    let streams = Streams::detect();
     os::signals::set_own_dispositions();
     let run_bare = |cause: &str| {
         warn(format!("running without a title: {cause}"));
         not_started(&bare, bare.exec())
     };
-    let prepared = catch_unwind(AssertUnwindSafe(|| prepare(&request, bare.clone(), layout)));
+    let prepared = catch_unwind(AssertUnwindSafe(|| prepare(&request, bare.clone(), streams)));
     let (program, mut live) = prepared
         .map_err(|_| run_bare("an internal error"))??
         .map_err(|error| run_bare(&os::describe(&error)))?;
 
-    let mut ending = pty::run(&program, layout, &mut live);
-    if matches!(ending, Err(Failure::Wrapper(_))) && layout.has_pty() {
-        ending = pty::run(&program, layout.without_pty(), &mut live);
+    let mut ending = pty::run(&program, streams, &mut live);
+    if matches!(ending, Err(Failure::Wrapper(_))) && streams.has_pty() {
+        ending = pty::run(&program, streams.without_pty(), &mut live);
     }
     if let Some(Refusal::StartAgain(lasted)) = live.refusal {
         drop(ending);
@@ -114,7 +114,7 @@ fn not_started(program: &Program, error: io::Error) -> NotStarted {
     })
 }
 
-fn claim(id: &str) -> Result<(Claim, Conversation), NotStarted> {
+fn claim(id: &str) -> Result<(Lease, Conversation), NotStarted> {
     let claim = |store: Store| store.claim(id).zip(store.read(id).ok());
     Store::open()
         .ok()
@@ -126,7 +126,7 @@ fn claim(id: &str) -> Result<(Claim, Conversation), NotStarted> {
 fn prepare(
     request: &Request,
     mut program: Program,
-    layout: Layout,
+    streams: Streams,
 ) -> Result<io::Result<(Program, Live)>, NotStarted> {
     let mailbox = match Mailbox::new() {
         Ok(mailbox) => mailbox,
@@ -138,7 +138,7 @@ fn prepare(
     let (harness, name) = (request.harness.as_deref(), request.name.as_deref());
     let size = pty::window_size().unwrap_or((80, 24));
     let start = Start {
-        identity: Identity::of(&words, harness, name, layout.has_typed_input(), catalog),
+        identity: Identity::of(&words, harness, name, streams.has_typed_input(), catalog),
         place: place::of(&request.directory, settings.project.as_deref()),
         settings: settings.clone(),
         size,
@@ -156,18 +156,18 @@ fn prepare(
     let recorder = recorder.transpose()?;
 
     let pane = surroundings::own_pane();
-    let outlet = surroundings::outlet(pane.is_some(), layout.has_pty());
+    let outlet = surroundings::outlet(pane.is_some(), streams.has_pty());
     let mut registration = Registration::open(pane, &outlet, request, now);
     let launch = Launch::of(&words, harness, catalog);
     let mut keeper = Keeper::new(request.lasting_flags.clone());
     let own = launch
-        .filter(|_| layout.has_pty())
+        .filter(|_| streams.has_pty())
         .and_then(|launch| Some((launch, catalog.named(launch.name())?)));
     if let Some((launch, definition)) = own {
         let launcher = &words[..words.len().saturating_sub(launch.arguments.len() + 1)];
         keeper.begin(launch, definition, launcher, resumed);
     }
-    let refusal_watch = injection::equip(&mut program, request, launch, layout, &mut registration);
+    let refusal_watch = injection::equip(&mut program, request, launch, streams, &mut registration);
     let shows_branch = settings.title.format.uses(Placeholder::Branch);
     let prober = Prober::new(
         catalog,

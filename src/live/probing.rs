@@ -7,7 +7,7 @@ use super::foreground::Prober;
 use super::mailbox::Postbox;
 use crate::harness::Catalog;
 use crate::os::Worker;
-use crate::pty::Front;
+use crate::pty::ForegroundJob;
 use crate::resume::Clues;
 use crate::settings::Settings;
 use crate::state::Time;
@@ -21,7 +21,7 @@ const INTERVAL: Duration = Duration::from_millis(200);
 const SLOW_INTERVAL: Duration = Duration::from_secs(1);
 const QUICK_PROBES: u32 = 5;
 /// How long after the last activity a job may still come up.
-const AFTERMATH: Duration = Duration::from_millis(400);
+const JOB_START_DELAY: Duration = Duration::from_millis(400);
 
 /// A harness may take this long to write its files.
 const SESSION_WATCH: Duration = Duration::from_secs(5);
@@ -57,7 +57,7 @@ impl Probing {
     }
 
     pub fn note_activity(&mut self, now: Time) {
-        if self.last_activity + AFTERMATH < now {
+        if self.last_activity + JOB_START_DELAY < now {
             self.in_a_row = 0;
         }
         self.unprobed.get_or_insert(now);
@@ -90,7 +90,7 @@ impl Probing {
                         .min((self.last_activity + INTERVAL).max(self.last_probe + INTERVAL)),
                 ),
             ),
-            None => (self.last_probe < self.last_activity + AFTERMATH)
+            None => (self.last_probe < self.last_activity + JOB_START_DELAY)
                 .then_some(self.last_probe + INTERVAL),
         }
     }
@@ -98,7 +98,7 @@ impl Probing {
     /// Returns whether one was due.
     pub fn probe(
         &mut self,
-        front: impl FnOnce() -> Option<Front>,
+        front: impl FnOnce() -> Option<ForegroundJob>,
         findings: &Findings,
         now: Time,
     ) -> bool {

@@ -157,7 +157,7 @@ impl Registration {
             job =
                 left.as_ref().filter(|_| keep && supervisor.outlet().has_shell).and_then(|left| {
                     let title = if left.pane.is_some() { "" } else { supervisor.title_sequence() };
-                    Some(aftermath::Job {
+                    Some(aftermath::Request {
                         key: left.key(),
                         tty: left.tty.clone()?,
                         title: title.to_owned(),
@@ -191,7 +191,8 @@ impl Registration {
 
     fn exit_state(&self, agent: &Agent, settings: &Notifications, keep: bool) -> Option<Entry> {
         let (state, entry) = (agent.summary().state, Entry::clone(&self.entry));
-        // After a hang-up the terminal has closed, or its pane has been respawned for something else.
+        // After a hang-up the terminal has closed, or its pane has been respawned for something
+        // else.
         if state == State::Idle || entry.tty != pty::terminal_name() {
             return None;
         }

@@ -21,7 +21,7 @@ const APPLESCRIPT: &str =
     "on run argv\ndisplay notification (item 3 of argv) with title (item 2 of argv)\nend run";
 
 #[derive(Serialize, Deserialize)]
-pub enum Job {
+pub enum Request {
     Show { notice: Notice, key: String, bell_ttys: Vec<String> },
     Close { id: u32 },
 }
@@ -35,7 +35,7 @@ struct Banner {
 }
 
 pub(super) fn request(notice: &Notice, entry: &Entry, bell_ttys: Vec<String>) -> Option<Child> {
-    os::spawn_own(COMMAND, &Job::Show { notice: notice.clone(), key: entry.key(), bell_ttys })
+    os::spawn_own(COMMAND, &Request::Show { notice: notice.clone(), key: entry.key(), bell_ttys })
 }
 
 /// Takes the agent's banner down, unless `entry` is still in the state that it tells of.
@@ -48,16 +48,16 @@ pub fn close_outdated(runtime: &Runtime, key: &str, entry: Option<&Entry>) -> Op
     });
     if !holds && private.remove(&name) {
         // A wrapper lives long, and would collect a zombie for each.
-        let mut helper = os::spawn_own(COMMAND, &Job::Close { id })?;
+        let mut helper = os::spawn_own(COMMAND, &Request::Close { id })?;
         let _ = std::thread::Builder::new().spawn(move || helper.wait());
     }
     Some(())
 }
 
-pub fn carry_out(job: Job) {
-    match job {
-        Job::Close { id } => close(id),
-        Job::Show { notice, key, bell_ttys } => match show(&notice) {
+pub fn carry_out(request: Request) {
+    match request {
+        Request::Close { id } => close(id),
+        Request::Show { notice, key, bell_ttys } => match show(&notice) {
             Ok(id) => _ = id.and_then(|id| keep(&key, &Banner { id, since: notice.since })),
             Err(_) => bell_ttys.iter().for_each(|tty| pty::write_to(tty, "\x07")),
         },

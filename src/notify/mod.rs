@@ -6,27 +6,27 @@ use std::process::{Child, Command};
 
 use crate::channel::Entry;
 use crate::os;
-use crate::settings::{Notifications, Protocol};
+use crate::settings::{NoticeProtocol, Notifications};
 use crate::supervisor::Notice;
 
 pub const AGENT_VARIABLE: &str = "RAY_WRAP_AGENT";
 
 /// What `auto` stands for. `names` is whatever names the terminal, such as `TERM`, and `has` says
 /// whether a variable is set where it runs.
-pub fn protocol_of(names: &str, has: impl Fn(&str) -> bool) -> Protocol {
-    const KNOWN: [(&str, Protocol); 6] = [
-        ("kitty", Protocol::Osc99),
-        ("foot", Protocol::Osc99),
-        ("ghostty", Protocol::Osc9),
-        ("wezterm", Protocol::Osc9),
-        ("iterm", Protocol::Osc9),
-        ("konsole", Protocol::Osc777),
+pub fn protocol_of(names: &str, has: impl Fn(&str) -> bool) -> NoticeProtocol {
+    const KNOWN: [(&str, NoticeProtocol); 6] = [
+        ("kitty", NoticeProtocol::Osc99),
+        ("foot", NoticeProtocol::Osc99),
+        ("ghostty", NoticeProtocol::Osc9),
+        ("wezterm", NoticeProtocol::Osc9),
+        ("iterm", NoticeProtocol::Osc9),
+        ("konsole", NoticeProtocol::Osc777),
     ];
     let names = names.to_lowercase();
     // Over ssh, this machine's desktop is not the one that the user is at.
     let has_desktop =
         !has("SSH_CONNECTION") && (os::is_like_macos() || has("DISPLAY") || has("WAYLAND_DISPLAY"));
-    let otherwise = if has_desktop { Protocol::Desktop } else { Protocol::Bell };
+    let otherwise = if has_desktop { NoticeProtocol::Desktop } else { NoticeProtocol::Bell };
     KNOWN.into_iter().find(|(name, _)| names.contains(name)).map_or(otherwise, |known| known.1)
 }
 

@@ -50,8 +50,8 @@ pub fn is_like_macos() -> bool {
 }
 
 /// Waits for what sends no event. Returns whether it came about in time.
-pub fn eventually(patience: Duration, mut holds: impl FnMut() -> bool) -> bool {
-    let give_up = clock::now() + patience;
+pub fn eventually(timeout: Duration, mut holds: impl FnMut() -> bool) -> bool {
+    let give_up = clock::now() + timeout;
     while !holds() {
         if give_up <= clock::now() {
             return false;

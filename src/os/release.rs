@@ -7,7 +7,7 @@ use std::time::Duration;
 use crate::harness::{Definition, Version};
 
 /// Node takes its time on a loaded machine.
-const PATIENCE: Duration = Duration::from_secs(8);
+const VERSION_TIMEOUT: Duration = Duration::from_secs(8);
 /// From `node_modules/@scope/name/bin/` up to the package.
 const PACKAGE_DEPTH: usize = 3;
 const MANIFEST_LIMIT: u64 = 1 << 20;
@@ -45,7 +45,8 @@ pub fn oldest(definition: &Definition) -> Option<Version> {
         .flat_map(|command| super::on_path(Path::new(command)).collect::<Vec<_>>());
     let ask = |program: &Path| {
         Version::find(
-            &super::output_of(Command::new(program).arg("--version"), "", Some(PATIENCE)).ok()?,
+            &super::output_of(Command::new(program).arg("--version"), "", Some(VERSION_TIMEOUT))
+                .ok()?,
         )
     };
     programs.filter_map(|program| by_files(&program, definition).or_else(|| ask(&program))).min()

@@ -109,8 +109,8 @@ impl SignalPipe {
                 let mut action: libc::sigaction = std::mem::zeroed();
                 let mut previous = action;
                 action.sa_sigaction = handle as *const () as libc::sighandler_t;
-                // A thread whose stack has overflowed can run a handler only on its spare one, which has
-                // no room for a second handler within the first.
+                // A thread whose stack has overflowed can run a handler only on its spare one,
+                // which has no room for a second handler within the first.
                 let stack = if CRASHES.contains(&signal) { libc::SA_ONSTACK } else { 0 };
                 action.sa_flags = libc::SA_SIGINFO | libc::SA_RESTART | stack;
                 action.sa_mask = set_of(1..SIGNAL_LIMIT as c_int);

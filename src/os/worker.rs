@@ -44,8 +44,8 @@ impl<T: Send + 'static> Worker<T> {
     }
 
     /// Returns whether all tasks were run in time.
-    pub fn finish(&mut self, patience: Duration) -> bool {
-        let give_up = super::clock::now() + patience;
+    pub fn finish(&mut self, timeout: Duration) -> bool {
+        let give_up = super::clock::now() + timeout;
         let left = || give_up.saturating_sub(super::clock::now());
         while self.unfinished > 0 && self.done.1.recv_timeout(left()).is_ok() {
             self.unfinished -= 1;
@@ -54,12 +54,12 @@ impl<T: Send + 'static> Worker<T> {
     }
 
     /// Runs a last task. No thread is started for it, since there is nothing to do meanwhile.
-    pub fn finish_with(mut self, task: impl FnOnce(&mut T) + Send + 'static, patience: Duration) {
+    pub fn finish_with(mut self, task: impl FnOnce(&mut T) + Send + 'static, timeout: Duration) {
         if self.tasks.is_none() {
             return self.run_here(task);
         }
         self.send(task);
-        self.finish(patience);
+        self.finish(timeout);
     }
 
     fn start(&self) -> Option<Sender<Task<T>>> {

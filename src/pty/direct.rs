@@ -7,7 +7,7 @@ use std::os::fd::{AsFd, OwnedFd};
 
 use rustix::process::{getpgid, getpgrp, getppid};
 
-use super::program::{self, Change};
+use super::program::{self, ChildEvent};
 use super::witness::Witness;
 use super::{Ending, Failure, Host, Program, inherited, terminal};
 use crate::os::signals::{self, Received, Sender, SignalPipe};
@@ -63,20 +63,20 @@ pub fn run(program: &Program, host: &mut impl Host) -> Result<Ending, Failure> {
         }
         while let Some(change) = program::next_change(child) {
             match change {
-                Change::Ended(exit) => {
+                ChildEvent::Ended(exit) => {
                     host.finish(exit, &mut out);
                     write(&terminal, &mut out);
                     return Ok(Ending { exit, by_key: false, leader: None });
                 }
-                Change::Stopped(signal) if terminal.is_some() && concerns_shell(signal) => {
+                ChildEvent::Stopped(signal) if terminal.is_some() && concerns_shell(signal) => {
                     host.suspend(&mut out);
                     write(&terminal, &mut out);
                     foreground = false;
                     signals::stop(signal, false);
                     (stopped, continued) = (true, true);
                 }
-                Change::Stopped(_) => stopped = true,
-                Change::Continued => stopped = false,
+                ChildEvent::Stopped(_) => stopped = true,
+                ChildEvent::Continued => stopped = false,
             }
         }
         // `fg` continues the whole group, and a second SIGCONT could undo the next Ctrl-Z.

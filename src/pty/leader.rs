@@ -14,9 +14,9 @@ use std::time::Duration;
 use rustix::process::{Pid, WaitOptions};
 use rustix::termios::{self, OptionalActions, Termios};
 
-use super::program::{self, Change};
+use super::program::{self, ChildEvent};
 use super::terminal::{Pty, Terminal, same_modes};
-use super::{Failure, Host, Layout, Program};
+use super::{Failure, Host, Program, Streams};
 use crate::os::signals::{self, SignalPipe};
 use crate::os::{self, Interest, wait};
 use crate::state::Exit;
@@ -44,7 +44,7 @@ enum News {
     Started(i32),
     ProgramFailed(i32),
     LeaderFailed(i32),
-    Changed(Change),
+    Changed(ChildEvent),
 }
 
 impl News {
@@ -61,10 +61,10 @@ impl News {
             Self::Started(pid) => (Self::STARTED, pid),
             Self::ProgramFailed(error) => (Self::PROGRAM_FAILED, error),
             Self::LeaderFailed(error) => (Self::LEADER_FAILED, error),
-            Self::Changed(Change::Stopped(signal)) => (Self::STOPPED, signal),
-            Self::Changed(Change::Continued) => (Self::CONTINUED, 0),
-            Self::Changed(Change::Ended(Exit::Code(code))) => (Self::EXITED, code),
-            Self::Changed(Change::Ended(Exit::Signal(signal))) => (Self::KILLED, signal),
+            Self::Changed(ChildEvent::Stopped(signal)) => (Self::STOPPED, signal),
+            Self::Changed(ChildEvent::Continued) => (Self::CONTINUED, 0),
+            Self::Changed(ChildEvent::Ended(Exit::Code(code))) => (Self::EXITED, code),
+            Self::Changed(ChildEvent::Ended(Exit::Signal(signal))) => (Self::KILLED, signal),
         };
         let [a, b, c, d] = value.to_ne_bytes();
         [tag, a, b, c, d]
@@ -76,10 +76,10 @@ impl News {
             Self::STARTED => Self::Started(value),
             Self::PROGRAM_FAILED => Self::ProgramFailed(value),
             Self::LEADER_FAILED => Self::LeaderFailed(value),
-            Self::STOPPED => Self::Changed(Change::Stopped(value)),
-            Self::CONTINUED => Self::Changed(Change::Continued),
-            Self::EXITED => Self::Changed(Change::Ended(Exit::Code(value))),
-            _ => Self::Changed(Change::Ended(Exit::Signal(value))),
+            Self::STOPPED => Self::Changed(ChildEvent::Stopped(value)),
+            Self::CONTINUED => Self::Changed(ChildEvent::Continued),
+            Self::EXITED => Self::Changed(ChildEvent::Ended(Exit::Code(value))),
+            _ => Self::Changed(ChildEvent::Ended(Exit::Signal(value))),
         }
     }
 }
@@ -95,7 +95,7 @@ impl Leader {
     /// Returns the leader and the PTY's master.
     pub fn start(
         program: &Program,
-        layout: Layout,
+        streams: Streams,
         foreground: bool,
         pty: Pty,
         terminal: &Terminal,
@@ -116,7 +116,7 @@ impl Leader {
         let _ = catch_unwind(AssertUnwindSafe(|| {
             host.forked();
             let report = |report: News| drop((&to_wrapper).write_all(&report.encode()));
-            match Session::start(program, layout, foreground, &pty.slave) {
+            match Session::start(program, streams, foreground, &pty.slave) {
                 Ok(session) => {
                     session.lead(&from_wrapper, report);
                     clean_up_after_wrapper(terminal, &pty.modes, host);
@@ -148,10 +148,10 @@ impl Leader {
     }
 
     /// If the leader itself is killed, the kernel hangs the program up.
-    pub fn change(&mut self) -> Change {
+    pub fn change(&mut self) -> ChildEvent {
         match self.receive() {
             Some(News::Changed(change)) => change,
-            _ => Change::Ended(Exit::Signal(libc::SIGHUP)),
+            _ => ChildEvent::Ended(Exit::Signal(libc::SIGHUP)),
         }
     }
 
@@ -196,7 +196,7 @@ struct Session<'a> {
 impl<'a> Session<'a> {
     fn start(
         program: &Program,
-        layout: Layout,
+        streams: Streams,
         foreground: bool,
         slave: &'a OwnedFd,
     ) -> Result<Self, News> {
@@ -209,7 +209,7 @@ impl<'a> Session<'a> {
         };
         let signals = session().map_err(|error| News::LeaderFailed(code(error)))?;
         let child = program
-            .spawn_on(slave.as_fd(), layout.on_terminal, foreground)
+            .spawn_on(slave.as_fd(), streams.on_terminal, foreground)
             .map_err(|error| News::ProgramFailed(code(error)))?;
         // The rest stay blocked: we may take the foreground, and keys must not end us.
         signals.catch([libc::SIGCHLD]);
@@ -241,14 +241,14 @@ impl<'a> Session<'a> {
             }
             self.signals.pending();
             while let Some(change) = program::next_change(self.child) {
-                must_watch = matches!(change, Change::Stopped(_)) && os::is_like_macos();
-                if let Change::Ended(_) = change {
+                must_watch = matches!(change, ChildEvent::Stopped(_)) && os::is_like_macos();
+                if let ChildEvent::Ended(_) = change {
                     // Or our own end would hang up the daemons that the program has left.
                     self.obey(Order::Background);
                     self.running = false;
                 }
                 report(News::Changed(change));
-                if change == Change::Continued {
+                if change == ChildEvent::Continued {
                     // Someone may have continued the program alone, while the wrapper is stopped.
                     self.wake_wrapper();
                 }

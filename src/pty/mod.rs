@@ -19,7 +19,7 @@ use std::time::Duration;
 
 pub use inherited::can_start_twice;
 pub use program::Program;
-pub use terminal::{Layout, name as terminal_name, open as open_terminal, window_size, write_to};
+pub use terminal::{Streams, name as terminal_name, open as open_terminal, window_size, write_to};
 
 use crate::os::signals;
 use crate::state::Exit;
@@ -49,7 +49,7 @@ pub trait Host {
     /// Called before each write to the terminal.
     fn settle(&mut self, out: Option<&mut Vec<u8>>);
     /// Called when all is written, for work that can wait. Returns how long to sleep at most.
-    fn idle(&mut self, front: impl FnOnce() -> Option<Front>) -> Option<Duration>;
+    fn idle(&mut self, front: impl FnOnce() -> Option<ForegroundJob>) -> Option<Duration>;
     /// A signal has come, which may be a caller that finds our files gone.
     fn woken(&mut self);
     fn resized(&mut self, columns: u16, rows: u16);
@@ -65,7 +65,7 @@ pub trait Host {
 
 /// The job in the PTY's foreground.
 #[derive(Clone, Copy)]
-pub struct Front {
+pub struct ForegroundJob {
     pub group: i32,
     /// The PTY gives single keys, or something is blocked reading a line from it.
     pub is_read: bool,
@@ -96,11 +96,11 @@ impl Failure {
     }
 }
 
-pub fn run(program: &Program, layout: Layout, host: &mut impl Host) -> Result<Ending, Failure> {
+pub fn run(program: &Program, streams: Streams, host: &mut impl Host) -> Result<Ending, Failure> {
     inherited::extra_descriptors();
     signals::block_all();
-    let ending = match layout.has_pty() {
-        true => relay::run(program, layout, host),
+    let ending = match streams.has_pty() {
+        true => relay::run(program, streams, host),
         false => direct::run(program, host),
     };
     if ending.is_err() {

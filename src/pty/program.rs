@@ -28,7 +28,7 @@ pub struct Program {
 
 /// What happened to a child.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Change {
+pub enum ChildEvent {
     Stopped(i32),
     Continued,
     Ended(Exit),
@@ -97,15 +97,15 @@ impl Program {
 }
 
 /// The next change in a child, without waiting.
-pub(super) fn next_change(child: Pid) -> Option<Change> {
+pub(super) fn next_change(child: Pid) -> Option<ChildEvent> {
     let options = WaitOptions::NOHANG | WaitOptions::UNTRACED | WaitOptions::CONTINUED;
     let (_, status) = rustix::process::waitpid(Some(child), options).ok()??;
     let ended =
         status.exit_status().map(Exit::Code).or(status.terminating_signal().map(Exit::Signal));
     if status.continued() {
-        return Some(Change::Continued);
+        return Some(ChildEvent::Continued);
     }
-    ended.map(Change::Ended).or(status.stopping_signal().map(Change::Stopped))
+    ended.map(ChildEvent::Ended).or(status.stopping_signal().map(ChildEvent::Stopped))
 }
 
 /// Lets go of our own copies of redirected descriptors, so that the other end of a pipe sees

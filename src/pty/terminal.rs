@@ -16,14 +16,14 @@ const TYPE_AHEAD_LIMIT: usize = 4096;
 
 /// Which standard descriptors are the terminal, and so are replaced by the PTY.
 #[derive(Clone, Copy)]
-pub struct Layout {
+pub struct Streams {
     pub(super) on_terminal: [bool; 3],
-    keyboard: Keyboard,
+    keyboard: KeyAccess,
 }
 
 /// Whose the terminal's keys are.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Keyboard {
+pub enum KeyAccess {
     Own,
     /// Standard input is redirected: the program may read `/dev/tty`, but so may its neighbours.
     Shared,
@@ -38,7 +38,7 @@ pub enum Standing {
     Detached,
 }
 
-impl Layout {
+impl Streams {
     pub fn detect() -> Self {
         let is_controlling = |fd: BorrowedFd| termios::tcgetpgrp(fd).is_ok();
         let device = |fd: BorrowedFd| rustix::fs::fstat(fd).ok().map(|file| file.st_rdev);
@@ -50,9 +50,9 @@ impl Layout {
         });
         let through_dev_tty = !termios::isatty(&input) && is_controlling(output);
         let keyboard = match (on_terminal[0], through_dev_tty) {
-            (true, _) => Keyboard::Own,
-            (false, true) => Keyboard::Shared,
-            (false, false) => Keyboard::None,
+            (true, _) => KeyAccess::Own,
+            (false, true) => KeyAccess::Shared,
+            (false, false) => KeyAccess::None,
         };
         Self { on_terminal, keyboard }
     }
@@ -66,7 +66,7 @@ impl Layout {
     }
 
     pub fn without_pty(self) -> Self {
-        Self { on_terminal: [false; 3], keyboard: Keyboard::None }
+        Self { on_terminal: [false; 3], keyboard: KeyAccess::None }
     }
 }
 
@@ -100,13 +100,13 @@ pub fn is_foreground(terminal: impl AsFd) -> bool {
 
 pub struct Terminal {
     pub device: OwnedFd,
-    pub keyboard: Keyboard,
+    pub keyboard: KeyAccess,
     is_controlling: bool,
     raw: bool,
 }
 
 impl Terminal {
-    pub fn open(layout: Layout) -> io::Result<Self> {
+    pub fn open(streams: Streams) -> io::Result<Self> {
         let by_name = || open(termios::ttyname(stdout(), Vec::new())?);
         // After `su`, the device belongs to another user.
         let controlling =
@@ -115,7 +115,7 @@ impl Terminal {
             .or_else(|_| controlling())
             .or_else(|_| stdout().as_fd().try_clone_to_owned())?;
         let is_controlling = termios::tcgetpgrp(&device).is_ok();
-        Ok(Self { device, keyboard: layout.keyboard, is_controlling, raw: false })
+        Ok(Self { device, keyboard: streams.keyboard, is_controlling, raw: false })
     }
 
     pub fn standing(&self) -> Standing {
@@ -146,7 +146,7 @@ impl Terminal {
     /// Returns what was typed ahead, which has been echoed already. Does nothing unless the
     /// keyboard is ours.
     pub fn enter_raw_mode(&mut self) -> Vec<u8> {
-        if self.keyboard != Keyboard::Own {
+        if self.keyboard != KeyAccess::Own {
             return Vec::new();
         }
         // Left to raw mode, a typed end-of-file would turn into a NUL.
@@ -284,7 +284,7 @@ impl Pty {
     }
 }
 
-pub fn front(master: &OwnedFd, slave: &std::path::Path) -> Option<super::Front> {
+pub fn front(master: &OwnedFd, slave: &std::path::Path) -> Option<super::ForegroundJob> {
     let group = termios::tcgetpgrp(master).ok()?.as_raw_nonzero().get();
     let takes_keys = !termios::tcgetattr(master).ok()?.local_modes.contains(LocalModes::ICANON);
     // Linux lets one reader in at a time, so a read of nothing fails while another is blocked.
@@ -294,7 +294,10 @@ pub fn front(master: &OwnedFd, slave: &std::path::Path) -> Option<super::Front> 
             rustix::io::read(slave, &mut [0_u8; 0]) == Err(rustix::io::Errno::AGAIN)
         })
     };
-    Some(super::Front { group, is_read: takes_keys || !crate::os::is_like_macos() && has_reader() })
+    Some(super::ForegroundJob {
+        group,
+        is_read: takes_keys || !crate::os::is_like_macos() && has_reader(),
+    })
 }
 
 pub fn same_modes(a: &Termios, b: &Termios) -> bool {

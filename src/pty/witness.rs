@@ -13,7 +13,7 @@ use super::program;
 use crate::os;
 
 /// How long a `kill` is held back, for the witness to get a processor.
-const PATIENCE: Duration = Duration::from_millis(200);
+const WITNESS_TIMEOUT: Duration = Duration::from_millis(200);
 
 /// It ends with the pipe that it reads, and so with us.
 pub struct Witness(Child);
@@ -33,13 +33,13 @@ impl Witness {
         let is_of_a_key = [libc::SIGINT, libc::SIGQUIT, libc::SIGTSTP].contains(&signal);
         let Some(Self(cat)) = witness.as_mut().filter(|_| is_of_a_key) else { return false };
         let (pid, mut change) = (Pid::from_child(cat), None);
-        os::eventually(PATIENCE, || {
+        os::eventually(WITNESS_TIMEOUT, || {
             change = program::next_change(pid);
             change.is_some()
         });
         match change {
             None => return false,
-            Some(program::Change::Ended(_)) => {}
+            Some(program::ChildEvent::Ended(_)) => {}
             Some(_) => drop(cat.kill().and_then(|()| cat.wait())),
         }
         *witness = Self::start();

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use super::{Claim, Conversation, Store, flags, session};
+use super::{Conversation, Lease, Store, flags, session};
 use crate::channel::Runtime;
 use crate::harness::{Definition, Launch, Mode};
 use crate::os::clock;
@@ -38,7 +38,7 @@ struct Run {
     process: Option<ProcessId>,
     conversation: Conversation,
     /// The claim, and the entry as it is in the store.
-    saved: Option<(Claim, Conversation)>,
+    saved: Option<(Lease, Conversation)>,
     /// It has had a prompt, or has taken up an earlier conversation.
     is_worth_keeping: bool,
     /// The last turn that has been seen, and the state in which its transcript was found.
@@ -60,7 +60,7 @@ impl Keeper {
         launch: Launch<'_>,
         definition: &'static Definition,
         launcher: &[String],
-        resumed: Option<(Claim, Conversation)>,
+        resumed: Option<(Lease, Conversation)>,
     ) {
         let Some(resume) =
             definition.resume.as_ref().filter(|_| launch.mode() == Mode::Interactive)
@@ -109,7 +109,8 @@ impl Keeper {
         // The shell outlives it, so it has been quit, or has failed before the user's eyes.
         self.run.take_if(has_ended).into_iter().for_each(Run::forget);
         if let Some((process, launch, definition)) = job.filter(|_| self.run.is_none()) {
-            // By its usual command, since its process may be an interpreter's with a versioned path.
+            // By its usual command, since its process may be an interpreter's with a versioned
+            // path.
             let command = definition.commands.first().map_or("", String::as_str);
             self.begin(Launch { command, ..launch }, definition, &[], None);
             self.run.iter_mut().for_each(|run| run.process = Some(process.id));
@@ -124,7 +125,8 @@ impl Keeper {
         let of = |processes: &[Process]| {
             session::of_processes(&run.definition.session, processes, self.began)
         };
-        // Mistral Vibe's engine is a child in a group of its own. Codex's may be a daemon that serves others too.
+        // Mistral Vibe's engine is a child in a group of its own. Codex's may be a daemon that
+        // serves others too.
         let children = processes
             .iter()
             .filter(|_| run.definition.daemon.subcommand.is_none())

@@ -9,4 +9,4 @@ mod session;
 mod store;
 
 pub use keeper::{Clues, Keeper};
-pub use store::{Claim, Conversation, Store};
+pub use store::{Conversation, Lease, Store};

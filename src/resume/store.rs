@@ -50,7 +50,7 @@ pub struct Conversation {
 pub struct Store(Directory);
 
 /// The right to run a conversation and to write its file, for as long as this is held.
-pub struct Claim {
+pub struct Lease {
     pub id: String,
     _lock: File,
 }
@@ -83,13 +83,13 @@ impl Store {
     }
 
     /// `None` if it is running.
-    pub fn claim(&self, id: &str) -> Option<Claim> {
+    pub fn claim(&self, id: &str) -> Option<Lease> {
         let lock = self.0.file(&format!("{id}.lock"), OFlags::RDWR | OFlags::CREATE).ok()?;
         os::eventually(CLAIM_WAIT, || lock.try_lock().is_ok())
-            .then(|| Claim { id: id.to_owned(), _lock: lock })
+            .then(|| Lease { id: id.to_owned(), _lock: lock })
     }
 
-    pub fn save(&self, claim: &Claim, conversation: &Conversation) -> io::Result<()> {
+    pub fn save(&self, claim: &Lease, conversation: &Conversation) -> io::Result<()> {
         let json =
             serde_json::to_vec_pretty(&Conversation { version: VERSION, ..conversation.clone() })?;
         self.0.write_durably(&format!("{}.json", claim.id), &json)
@@ -146,7 +146,7 @@ impl Store {
     }
 
     /// Forgets the other entries of a session that now runs here.
-    pub fn supersede(&self, claim: &Claim, session: &str) {
+    pub fn supersede(&self, claim: &Lease, session: &str) {
         let is_same =
             |id: &String| self.read(id).is_ok_and(|old| old.session.as_deref() == Some(session));
         let others = self

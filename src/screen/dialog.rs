@@ -130,7 +130,8 @@ fn menu(view: &View, at: usize, keys: Option<usize>) -> Option<Dialog> {
         let next = |&from: &usize| {
             let rows = (1..=CHOICE_ROWS)
                 .map_while(|distance| step(from, distance).filter(|&at| at < view.rows.len()));
-            // Only numbers or a heading of keys show that a choice beyond a gap is of the same list.
+            // Only numbers or a heading of keys show that a choice beyond a gap is of the same
+            // list.
             let mut rows = rows.take_while(|&at| {
                 number(label).is_some()
                     || has_keys_above

@@ -85,7 +85,8 @@ impl<'a> Layout<'a> {
             view.rows[at].is_boxed || filled(view, at + 1..view.rows.len()).next().is_some()
         });
         let is_in_front = |dialog: &Dialog, input: &Range<usize>| {
-            // One that has been answered can stay on the screen, with the conversation going on below it.
+            // One that has been answered can stay on the screen, with the conversation going on
+            // below it.
             let is_said = |at: usize| !view.rows[at].is_boxed && is_conversation(view, at);
             dialog.choices.start >= input.end
                 || dialog.is_overlay && !(dialog.choices.end..input.start).any(is_said)

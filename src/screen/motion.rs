@@ -63,7 +63,8 @@ struct Run {
     spins: bool,
     is_captioned: bool,
     is_in_footer: bool,
-    /// It came as a caption, or with a time that had just begun, so it is taken to tick until it has failed to.
+    /// It came as a caption, or with a time that had just begun, so it is taken to tick until it
+    /// has failed to.
     is_timer: bool,
 }
 
@@ -112,7 +113,8 @@ impl Motion {
                 .copied()
                 .filter(|run| gone.contains(&key) || run.pace.first < began);
             let only_counts = known.is_some_and(|run| run.figures[0] == figure);
-            // A status line has its timer in the footer (claude-2.1.200-status-line-timer), or among other figures (hermes-api-error).
+            // A status line has its timer in the footer (claude-2.1.200-status-line-timer), or
+            // among other figures (hermes-api-error).
             let has_figures =
                 row.text.split(' ').filter(|word| word.contains(char::is_numeric)).count() > 2;
             let is_status_line = only_counts && (at >= input.end || has_figures);

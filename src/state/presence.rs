@@ -71,7 +71,8 @@ impl Presence {
     }
 
     pub fn focus(&mut self, has_focus: bool, now: Time) {
-        // Some terminals repeat the focus whenever a program asks for reports, and tmux always does.
+        // Some terminals repeat the focus whenever a program asks for reports, and tmux always
+        // does.
         let is_news = self.has_focus.replace(has_focus) != Some(has_focus);
         self.is_focus_stale = false;
         if is_news && self.in_tmux.is_none() {

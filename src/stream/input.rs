@@ -9,8 +9,8 @@ use super::{BEL, ESC};
 use crate::state::Time;
 
 /// After this long, an unfinished sequence was a key such as Esc or Alt-].
-const SEQUENCE_PATIENCE: Duration = Duration::from_millis(100);
-const PASTE_PATIENCE: Duration = Duration::from_secs(2);
+const SEQUENCE_TIMEOUT: Duration = Duration::from_millis(100);
+const PASTE_TIMEOUT: Duration = Duration::from_secs(2);
 const PASTE_END: &[u8] = b"\x1b[201~";
 const PARAMETER_LIMIT: usize = 32;
 const CTRL_C: u8 = 0x03;
@@ -68,8 +68,8 @@ impl InputWatcher {
     pub fn free_from(&self) -> Time {
         match self.state {
             State::Ground => Time::ZERO,
-            State::Paste { .. } => self.last_byte + PASTE_PATIENCE,
-            _ => self.last_byte + SEQUENCE_PATIENCE,
+            State::Paste { .. } => self.last_byte + PASTE_TIMEOUT,
+            _ => self.last_byte + SEQUENCE_TIMEOUT,
         }
     }
 

@@ -19,7 +19,7 @@ pub struct Modes {
     /// One bit for each of `TRACKED`, set while it differs from the default.
     changed: u32,
     /// The main and the alternate screen each have their own stack of kitty keyboard flags.
-    keyboards: [Keyboard; 2],
+    keyboards: [KeyProtocol; 2],
     modify_other_keys: bool,
     pub application_keypad: bool,
     /// What the sequence just read means to the supervisor.
@@ -38,12 +38,12 @@ pub struct ScreenModes {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-struct Keyboard {
+struct KeyProtocol {
     pushes: u16,
     set_in_place: bool,
 }
 
-impl Keyboard {
+impl KeyProtocol {
     fn undo(self, out: &mut String) {
         if self.pushes > 0 {
             let _ = write!(out, "\x1b[<{}u", self.pushes);
@@ -90,7 +90,7 @@ impl Modes {
 
     fn expects_keys(&self) -> bool {
         let has_keyboard_protocol =
-            self.keyboards.iter().any(|keyboard| *keyboard != Keyboard::default());
+            self.keyboards.iter().any(|keyboard| *keyboard != KeyProtocol::default());
         self.on_alternate_screen()
             || has_keyboard_protocol
             || [1, 1000, FOCUS, 2004].into_iter().any(|mode| self.is_changed(mode))
@@ -104,7 +104,7 @@ impl Modes {
         ALTERNATE_SCREENS.into_iter().any(|mode| self.is_changed(mode))
     }
 
-    fn keyboard(&mut self) -> &mut Keyboard {
+    fn keyboard(&mut self) -> &mut KeyProtocol {
         &mut self.keyboards[usize::from(self.on_alternate_screen())]
     }
 

@@ -11,7 +11,7 @@ use crate::settings::Settings;
 use crate::state::{Notifiers, Relay, Summary, Time, Visibility};
 use crate::stream::Report;
 use crate::text::shorten_to_bytes;
-use crate::title::{self, Place, Surroundings};
+use crate::title::{self, Place, TitleContext};
 
 /// GNU screen prints the rest of a string that outgrows its buffer.
 const OUTWARD_MESSAGE_BYTES: usize = 256;
@@ -210,7 +210,7 @@ impl Inference {
             settings: Arc::clone(settings),
             evidence: agent.log(),
             grounds: agent.grounds().clone(),
-            title: title::compose(summary, Surroundings { place, tmux: None }, &settings.title),
+            title: title::compose(summary, TitleContext { place, tmux: None }, &settings.title),
             prompt: self.interpreter.prompt().to_owned(),
             report,
             notices,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::settings::{Notifications, Protocol};
+use crate::settings::{NoticeProtocol, Notifications};
 use crate::state::{Occasion, State, Summary, Time};
 use crate::text::shorten_to_bytes;
 use crate::title::{self, Place};
@@ -44,21 +44,23 @@ impl Notice {
     }
 
     /// Empty for a protocol that is not the terminal's.
-    pub fn sequence(&self, protocol: Protocol) -> String {
+    pub fn sequence(&self, protocol: NoticeProtocol) -> String {
         let dash = if self.message.is_empty() { "" } else { " — " };
         let text =
             shorten_to_bytes(&format!("{}{dash}{}", self.heading(), self.message), TEXT_LIMIT);
         match protocol {
-            Protocol::Osc9 => {
+            NoticeProtocol::Osc9 => {
                 // Digits and a `;` at the start would be read as another command.
                 let after_digits = text.trim_start_matches(|c: char| c.is_ascii_digit());
                 let guard = if after_digits.starts_with(';') { " " } else { "" };
                 format!("\x1b]9;{guard}{text}\x07")
             }
-            Protocol::Osc99 => format!("\x1b]99;;{text}\x1b\\"),
-            Protocol::Osc777 => format!("\x1b]777;notify;ray-wrap;{}\x07", text.replace(';', ",")),
-            Protocol::Bell | Protocol::Auto => "\x07".to_owned(),
-            Protocol::Desktop | Protocol::None => String::new(),
+            NoticeProtocol::Osc99 => format!("\x1b]99;;{text}\x1b\\"),
+            NoticeProtocol::Osc777 => {
+                format!("\x1b]777;notify;ray-wrap;{}\x07", text.replace(';', ","))
+            }
+            NoticeProtocol::Bell | NoticeProtocol::Auto => "\x07".to_owned(),
+            NoticeProtocol::Desktop | NoticeProtocol::None => String::new(),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::settings::{Protocol, TitleSettings};
+use crate::settings::{NoticeProtocol, TitleSettings};
 use crate::state::{RECORD_LIMIT, State, Time};
 use crate::stream::{Gap, Report, Sequence};
 use crate::title;
@@ -13,7 +13,7 @@ const POP_TITLE: &[u8] = b"\x1b[23;0t";
 /// After this long without output, no repeat or combining mark is on its way.
 const PAUSE: Duration = Duration::from_millis(8);
 /// How long a write waits for a better place than between two characters.
-const PATIENCE: Duration = Duration::from_millis(15);
+const BOUNDARY_TIMEOUT: Duration = Duration::from_millis(15);
 /// How long after output begins the title is written again, in case it was overwritten.
 const AFTER_OUTPUT: Duration = Duration::from_millis(200);
 const REASSERT_INTERVAL: Duration = Duration::from_secs(1);
@@ -35,7 +35,7 @@ pub struct Outlet {
     /// Then tmux sends the notifications, and shows the exit state for as long as it is true.
     pub in_tmux: bool,
     /// What `auto` stands for.
-    pub protocol: Protocol,
+    pub protocol: NoticeProtocol,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -232,7 +232,7 @@ impl Writer {
 
     /// Whether to write at a place in the output where `next` follows.
     pub fn fits_before(&self, gap: Gap, next: u8, now: Time) -> bool {
-        let overdue = self.due.is_some_and(|due| due + PATIENCE <= now);
+        let overdue = self.due.is_some_and(|due| due + BOUNDARY_TIMEOUT <= now);
         match gap {
             Gap::Clean => true,
             Gap::AfterText => next != 0x1b && (next.is_ascii() || overdue),

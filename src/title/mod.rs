@@ -4,7 +4,7 @@ mod topic;
 mod values;
 
 pub use topic::topic;
-pub use values::{Place, Surroundings, TmuxValues, compose, duration, name};
+pub use values::{Place, TitleContext, TmuxValues, compose, duration, name};
 
 /// The sequence that sets a tab's title in every terminal.
 pub fn sequence(title: &str) -> String {

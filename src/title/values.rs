@@ -32,7 +32,7 @@ pub struct TmuxValues<'a> {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Surroundings<'a> {
+pub struct TitleContext<'a> {
     pub place: &'a Place,
     pub tmux: Option<TmuxValues<'a>>,
 }
@@ -51,7 +51,7 @@ pub fn name(agent: &Summary, place: &Place) -> String {
     if agent.name.is_empty() { clean(&place.project) } else { agent.name.clone() }
 }
 
-pub fn compose(agent: &Summary, around: Surroundings, settings: &TitleSettings) -> String {
+pub fn compose(agent: &Summary, around: TitleContext, settings: &TitleSettings) -> String {
     let value = |placeholder| value(placeholder, agent, around, settings);
     settings.format.fill(value, settings.max_length.get())
 }
@@ -59,7 +59,7 @@ pub fn compose(agent: &Summary, around: Surroundings, settings: &TitleSettings) 
 fn value(
     placeholder: Placeholder,
     agent: &Summary,
-    Surroundings { place, tmux }: Surroundings,
+    TitleContext { place, tmux }: TitleContext,
     settings: &TitleSettings,
 ) -> String {
     let from_tmux = |pick: fn(TmuxValues<'_>) -> &str| clean(tmux.map_or("", pick));

@@ -9,7 +9,7 @@ use super::snapshot::{PaneRow, SessionRow, Snapshot};
 use crate::channel::Entry;
 use crate::os;
 use crate::os::place;
-use crate::title::{self, Place, Surroundings, TmuxValues};
+use crate::title::{self, Place, TitleContext, TmuxValues};
 
 pub struct Aggregate<'a> {
     snapshot: &'a Snapshot,
@@ -70,7 +70,7 @@ impl<'a> Aggregate<'a> {
         let place =
             Place { project: leader.place.project.clone(), ..self.place_of(current, leader) };
         let place = place.for_agent(&leader.summary);
-        let around = Surroundings { place: &place, tmux: Some(tmux) };
+        let around = TitleContext { place: &place, tmux: Some(tmux) };
         let text = title::compose(&leader.summary, around, &leader.look);
         Some(Title { text, before_users: false })
     }

@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow, ensure};
 use crate::channel::Server;
 use crate::os;
 
-const USERS_PATIENCE: Duration = Duration::from_secs(1);
+const USERS_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub type Words = Vec<String>;
 
@@ -44,19 +44,19 @@ pub fn literal(text: &str) -> String {
 
 pub struct Client<'a> {
     server: &'a Server,
-    patience: Option<Duration>,
+    timeout: Option<Duration>,
     is_trusted: bool,
 }
 
 impl<'a> Client<'a> {
     /// For a command that the user waits for.
     pub fn impatient(server: &'a Server) -> Self {
-        Self { server, patience: Some(USERS_PATIENCE), is_trusted: server.is_trusted() }
+        Self { server, timeout: Some(USERS_TIMEOUT), is_trusted: server.is_trusted() }
     }
 
     /// For a refresh, which should still happen when a stopped server goes on.
     pub fn patient(server: &'a Server) -> Self {
-        Self { server, patience: None, is_trusted: true }
+        Self { server, timeout: None, is_trusted: true }
     }
 
     /// The value of a format.
@@ -89,7 +89,7 @@ impl<'a> Client<'a> {
                 |word: &String| word.strip_suffix(';').map_or(word.clone(), |w| format!("{w}\\;"));
             tmux.args(command.iter().map(escape)).arg(";");
         }
-        os::output_of(&mut tmux, input, self.patience).map_err(|error| match error.kind() {
+        os::output_of(&mut tmux, input, self.timeout).map_err(|error| match error.kind() {
             ErrorKind::TimedOut => anyhow!("the tmux server does not answer"),
             ErrorKind::Other => anyhow!("tmux refused, or its server has gone"),
             _ => anyhow!("cannot run tmux: {}", os::describe(&error)),

@@ -53,7 +53,8 @@ pub fn add_missing(presence: &str, shell_command: &str) -> Vec<Words> {
         quoted(&literal(shell_command))
     );
     let refresh = format!("if-shell -F '#{{{PENDING}}}' '' {}", quoted(&start));
-    // Our own calls have `-F`. Nothing else shows that the user has turned on what we had turned on already.
+    // Our own calls have `-F`. Nothing else shows that the user has turned on what we had turned on
+    // already.
     let is_of_titles = "#{&&:#{==:#{hook_argument_0},set-titles},#{&&:#{@ray-wrap-users-options},#{==:#{hook_flag_g}#{hook_flag_F},}}}";
     let note = format!("if-shell -F '{is_of_titles}' 'set-option -q {USER_SET_TITLES} 1'");
     let missing = all().zip(presence.chars()).filter(|&(_, present)| present == '0');

@@ -7,7 +7,7 @@ use super::aggregate::Aggregate;
 use super::snapshot::{ClientRow, Snapshot};
 use crate::channel::{Entry, Runtime};
 use crate::os::process::Process;
-use crate::settings::{Notifications, Protocol};
+use crate::settings::{NoticeProtocol, Notifications};
 use crate::state::{Notifiers, Time, Visibility};
 use crate::supervisor::Notice;
 use crate::{notify, os, pty};
@@ -74,13 +74,13 @@ fn send(notice: &Notice, entry: &Entry, settings: &Notifications, clients: &[&Cl
             |name: &str| variables.iter().any(|(own, value)| own == name && !value.is_empty());
         let protocol = settings.protocol.or(notify::protocol_of(&client.terminal, has));
         pty::write_to(&client.tty, &notice.sequence(protocol));
-        bell_ttys.extend((protocol == Protocol::Desktop).then(|| client.tty.clone()));
+        bell_ttys.extend((protocol == NoticeProtocol::Desktop).then(|| client.tty.clone()));
     }
     // With no client attached, the desktop is the only way to the user.
     let detached =
         || settings.protocol.or(notify::protocol_of("", |name| os::variable(name).is_some()));
     let is_for_desktop =
-        !bell_ttys.is_empty() || clients.is_empty() && detached() == Protocol::Desktop;
+        !bell_ttys.is_empty() || clients.is_empty() && detached() == NoticeProtocol::Desktop;
     notify::start(notice, entry, settings, is_for_desktop.then_some(bell_ttys));
 }
 

@@ -6,7 +6,6 @@ use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-
 use std::time::Duration;
 
 use anyhow::Result;
@@ -27,7 +26,7 @@ const KEYS: &str = "↑ ↓ choose · Enter go there · d dismiss · m mute · q
 const ENDING_SIGNALS: [i32; 3] = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP];
 
 /// Holds the terminal, and gives it back on every way out.
-struct Screen {
+struct Display {
     /// The chosen agent's key, so that the choice follows it when the order changes.
     chosen: Option<String>,
     footer: String,
@@ -42,7 +41,7 @@ pub fn run(watcher: &mut Watcher, focus: &Focus) -> Result<()> {
     for signal in ENDING_SIGNALS.into_iter().chain([libc::SIGWINCH]) {
         signal_hook::low_level::pipe::register(signal, waker.try_clone()?)?;
     }
-    let (mut screen, stdin) = (Screen::enter()?, io::stdin());
+    let (mut screen, stdin) = (Display::enter()?, io::stdin());
     loop {
         let (entries, shells) = super::without_idle_shells(channel::merge(watcher.entries()));
         screen.draw(&entries, shells)?;
@@ -94,7 +93,7 @@ fn next_tick(entries: &[Entry]) -> Option<Duration> {
     entries.iter().map(until_tick).min().map(|tick| tick.max(Duration::from_secs(1)))
 }
 
-impl Screen {
+impl Display {
     fn enter() -> io::Result<Self> {
         terminal::enable_raw_mode()?;
         let screen = Self { chosen: None, footer: KEYS.to_owned() };
@@ -171,7 +170,7 @@ impl Screen {
     }
 }
 
-impl Drop for Screen {
+impl Drop for Display {
     fn drop(&mut self) {
         let _ = execute!(io::stdout(), cursor::Show, LeaveAlternateScreen);
         let _ = terminal::disable_raw_mode();

@@ -47,7 +47,6 @@ pub struct Manner {
 pub struct Reader {
     pub definition: Option<&'static Definition>,
     screen: ScreenReader,
-
     /// The last press of Esc during a turn, and how many came in a row.
     escapes: (Time, u8),
 }

@@ -16,9 +16,9 @@ use rustix::io::Errno;
 use rustix::termios::{self, LocalModes, QueueSelector, SpecialCodeIndex, Termios};
 
 use super::leader::Leader;
-use super::program::{self, Change};
-use super::terminal::{Keyboard, Pty, Standing, Terminal, front};
-use super::{Ending, Failure, Host, Layout, Program, inherited};
+use super::program::{self, ChildEvent};
+use super::terminal::{KeyAccess, Pty, Standing, Terminal, front};
+use super::{Ending, Failure, Host, Program, Streams, inherited};
 use crate::os::signals::{self, SignalPipe};
 use crate::os::{Interest, wait};
 use crate::state::{Exit, Time};
@@ -70,8 +70,8 @@ struct Relay<'a, H> {
     exit: Option<Exit>,
 }
 
-pub fn run(program: &Program, layout: Layout, host: &mut impl Host) -> Result<Ending, Failure> {
-    let mut terminal = Terminal::open(layout).map_err(Failure::Wrapper)?;
+pub fn run(program: &Program, streams: Streams, host: &mut impl Host) -> Result<Ending, Failure> {
+    let mut terminal = Terminal::open(streams).map_err(Failure::Wrapper)?;
     let pty = Pty::like(&terminal).map_err(Failure::Wrapper)?;
     let signals = SignalPipe::new().map_err(Failure::Wrapper)?;
     let standing = terminal.standing();
@@ -82,7 +82,7 @@ pub fn run(program: &Program, layout: Layout, host: &mut impl Host) -> Result<En
     sent.add(&typed[..typed.len() - to_program.len()]);
     let (given_modes, slave_path) = (pty.modes.clone(), pty.path.clone());
 
-    let (mut leader, master) = Leader::start(program, layout, foreground, pty, &terminal, host)
+    let (mut leader, master) = Leader::start(program, streams, foreground, pty, &terminal, host)
         .map_err(Failure::Wrapper)?;
     // Before waiting for the start: a BSD kernel drops an uncaught SIGWINCH, blocked or not.
     signals.catch(inherited::signals_to_catch());
@@ -179,7 +179,7 @@ impl<H: Host> Relay<'_, H> {
                 Interest {
                     fd: connected.then(|| self.terminal.device.as_fd()),
                     read: self.standing == Standing::Foreground
-                        && (self.terminal.keyboard == Keyboard::Own
+                        && (self.terminal.keyboard == KeyAccess::Own
                             || self.shares_keyboard() && !watchful)
                         && self.to_program.len() < QUEUE,
                     write: !self.to_terminal.is_empty(),
@@ -219,9 +219,9 @@ impl<H: Host> Relay<'_, H> {
         }
         if leader.read || leader.hung_up {
             match self.leader.change() {
-                Change::Ended(exit) => return Some(exit),
-                Change::Stopped(signal) => self.stop(signal),
-                Change::Continued => {}
+                ChildEvent::Ended(exit) => return Some(exit),
+                ChildEvent::Stopped(signal) => self.stop(signal),
+                ChildEvent::Continued => {}
             }
         }
         None
@@ -335,16 +335,16 @@ impl<H: Host> Relay<'_, H> {
             }
             let killed =
                 ENDING_SIGNALS.iter().any(|&signal| self.exit == Some(Exit::Signal(signal)));
-            let patience = (killed || self.told_to_end.is_some())
+            let timeout = (killed || self.told_to_end.is_some())
                 .then(|| (last_progress + STALL_LIMIT).saturating_sub(now));
-            if patience == Some(Duration::ZERO) {
+            if timeout == Some(Duration::ZERO) {
                 return false;
             }
             // Keys are the shell's by now and stay unread, but Ctrl-C has to get us out of here.
             self.terminal.allow_signal_keys();
             let terminal =
                 Interest { fd: Some(self.terminal.device.as_fd()), read: false, write: true };
-            wait([terminal, Interest::read(self.signals.as_fd())], patience);
+            wait([terminal, Interest::read(self.signals.as_fd())], timeout);
             self.handle_signals();
         }
     }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::Relay;
 use crate::os::clock::now;
 use crate::pty::Host;
-use crate::pty::terminal::{Keyboard, Standing, same_modes};
+use crate::pty::terminal::{KeyAccess, Standing, same_modes};
 
 /// Whoever else waits for a line has long taken it by then.
 const UNCLAIMED: Duration = Duration::from_millis(400);
@@ -19,7 +19,7 @@ pub const WATCHFULNESS: Duration = Duration::from_secs(2);
 
 impl<H: Host> Relay<'_, H> {
     pub(super) fn shares_keyboard(&self) -> bool {
-        self.terminal.keyboard == Keyboard::Shared && self.standing == Standing::Foreground
+        self.terminal.keyboard == KeyAccess::Shared && self.standing == Standing::Foreground
     }
 
     pub(super) fn is_watchful(&self) -> bool {
@@ -40,7 +40,7 @@ impl<H: Host> Relay<'_, H> {
             && self.exit.is_none()
             && self.program_modes().is_some_and(|modes| !same_modes(&modes, &self.given_modes))
         {
-            self.terminal.keyboard = Keyboard::Own;
+            self.terminal.keyboard = KeyAccess::Own;
             let typed = self.terminal.enter_raw_mode();
             self.to_program.extend(typed);
         }

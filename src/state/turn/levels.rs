@@ -9,7 +9,8 @@ use crate::state::Activity::{Blocked, Resting, Working};
 use crate::state::Source::{Hook, Process, Progress, Report, Screen, Title};
 use crate::state::{Activity, Cue, Source, Time};
 
-/// The least and the most that a title or a progress bar outlasts the end of the turn: two of its frames.
+/// The least and the most that a title or a progress bar outlasts the end of the turn: two of its
+/// frames.
 const STALE_AFTER: [Duration; 2] = [Duration::from_millis(300), Duration::from_millis(1500)];
 /// How long a guess outlasts the harness's own word that the work has stopped.
 const GUESS_STALE_AFTER: Duration = Duration::from_secs(1);
@@ -110,8 +111,8 @@ impl Levels {
         self.all().filter_map(|(source, level)| self.stale_at(source, level)).min()
     }
 
-    /// Grok leaves its title and its progress bar at "working" after an error (grok-api-error), and a
-    /// user's status line goes on ticking (claude-2.1.200-status-line-timer).
+    /// Grok leaves its title and its progress bar at "working" after an error (grok-api-error), and
+    /// a user's status line goes on ticking (claude-2.1.200-status-line-timer).
     fn stale_at(&self, source: Source, level: &Level) -> Option<Time> {
         let [least, most] = STALE_AFTER;
         match source {

@@ -30,7 +30,8 @@ impl Waits {
         self.close_first(|open| is_same(open, wait));
     }
 
-    /// `answers` says that it is Enter or a digit, and `is_drawn` that a dialog is still to be seen.
+    /// `answers` says that it is Enter or a digit, and `is_drawn` that a dialog is still to be
+    /// seen.
     pub fn key(&mut self, answers: bool, is_drawn: bool) {
         (self.sees_keys, self.is_untouched) = (true, answers && self.open.len() >= 2);
         if answers && !is_drawn {

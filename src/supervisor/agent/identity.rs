@@ -6,7 +6,7 @@
 //! 3. A known program has ended once another takes its place. A shell or an unknown program hands
 //!    on what it has heard, since that may already be the next one's.
 
-use super::{Agent, Given, Job, Program};
+use super::{Agent, Given, Job, KnownProgram};
 use crate::harness::{Catalog, Definition, Kind, Manner};
 use crate::state::{Activity, Evidence, Observation, Source, Time};
 use crate::supervisor::Identity;
@@ -14,7 +14,7 @@ use crate::supervisor::Identity;
 impl Agent {
     /// `kind` is `None` for a program with no definition.
     pub(in crate::supervisor) fn see(&mut self, who: &Identity, kind: Option<Kind>, now: Time) {
-        let process = kind.map(|kind| Program { name: who.program.clone(), kind });
+        let process = kind.map(|kind| KnownProgram { name: who.program.clone(), kind });
         if self.is_pinned || process == self.job.process {
             return;
         }
@@ -41,7 +41,12 @@ impl Agent {
     }
 
     /// It is at work until a better source speaks, unless it is known to begin by waiting.
-    pub(super) fn begin_process(&mut self, who: &Identity, process: Option<Program>, now: Time) {
+    pub(super) fn begin_process(
+        &mut self,
+        who: &Identity,
+        process: Option<KnownProgram>,
+        now: Time,
+    ) {
         let has_spoken = self.job.reported.is_some() || self.job.has_heard(Source::Hook);
         let waits = process.is_some() && who.interactive;
         self.job.manner = Manner { is_interactive: waits, ..who.manner() };
@@ -63,7 +68,8 @@ impl Agent {
             self.job.process = process;
         }
         self.given.harness.clear();
-        self.job.told = Some((Program { name: harness.to_owned(), kind: Kind::Agent }, source));
+        self.job.told =
+            Some((KnownProgram { name: harness.to_owned(), kind: Kind::Agent }, source));
         self.presume(None, now);
     }
 
@@ -72,7 +78,7 @@ impl Agent {
         if self.job.program().is_none()
             && catalog.named(&self.command).is_some_and(Definition::is_agent)
         {
-            self.job.process = Some(Program { name: self.command.clone(), kind: Kind::Agent });
+            self.job.process = Some(KnownProgram { name: self.command.clone(), kind: Kind::Agent });
             self.is_pinned = true;
         }
     }
@@ -83,7 +89,8 @@ impl Agent {
         self.tracker.observe(presumed, now);
     }
 
-    /// A known program has gone, and the labels that were given for it. A state from `signal` stays.
+    /// A known program has gone, and the labels that were given for it. A state from `signal`
+    /// stays.
     pub(super) fn replace_job(&mut self) {
         let Given { name, step, is_muted, .. } = std::mem::take(&mut self.given);
         self.given = Given { name, step, is_muted, ..Given::default() };

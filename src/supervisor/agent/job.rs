@@ -11,9 +11,9 @@ use crate::state::{FarWindow, Relay, Source, State};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Job {
     /// The process in the foreground, if it has a definition.
-    pub process: Option<Program>,
+    pub process: Option<KnownProgram>,
     /// The harness that a hook or a status report has named, which outranks the process.
-    pub told: Option<(Program, Source)>,
+    pub told: Option<(KnownProgram, Source)>,
     /// From its command line: how it runs, the session's name and the machine that it logs in to.
     pub manner: Manner,
     pub name: String,
@@ -36,7 +36,7 @@ pub struct Job {
 
 /// A harness by its name, or another program by its command.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Program {
+pub struct KnownProgram {
     pub name: String,
     pub kind: Kind,
 }
@@ -52,7 +52,7 @@ pub struct Far {
 
 impl Job {
     /// Whose rules it is read by.
-    pub fn program(&self) -> Option<&Program> {
+    pub fn program(&self) -> Option<&KnownProgram> {
         self.told.as_ref().map(|(program, _)| program).or(self.process.as_ref())
     }
 

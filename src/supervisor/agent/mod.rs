@@ -19,7 +19,7 @@ use crate::settings::{Settings, TitleSettings};
 use crate::state::{
     Evidence, Observation, Outcome, Presence, Source, State, Summary, Time, Tracker, Verdict,
 };
-pub use job::{Far, Job, Program};
+pub use job::{Far, Job, KnownProgram};
 use log::Log;
 pub use log::{Grounds, LogEntry};
 
@@ -57,7 +57,11 @@ impl Agent {
         agent.command.clone_from(&who.program);
         agent.given.name.clone_from(&who.name);
         agent.is_pinned = who.named || kind == Some(Kind::Agent);
-        agent.begin_process(who, kind.map(|kind| Program { name: who.program.clone(), kind }), now);
+        agent.begin_process(
+            who,
+            kind.map(|kind| KnownProgram { name: who.program.clone(), kind }),
+            now,
+        );
         agent
     }
 

@@ -7,7 +7,7 @@ use filedescriptor::{FileDescriptor, POLLIN, POLLOUT, poll, pollfd};
 use portable_pty::{CommandBuilder, PtySize, native_pty_system};
 use rustix::process::{Pid, Signal, WaitOptions, WaitStatus, kill_process, waitpid};
 
-use super::PATIENCE;
+use super::TIMEOUT;
 
 /// The terminal's side of a PTY. It reads only while a test waits for something.
 pub struct Terminal {
@@ -46,7 +46,7 @@ impl Terminal {
                 Ok(length) => keys = &keys[length..],
                 Err(_) => drop(self.pump(POLLOUT)),
             }
-            assert!(start.elapsed() < PATIENCE, "the keys were not taken\n{}", self.tail());
+            assert!(start.elapsed() < TIMEOUT, "the keys were not taken\n{}", self.tail());
         }
     }
 
@@ -79,7 +79,7 @@ impl Terminal {
     pub fn until(&mut self, what: &str, mut holds: impl FnMut(&Self) -> bool) {
         let start = Instant::now();
         while !holds(self) {
-            assert!(start.elapsed() < PATIENCE, "gave up waiting until {what}\n{}", self.tail());
+            assert!(start.elapsed() < TIMEOUT, "gave up waiting until {what}\n{}", self.tail());
             self.pump(0);
         }
     }
@@ -89,7 +89,7 @@ impl Terminal {
     pub fn wait(&mut self) -> WaitStatus {
         let start = Instant::now();
         while self.status.is_none() {
-            assert!(start.elapsed() < PATIENCE, "it never ended\n{}", self.tail());
+            assert!(start.elapsed() < TIMEOUT, "it never ended\n{}", self.tail());
             self.pump(0);
             self.status =
                 waitpid(Some(self.pid), WaitOptions::NOHANG).unwrap().map(|ended| ended.1);

@@ -234,7 +234,8 @@ impl ScreenReader {
             false if self.is_expected(now) && !exchange.is_command && !exchange.has_hint => {
                 self.motion.ticks(began, now) || frame.layout.is_framed && self.motion.streams(now)
             }
-            // Work that resumes by itself, as for a queued prompt, has a spinner. One in the footer after a command is only something loading (copilot-clear).
+            // Work that resumes by itself, as for a queued prompt, has a spinner. One in the footer
+            // after a command is only something loading (copilot-clear).
             false => self.motion.spins(exchange.ended.unwrap_or(began), !exchange.is_command, now),
         };
         self.exchange.as_mut().filter(|_| is_moving)?.has_work = true;
@@ -242,7 +243,8 @@ impl ScreenReader {
         Some((Evidence::SeemsAtWork, shape("motion")))
     }
 
-    /// In the middle of its work, a stranger has put something in its input's place and waits for keys.
+    /// In the middle of its work, a stranger has put something in its input's place and waits for
+    /// keys.
     fn has_lost_input(&self, keyboard: Keyboard) -> bool {
         self.input == InputSeen::Framed
             && keyboard != Keyboard::Unread

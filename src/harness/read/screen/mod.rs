@@ -45,7 +45,8 @@ pub struct ScreenReader {
     exchange: Option<Exchange>,
     /// The start of the last prompt, as it stood in the input.
     pub sent: String,
-    /// The last row of the last reply, and the same from before a command. One that takes it off the screen has cleared the conversation.
+    /// The last row of the last reply, and the same from before a command. One that takes it off
+    /// the screen has cleared the conversation.
     last_words: Option<String>,
     old_words: Option<String>,
     /// Hints that were there before any work, which say nothing until they go.
@@ -75,7 +76,6 @@ struct Exchange {
     /// Motion, a hint or a dialog has shown work.
     has_work: bool,
     has_hint: bool,
-
     /// There has been a dialog or an Esc, without which no turn is interrupted.
     is_disturbed: bool,
     /// When the screen came to rest again.

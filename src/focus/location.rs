@@ -40,7 +40,7 @@ pub const VARIABLES: [&str; 30] = [
 ];
 
 #[derive(Default)]
-pub struct Spot {
+pub struct Location {
     pub variables: BTreeMap<String, String>,
     pub tty: Option<String>,
     pub pane: Option<Pane>,
@@ -49,7 +49,7 @@ pub struct Spot {
     pub ancestors: Vec<String>,
 }
 
-impl Spot {
+impl Location {
     /// The variables go into helpers' environments, so they come from the seat and not the entry.
     pub fn of(entry: &Entry) -> Self {
         let pane = entry.pane.clone();
@@ -98,7 +98,7 @@ impl Spot {
             .unwrap_or_else(|| name.to_owned())
     }
 
-    /// With this spot's variables in place of the caller's.
+    /// With this location's variables in place of the caller's.
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         for name in VARIABLES {
