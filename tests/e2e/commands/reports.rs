@@ -25,6 +25,17 @@ fn reports_decide_the_state_and_the_highest_record_wins() {
 }
 
 #[test]
+fn a_harness_that_a_report_names_goes_with_that_report() {
+    let machine = Machine::new();
+    let reports = r"printf '\033]7501;state=%s:app=claude-code\033\\'";
+    machine.program("ssh", &format!("for it in working clear; do {reports} $it; read -r _; done"));
+    let mut ssh = machine.terminal("exec ray-wrap --format '{state} {harness}' -- ssh far");
+    ssh.expect_title("working claude");
+    ssh.send("\r");
+    ssh.expect_title("idle ssh");
+}
+
+#[test]
 fn outward_go_our_own_state_and_the_records_with_an_id() {
     let machine = Machine::new();
     let mut terminal = machine.wrapped_shell("");
