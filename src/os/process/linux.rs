@@ -4,6 +4,8 @@ use std::io::Read;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
+use rustix::process::geteuid;
+
 use super::{Process, ProcessId};
 
 /// A tool's threads rarely start anything, and a runtime can have hundreds.
@@ -18,7 +20,12 @@ pub fn namespace() -> Option<u64> {
 
 pub fn read(pid: i32, namespace: u64) -> Option<Process> {
     let mut stat = [0; 1024];
-    let length = std::fs::File::open(format!("/proc/{pid}/stat")).ok()?.read(&mut stat).ok()?;
+    let mut file = std::fs::File::open(format!("/proc/{pid}/stat")).ok()?;
+    // macOS tells nothing of another user's process, such as `sudo` or `login`.
+    if crate::os::is_like_macos() && file.metadata().ok()?.uid() != geteuid().as_raw() {
+        return None;
+    }
+    let length = file.read(&mut stat).ok()?;
     // The name, in brackets, may hold any byte.
     let after_name = stat[..length].rsplit(|&byte| byte == b')').next()?;
     let fields: Vec<&str> = str::from_utf8(after_name).ok()?.split_whitespace().collect();

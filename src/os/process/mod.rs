@@ -85,7 +85,7 @@ impl ProcessId {
             Pid::from_raw(self.pid.max(0))
                 .is_some_and(|pid| test_kill_process(pid) == Err(Errno::SRCH))
         };
-        let sees_all = cfg!(target_os = "linux") && NAMESPACE.is_some();
+        let sees_all = !super::is_like_macos() && NAMESPACE.is_some();
         self.is_local()
             && self.process().is_none()
             && (sees_all || Process::of(self.pid).is_some() || is_free())

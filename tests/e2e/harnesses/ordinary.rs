@@ -44,6 +44,25 @@ fn a_namesake_that_reads_no_keys_is_at_work() {
     assert_eq!(machine.states("copilot", &steps), ["idle"]);
 }
 
+/// As `sudo make install` is, which macOS hides.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_job_of_another_users_is_at_work() {
+    if !rustix::process::geteuid().is_root() {
+        return crate::support::say_skipped("it needs root");
+    }
+    if crate::support::lacks("setpriv") {
+        return;
+    }
+    let machine = Machine::new();
+    let mut shell = start(&machine, "", "sh");
+    shell.expect_title("idle");
+    shell.send("setpriv --reuid 65534 /bin/sleep 100\r");
+    shell.expect_title("working");
+    shell.send("\x03");
+    shell.expect_title("idle");
+}
+
 #[test]
 fn a_slow_prompt_is_no_job() {
     let machine = Machine::new();
