@@ -26,10 +26,10 @@ class History:
     def false_states(self) -> list[str]:
         """Those that came and went, up to the last mark, with no mark to bear them out.
 
-        A key may end any state, and may begin work.
+        A key may end any state, and may begin work. A program's start is work too.
         """
         found, end = [], max((at for at, _ in self.marks()), default=0.0)
-        shown, since, is_borne_out, has_key = "idle", 0.0, True, False
+        shown, since, is_borne_out, has_key = "", 0.0, True, True
         for at, kind, text in self.events:
             has_key |= kind == "key"
             is_borne_out |= kind == "key" or (kind == "truth" and shown in text.split("|"))

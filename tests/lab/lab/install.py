@@ -32,7 +32,10 @@ def install(harness: Harness) -> list[Path]:
             case "pypi":
                 release = f"{harness.package}=={harness.version}"
                 run(["python3", "-m", "venv", prefix], runtime)
-                run([prefix / "bin/pip", "install", "--quiet", release], runtime)
+                run(
+                    [prefix / "bin/pip", "install", "--quiet", release, *harness.companions],
+                    runtime,
+                )
             case "conda-forge":
                 create_environment(prefix, f"{harness.package}={harness.version}")
 

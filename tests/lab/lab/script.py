@@ -60,7 +60,7 @@ class Script:
     # While set, the answer to every request: for those that no prompt of ours brings about.
     override: Reply | None = None
     requests: list[Json] = field(default_factory=list)
-    _attempts: Counter[str] = field(default_factory=Counter)
+    attempts: Counter[str] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
         def shell(*commands: str) -> Call:
@@ -83,7 +83,7 @@ class Script:
             "unauthorized": lambda: [Fail(401, seconds=2)],
             "broken": lambda: [Call(shell(build).tools, "I will build it."), Fail(400)],
             "down": lambda: [Fail(503, seconds=1)],
-            "flaky": lambda: [Fail(503, seconds=2)] if self._attempts["flaky"] <= 2 else [],
+            "flaky": lambda: [Fail(503, seconds=2)] if self.attempts["flaky"] <= 2 else [],
             "delegate": lambda: [delegate("command", background=False)],
             "detach": lambda: [delegate("errand", background=True)],
             "errand": lambda: [Say("The errand is run.", seconds=12)],
@@ -97,7 +97,7 @@ class Script:
                 results += 1
             elif names := re.findall(r"case-([a-z]+)", text):
                 case, results = names[-1], 0
-        self._attempts[case] += 1
+        self.attempts[case] += 1
         for reply in self.cases.get(case, list)():
             results -= len(reply.tools) if isinstance(reply, Call) else 1
             if results < 0:

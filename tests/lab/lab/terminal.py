@@ -10,6 +10,7 @@ import struct
 import subprocess
 import termios
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -73,10 +74,13 @@ class Terminal:
         return "\n".join(line.rstrip() for line in self._screen.display)
 
     def see(self, pattern: str, seconds: float = 30) -> None:
+        self.wait(lambda: re.search(pattern, self.shows()), repr(pattern), seconds)
+
+    def wait(self, has_come: Callable[[], object], what: str, seconds: float = 30) -> None:
         end = time.monotonic() + seconds
-        while not re.search(pattern, self.shows()):
+        while not has_come():
             if time.monotonic() > end:
-                raise TimeoutError(f"the screen never showed {pattern!r}:\n{self.shows()}")
+                raise TimeoutError(f"{what} never came:\n{self.shows()}")
             self.pause(0.1)
 
     def await_exit(self, seconds: float = 10) -> None:

@@ -7,7 +7,7 @@ from .script import QUESTION, REFUSAL, Call, Say, finished
 from .second.settings import log_no_chunks
 from .user import ENTER, User
 
-UP, CTRL_U = "\x1b[A", "\x15"
+CTRL_U = "\x15"
 
 
 def pace(user: User) -> None:
@@ -39,7 +39,7 @@ def habits(user: User) -> None:
     user.terminal.submit("\x1b[200~It says:\rerror: 400 failed\rPlease do case-asks\x1b[201~")
     user.truth("working", after=1.5)
     user.see_rest("question", re.escape(QUESTION))
-    user.press_each((UP,))
+    user.press_each(user.harness.recall_keys)
     user.terminal.press(ENTER)
     user.truth("working", after=1.5)
     user.interrupt()

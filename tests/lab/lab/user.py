@@ -63,8 +63,12 @@ class User:
         self.send(case)
 
     def send(self, case: str) -> None:
+        asked = self.script.attempts[case]
         self.terminal.submit(f"Please do case-{case}")
-        self.terminal.see(self.harness.busy)
+        if self.harness.busy:
+            self.terminal.see(self.harness.busy)
+        else:
+            self.terminal.wait(lambda: self.script.attempts[case] > asked, "a request")
         self.truth("working")
 
     def see_dialog(self, pattern: str = "") -> None:
@@ -80,7 +84,8 @@ class User:
         self.press_each(self.harness.interrupt_keys)
 
     def see_rest(self, states: str, pattern: str = "", seconds: float = 30) -> None:
-        self.terminal.see(rf"(?s)\A(?!.*(?:{self.harness.busy})).*(?:{pattern})", seconds)
+        is_over = f"(?!.*(?:{self.harness.busy}))" if self.harness.busy else ""
+        self.terminal.see(rf"(?s)\A{is_over}.*(?:{pattern})", seconds)
         self.truth(states, after=1.5)
 
     def see_finish(self, case: str) -> None:

@@ -14,12 +14,14 @@ from .omp import OhMyPi
 from .opencode import OpenCode
 from .pi import Pi
 from .qwen import Qwen
+from .strangers import STRANGERS
 from .vibe import Vibe
 
 __all__ = ["HARNESSES", "Harness", "Home"]
 
 WITH_HOOKS = (Claude(), Codex(), Gemini(), Copilot(), OpenCode())
 BASIC = (Qwen(), Grok(), Kimi(), Cline(), Kilo(), Crush(), Aider(), Hermes(), Pi(), Vibe())
-# ray-wrap has no rules for these, and no fixtures, so that they stay a fair test.
-STRANGERS = (OhMyPi(),)
-HARNESSES: dict[str, Harness] = {each.name: each for each in (*WITH_HOOKS, *BASIC, *STRANGERS)}
+
+HARNESSES: dict[str, Harness] = {
+    each.name: each for each in (*WITH_HOOKS, *BASIC, OhMyPi(), *STRANGERS)
+}

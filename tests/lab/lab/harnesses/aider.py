@@ -1,14 +1,10 @@
-from ..apis import OpenAiChat
-from ..script import Json, Say, Tool, finished
+from ..script import Tool, finished
 from .base import Home
-from .chat import PYTHON, ChatHarness
+from .chat import PYTHON, ChatHarness, ToollessChat
 
 
-class ChatWithoutTools(OpenAiChat):
+class FencedCommands(ToollessChat):
     """A command is a fenced block in the reply, and the model never hears how it went."""
-
-    def side_reply(self, request: Json) -> Say | None:
-        return None
 
     def call(self, tools: list[Tool], preamble: str) -> None:
         blocks = [f"```bash\n{tool.arguments['command']}\n```\n\n" for tool in tools]
@@ -21,13 +17,13 @@ class Aider(ChatHarness):
     version = "0.86.2"
     registry = "pypi"
     runtime = PYTHON
-    api = ChatWithoutTools
+    api = FencedCommands
     # It runs no command unasked.
     lacks = ("approve-all",)
 
     # It prints line after line, so only the last one tells.
     ready = r"(?m:^diff>)\s*\Z"
-    busy = r"(?m:^(?!diff>\s*\Z))[^\n]*\S\s*\Z"
+    busy = r"(?m:^(?!diff>[ a-z]*\s*\Z))[^\n]*\S\s*\Z"
     approval = r"Run shell command\?.*\s*\Z"
 
     deny_keys = ("n", "\r")

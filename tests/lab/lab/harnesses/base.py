@@ -65,7 +65,7 @@ class Harness(ABC):
     registry: Literal["npm", "pypi", "conda-forge"] = "npm"
     # What it runs on, as conda-forge names it. If empty, it gets what is on PATH.
     runtime = ""
-    # Other npm packages that it needs.
+    # Other packages that it needs.
     companions: tuple[str, ...] = ()
     api: type[Api]
     arguments: tuple[str, ...] = ()
@@ -90,6 +90,8 @@ class Harness(ABC):
     approve_keys: tuple[str, ...] = ("\r",)
     deny_keys: tuple[str, ...] = ("\x1b",)
     interrupt_keys: tuple[str, ...] = ("\x1b",)
+    # What puts the last prompt back into the input.
+    recall_keys: tuple[str, ...] = ("\x1b[A",)
     queue_key = "\r"
     # How long it takes to start again once the folder is trusted.
     restart_seconds = 0.0

@@ -12,7 +12,8 @@ from ..script import Json, Reply, Say, Tool
 from .base import Harness, Home
 
 NODE, PYTHON = "nodejs=24", "python=3.12"
-TURNS = ("reply", "asks", "interrupt", "api-error", "pace", "habits", "approve-all")
+TALK = ("reply", "asks", "interrupt", "api-error", "pace", "habits")
+TURNS = (*TALK, "approve-all")
 APPROVALS = ("approve", "deny")
 
 
@@ -25,6 +26,11 @@ class ChatWithAsides(OpenAiChat):
         if any(words in last for words in self.asides):
             return Say(TOPIC, seconds=0)
         return super().side_reply(request)
+
+
+class ToollessChat(OpenAiChat):
+    def side_reply(self, request: Json) -> None:
+        """Its conversation comes with no tools either."""
 
 
 class ChatHarness(Harness):

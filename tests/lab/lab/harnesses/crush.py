@@ -12,7 +12,7 @@ class Crush(ChatHarness):
 
     ready = "ctrl.p commands"
     # The input's placeholder, as an error hides the hint to cancel for some seconds.
-    busy = "> (?:Working|Processing|Thinking|[BP]rrr)"
+    busy = "> (?:Working|Processing|Thinking|[BP]rrr)|esc cancel"
     approval = "Permission Required"
 
     interrupt_keys = ("\x1b", "\x1b")

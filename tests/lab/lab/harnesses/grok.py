@@ -35,6 +35,7 @@ class Grok(ChatHarness):
 
     ready = "Mock"
     busy = r"\[stop\]"
+    recall_keys = ("\x1b[A", "\r")
     approval = "No, reject"
     trust_dialog = "Do you trust"
 
