@@ -12,7 +12,8 @@
 //! 3. An end voids what is not renewed: a title, a progress bar, a guess, and what hooks opened.
 //! 4. The outcome is the best source's, but any failure outranks a success. With no account of
 //!    it, the turn was interrupted.
-//! 5. The end is told once, when the sources have been quiet for `SETTLE`.
+//! 5. The end is told once, when the sources have been quiet for `SETTLE`. A hook's dialog that
+//!    the screen lacks waits as long.
 
 mod accounts;
 mod levels;
@@ -137,7 +138,7 @@ impl Turn {
                 self.show(source, Some(level(Working, cue)));
             }
             Evidence::Continued => {}
-            Evidence::Opened(wait) => self.waits.open(wait, cue),
+            Evidence::Opened(wait) => self.waits.open(wait, cue, now),
             Evidence::Closed(wait) => self.waits.close(&wait),
             // Cursor follows an interrupt with an error.
             Evidence::Ended(Failed) if source == Hook && self.has_said(Hook, Interrupted) => {}
@@ -233,6 +234,9 @@ impl Turn {
         for source in self.levels.stale(now) {
             self.show(source, (source == Screen).then(|| Level::new(Resting, Cue::default(), now)));
         }
+        // A harness may answer its own dialog before it draws it (opencode-approve-all).
+        let is_undrawn = self.levels.of(Screen).is_some() && !self.levels.is_shown(Blocked);
+        self.waits.unconfirmed.take_if(|since| !is_undrawn || *since + SETTLE <= now);
         match (self.activity(), &self.stage) {
             (Some((activity, source)), _) => {
                 if !self.is_active() {
@@ -286,7 +290,8 @@ impl Turn {
     }
 
     pub fn deadline(&self) -> Option<Time> {
-        self.ending_due().into_iter().chain(self.levels.deadline()).min()
+        let dialog_due = self.waits.unconfirmed.map(|since| since + SETTLE);
+        [self.ending_due(), self.levels.deadline(), dialog_due].into_iter().flatten().min()
     }
 
     fn ending_due(&self) -> Option<Time> {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::state::{Activity, Cue, Wait};
+use crate::state::{Activity, Cue, Time, Wait};
 
 const LIMIT: usize = 64;
 
@@ -13,10 +13,15 @@ pub struct Waits {
     sees_keys: bool,
     /// A dialog is open that no key has reached yet.
     is_untouched: bool,
+    /// When the first of the open dialogs was opened, for as long as they do not count.
+    pub unconfirmed: Option<Time>,
 }
 
 impl Waits {
-    pub fn open(&mut self, wait: Wait, cue: Cue) {
+    pub fn open(&mut self, wait: Wait, cue: Cue, now: Time) {
+        if wait != Wait::Subagent && self.open.iter().all(|(open, _)| *open == Wait::Subagent) {
+            self.unconfirmed = Some(now);
+        }
         self.is_untouched |= self.sees_keys && wait != Wait::Subagent;
         // A reminder of an open dialog is no second one. Those that take a key each can queue up.
         let is_reminder = matches!(wait, Wait::Dialog { by_key: false, .. })
@@ -60,9 +65,9 @@ impl Waits {
     }
 
     pub fn all(&self) -> impl Iterator<Item = (Activity, &Cue)> {
-        self.open.iter().map(|(wait, cue)| match wait {
-            Wait::Subagent => (Activity::Working, cue),
-            Wait::Dialog { .. } => (Activity::Blocked, cue),
+        self.open.iter().filter_map(|(wait, cue)| match wait {
+            Wait::Subagent => Some((Activity::Working, cue)),
+            Wait::Dialog { .. } => self.unconfirmed.is_none().then_some((Activity::Blocked, cue)),
         })
     }
 
