@@ -26,15 +26,18 @@ class History:
     def false_states(self) -> list[str]:
         """Those that came and went, up to the last mark, with no mark to bear them out.
 
-        A key may end any state, and may begin work. A program's start is work too.
+        A key may end any state, and may begin work. A start needs no mark either.
         """
         found, end = [], max((at for at, _ in self.marks()), default=0.0)
-        shown, since, is_borne_out, has_key = "", 0.0, True, True
+        first_key = next((at for at, kind, _ in self.events if kind == "key"), end)
+        shown, since, is_borne_out, has_key = "", 0.0, True, False
         for at, kind, text in self.events:
             has_key |= kind == "key"
             is_borne_out |= kind == "key" or (kind == "truth" and shown in text.split("|"))
             if kind == "state" and text != shown and at <= end:
                 if not is_borne_out:
                     found.append(f"{shown} from {since:.2f} to {at:.2f} s, before {text}")
-                shown, since, is_borne_out, has_key = text, at, has_key and text == "working", False
+                is_start = not shown or (text == "idle" and at < first_key)
+                is_borne_out = is_start or (has_key and text == "working")
+                shown, since, has_key = text, at, False
         return found

@@ -34,6 +34,13 @@ class Size(NamedTuple):
     rows: int = 32
 
 
+def log_in(slave: int) -> None:
+    os.login_tty(slave)
+    # A lab that runs in the background has these ignored, which a program would inherit.
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        signal.signal(number, signal.SIG_DFL)
+
+
 class Terminal:
     def __init__(
         self, command: list[str], variables: dict[str, str], directory: Path, size: Size
@@ -42,7 +49,7 @@ class Terminal:
         self._screen = pyte.Screen(*size)
         self.resize(size)
         self.process = subprocess.Popen(
-            command, env=variables, cwd=directory, preexec_fn=lambda: os.login_tty(slave)
+            command, env=variables, cwd=directory, preexec_fn=lambda: log_in(slave)
         )
         os.close(slave)
         self.history = History()

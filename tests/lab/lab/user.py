@@ -84,7 +84,7 @@ class User:
         self.press_each(self.harness.interrupt_keys)
 
     def see_rest(self, states: str, pattern: str = "", seconds: float = 30) -> None:
-        is_over = f"(?!.*(?:{self.harness.busy}))" if self.harness.busy else ""
+        is_over = f"(?!.*(?:{self.harness.busy}))" if self.harness.busy else f"(?=.*(?:{self.harness.ready}))"
         self.terminal.see(rf"(?s)\A{is_over}.*(?:{pattern})", seconds)
         self.truth(states, after=1.5)
 

@@ -23,7 +23,7 @@ class Gptme(Stranger):
     runtime = PYTHON
     arguments = ("--model", "local/mock", "--tool-format", "tool", "--name", "lab")
     approve_all = ("--no-confirm",)
-    ready = "User:"
+    ready = r"User:[a-z ]*\s*\Z"
     deny_keys = ("n", "\r")
 
     def use_model(self, home: Home, url: str) -> dict[str, str]:
@@ -60,7 +60,7 @@ class OpenInterpreter(Stranger):
     companions = ("setuptools==80.9.0",)
     # An API error ends the program.
     lacks = ("api-error", "approve-all")
-    ready = r"(?m:^>)"
+    ready = r"(?m:^>)[a-z ]*\s*\Z"
     approve_keys = ("y", "\r")
     deny_keys = ("n", "\r")
     exit_command = "\x04"
@@ -81,7 +81,7 @@ class AiChat(Stranger):
     registry = "conda-forge"
     api = ToollessChat
     only = TALK
-    ready = r"(?m:^>)"
+    ready = r"(?m:^>)[a-z ]*\s*\Z"
     exit_command = ".exit"
 
     def use_model(self, home: Home, url: str) -> dict[str, str]:
