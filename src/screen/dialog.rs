@@ -1,5 +1,5 @@
 //! Finds a dialog by its shape: choices with one selected, a consenting choice beside a refusing
-//! one, or a row that names the keys to choose with.
+//! one, a row that names the keys to choose with, or a question over a field.
 
 use std::ops::Range;
 
@@ -58,21 +58,22 @@ impl Dialog {
             filled(view, dialog.choices.end..view.rows.len()).count() <= ROWS_BELOW
                 || dialog.is_overlay
         };
-        choices.filter(is_near).or_else(|| {
-            let at = keys?;
-            Some(Self {
-                shape: "keys",
-                choices: at..at + 1,
-                asks_consent: false,
-                is_styled: false,
-                is_overlay: false,
-            })
-        })
+        let form = |shape, at: usize, is_styled| Self {
+            shape,
+            choices: at..at + 1,
+            asks_consent: false,
+            is_styled,
+            is_overlay: false,
+        };
+        choices
+            .filter(is_near)
+            .or_else(|| keys.map(|at| form("keys", at, false)))
+            .or_else(|| field(view).map(|at| form("field", at, true)))
     }
 
     /// It has no choices, so it may have a field to type in.
     pub fn is_form(&self) -> bool {
-        self.shape == "keys"
+        matches!(self.shape, "keys" | "field")
     }
 
     /// Whether what looks like an input at row `at` is only a prompt that was sent, or a field of
@@ -170,6 +171,15 @@ fn menu(view: &View, at: usize, keys: Option<usize>) -> Option<Dialog> {
         is_styled,
         is_overlay,
     })
+}
+
+/// The row of a question over a field whose border ends the screen, as in `npm create vite`.
+fn field(view: &View) -> Option<usize> {
+    let (end, corner) = filled(view, 0..view.rows.len()).next_back()?;
+    let at = end.checked_sub(2)?;
+    let is_asked =
+        view.rows[at].lead().is_some() && view.rows[at].text.ends_with([':', '：', '?', '？']);
+    (corner.text == "└" && view.rows[at + 1].is_boxed && is_asked).then_some(at)
 }
 
 /// Choices side by side.

@@ -1,54 +1,186 @@
-//! Learns where typing lands, for an input that has no shape to be found by.
+//! Learns the input from the user's typing: where that lands, and which rows move with it.
 
-use super::{Row, View};
+use super::layout::{filled, has_footer, letters};
+use super::{Layout, Row, View};
+
+/// How many rows above the input may belong to it.
+const HEADING_ROWS: usize = 6;
 
 #[derive(Default)]
 pub struct Field {
+    /// Where a prompt has been sent from, and where the present draft has landed if not there.
+    known: Option<Place>,
+    trial: Option<Place>,
     /// The rows of the last look before the user began to type.
-    before: Vec<String>,
-    is_typing: bool,
-    /// The column at which its row begins, and the first word there that typing leaves alone.
+    before: Vec<Row>,
+    /// The draft's row at that look, and at the last.
+    row_before: Option<usize>,
+    row: Option<usize>,
+    /// The letters of the last rows above the input, nearest first: now, and at the last prompt.
+    above: Vec<String>,
+    above_prompt: Vec<String>,
+    /// The letters of those that belong to the input, as a mode's name or an invitation does.
+    heading: Vec<String>,
+    prompts: usize,
+}
+
+/// Where the keys that have just been pressed may have landed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Typing {
+    Nowhere,
+    /// As when the user types ahead, while other rows change by themselves.
+    InInput,
+    Anywhere,
+}
+
+/// How the input's first row looks, whatever is in it.
+struct Place {
     start: usize,
+    is_boxed: bool,
+    has_footer: bool,
+    /// What stands before the draft: `❯`, `User:`, or nothing.
     lead: String,
-    /// What that row held before.
-    placeholder: String,
+    /// The row with no draft in it.
+    empty: String,
+    /// Where it has no lead, the first character of the present draft stands in for one.
+    initial: Option<char>,
+}
+
+impl Place {
+    /// `old` is the row in whose place typing has put the one at `at`.
+    fn of(view: &View, at: usize, old: &Row) -> Option<Self> {
+        let row = &view.rows[at];
+        let first = |text: &str| text.split(' ').next().unwrap_or_default().to_owned();
+        let is_sign = |word: &String| !word.ends_with(|c: char| c.is_ascii_alphanumeric());
+        let lead = match row.text.starts_with(old.left_part()) {
+            true => old.left_part().to_owned(),
+            false => Some(first(&old.text))
+                .filter(|word| is_sign(word) && *word == first(&row.text))
+                .unwrap_or_default(),
+        };
+        (old.text.is_empty() || old.start.abs_diff(row.start) <= 1).then(|| Self {
+            start: row.start,
+            is_boxed: row.is_boxed,
+            has_footer: has_footer(view, at),
+            initial: row.text.chars().next().filter(|_| lead.is_empty()),
+            empty: old.text.clone(),
+            lead,
+        })
+    }
+
+    /// What follows the lead, whose figures may have changed, as in `In [2]:`.
+    fn draft_in<'a>(&self, row: &'a Row) -> Option<&'a str> {
+        // A drawn cursor may push a placeholder one column on.
+        let is_placed = row.start.abs_diff(self.start) <= usize::from(self.lead.is_empty());
+        if row.text.is_empty() || !is_placed || row.is_boxed != self.is_boxed {
+            return None;
+        }
+        if self.lead.is_empty() {
+            let is_draft = self.initial.is_some_and(|initial| row.text.starts_with(initial));
+            return (row.text == self.empty).then_some("").or(is_draft.then_some(&row.text));
+        }
+        let mut parts = self.lead.split(char::is_numeric).filter(|part| !part.is_empty());
+        let rest = parts.try_fold(&*row.text, |rest, part| {
+            rest.trim_start_matches(char::is_numeric).strip_prefix(part)
+        });
+        rest.map(str::trim_start).filter(|rest| rest.len() < row.text.len())
+    }
+
+    fn is_at(&self, view: &View, at: usize) -> bool {
+        let has_only_cursor = self.lead.is_empty()
+            && view.shows_cursor
+            && view.cursor == (at, self.start)
+            && has_footer(view, at);
+        (self.is_boxed || self.has_footer)
+            && (has_only_cursor || self.draft_in(&view.rows[at]).is_some())
+    }
 }
 
 impl Field {
-    /// `is_typing` says that text has just been typed.
-    pub fn learn(&mut self, view: &View, is_typing: bool) {
-        if !is_typing {
-            (self.before, self.is_typing) =
-                (view.rows.iter().map(|row| row.text.clone()).collect(), false);
+    pub fn learn(&mut self, view: &View, typing: Typing) {
+        self.trial.take_if(|trial| view.rows.iter().all(|row| trial.draft_in(row).is_none()));
+        if typing == Typing::Nowhere {
+            self.row_before = self.row;
+            return self.before.clone_from(&view.rows);
+        }
+        let is_new = |&(at, row): &(usize, &Row)| {
+            at < self.before.len() && self.before.iter().all(|old| old.text != row.text)
+        };
+        let changed = filled(view, 0..view.rows.len()).filter(is_new);
+        if self.trial.is_some() || changed.clone().any(|(_, row)| self.has_lead_of(row)) {
             return;
         }
-        let rows = view.rows.iter().zip(&self.before).enumerate();
-        let changed: Vec<_> = rows.filter(|(_, (row, old))| row.text != **old).collect();
-        let at_cursor = changed.iter().find(|(at, _)| *at == view.cursor.0);
-        let Some(&(_, (row, old))) = at_cursor.or(changed.first().filter(|_| changed.len() == 1))
-        else {
-            return;
-        };
-        // Only its first echo, since later there may be anything in that row.
-        if std::mem::replace(&mut self.is_typing, true) || row.text.is_empty() {
-            return;
+        // Hints come and go with a draft, so something has to single its row out.
+        let is_alone = changed.clone().count() == 1;
+        let places = changed.filter_map(|(at, _)| {
+            let place = Place::of(view, at, &self.before[at])?;
+            let has_sign = !place.lead.is_empty() && !place.lead.contains(char::is_alphanumeric);
+            let rank = [Some(at) == self.row_before, at == view.cursor.0, has_sign || is_alone];
+            (rank[0] || typing == Typing::Anywhere && rank.contains(&true)).then_some((rank, place))
+        });
+        self.trial = places.max_by_key(|&(rank, _)| rank).map(|(_, place)| place);
+    }
+
+    /// The user has pressed Enter, which has sent a prompt or else has answered something.
+    pub fn enter(&mut self, is_sent: bool) {
+        let trial = self.trial.take();
+        if is_sent {
+            self.known = trial.or(self.known.take()).map(|place| Place { initial: None, ..place });
+            self.above_prompt = std::mem::take(&mut self.above);
+            self.prompts += 1;
         }
-        let first = |text: &str| text.split(' ').next().unwrap_or_default().to_owned();
-        let is_lead = |word: &String| {
-            *word == first(old) && !word.ends_with(|c: char| c.is_ascii_alphanumeric() || c == ':')
-        };
-        self.lead = Some(first(&row.text)).filter(is_lead).unwrap_or_default();
-        self.start = row.start;
-        self.placeholder = if self.lead.is_empty() { old.clone() } else { String::new() };
+    }
+
+    /// The rows of the heading. The conversation ends up above a prompt's echo, so what stood above
+    /// the input and is not found there has moved with the input.
+    pub fn heading(&mut self, layout: &Layout) -> Vec<usize> {
+        let above = layout.status().take(HEADING_ROWS).map(|(at, row)| (at, letters(&row.text)));
+        let above: Vec<(usize, String)> = above.collect();
+        if !self.above_prompt.is_empty()
+            && let Some(echo) = layout.echo
+        {
+            let mut moved = std::mem::take(&mut self.above_prompt);
+            let earlier: Vec<String> =
+                filled(layout.view, 0..echo).map(|(_, row)| letters(&row.text)).collect();
+            let kept = moved.iter().position(|row| !row.is_empty() && earlier.contains(row));
+            // With none in sight, the conversation may only have scrolled away.
+            if let Some(count) = kept.or((self.prompts == 1).then_some(HEADING_ROWS)) {
+                moved.truncate(count);
+                self.heading = moved;
+            }
+        }
+        let rows = above.iter().filter(|(_, row)| self.heading.contains(row)).map(|&(at, _)| at);
+        let rows = rows.collect();
+        self.row = layout.draft_row();
+        // The echo of a prompt that is sent again cannot be told from the one before.
+        let is_repeat = |(_, row): (usize, &Row)| row.text.contains(layout.draft);
+        if let Some(input) = &layout.input {
+            let is_fresh = !filled(layout.view, 0..input.start).any(is_repeat);
+            self.above = above.into_iter().filter(|_| is_fresh).map(|(_, row)| row).collect();
+        }
+        rows
+    }
+
+    /// What this row holds, if it has the input's look.
+    pub fn draft_in<'a>(&self, row: &'a Row) -> Option<&'a str> {
+        self.places().find_map(|place| place.draft_in(row))
+    }
+
+    /// Whether this row has the look of the input with no draft in it.
+    pub fn is_empty(&self, row: &Row) -> bool {
+        self.places().any(|place| row.text == place.empty || place.draft_in(row) == Some(""))
     }
 
     pub fn has_lead_of(&self, row: &Row) -> bool {
-        !self.lead.is_empty()
-            && row.start == self.start
-            && row.text.split(' ').next() == Some(&self.lead)
+        self.places().any(|place| !place.lead.is_empty() && place.draft_in(row).is_some())
     }
 
-    pub fn is_placeholder(&self, row: &Row) -> bool {
-        row.text.contains(' ') && row.text == self.placeholder
+    /// Whether that row is the input, for one with a box or a footer, which needs no cursor.
+    pub fn is_at(&self, view: &View, at: usize) -> bool {
+        self.places().any(|place| place.is_at(view, at))
+    }
+
+    fn places(&self) -> impl Iterator<Item = &Place> {
+        self.trial.iter().chain(&self.known)
     }
 }

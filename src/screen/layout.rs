@@ -20,6 +20,8 @@ use super::{Dialog, Field, Row, View};
 const PROMPT_GLYPHS: [char; 8] = ['>', '❯', '›', '»', '➜', '⟩', '❱', '▶'];
 /// The most rows with text that a footer, or a menu of commands, has below the input.
 const FOOTER_ROWS: usize = 14;
+/// The most that one has whose input has no sure shape.
+const LOW_ROWS: usize = 4;
 /// How far above the input a spinner can be.
 const STATUS_ROWS: usize = 10;
 const REPLY_ROWS: usize = 40;
@@ -34,8 +36,12 @@ pub struct Layout<'a> {
     pub dialog: Option<Dialog>,
     /// The line at whose end the cursor stands, if nothing follows it: where a line program waits.
     pub line: Option<Row>,
-    /// The start of the last prompt, by which its echo is found.
-    pub sent: String,
+    /// The start of what is in the input.
+    pub draft: &'a str,
+    /// The row in which the conversation repeats the last prompt.
+    pub echo: Option<usize>,
+    /// The rows above the input that have been seen to belong to it.
+    pub heading: Vec<usize>,
 }
 
 /// What is known of an input beyond its shape.
@@ -43,18 +49,23 @@ pub struct Landmarks<'a> {
     /// A definition's test for its first row.
     pub is_input: Option<&'a dyn Fn(&str) -> bool>,
     pub field: &'a Field,
+    /// The start of the last prompt, and whether the user has begun another.
+    pub sent: &'a str,
+    pub has_draft: bool,
     /// The program is sure to be waiting for keys.
     pub is_read: bool,
 }
 
 impl<'a> Layout<'a> {
-    pub fn of(view: &'a View, Landmarks { is_input, field, is_read }: &Landmarks) -> Self {
+    pub fn of(view: &'a View, landmarks: &Landmarks) -> Self {
+        let Landmarks { is_input, field, sent, has_draft, is_read } = *landmarks;
+        let is_echo = |row: &Row| repeats(row, sent, field);
         let lowest = filled(view, 0..view.rows.len())
             .rev()
             .take(FOOTER_ROWS)
             .last()
             .map_or(0, |(at, _)| at.saturating_sub(2));
-        let mut rows = (lowest.min(view.cursor.0)..view.rows.len()).rev();
+        let rows = (lowest.min(view.cursor.0)..view.rows.len()).rev();
         let dialog = Dialog::find(view);
         let is_choice =
             |at: &usize| dialog.as_ref().is_some_and(|dialog| dialog.choices.contains(at));
@@ -67,33 +78,46 @@ impl<'a> Layout<'a> {
             .filter(|&at| !is_left_behind(view, at));
         let at_cursor = input_at_cursor(view, field).filter(|at| !is_choice(at));
         let line = last_line(view);
+        // A dialog that has been answered can stay on the screen, with the conversation going on
+        // below it.
+        let is_answered = |dialog: &Dialog, top: usize| {
+            (dialog.choices.end..top).any(|at| !view.rows[at].is_boxed && is_conversation(view, at))
+        };
+        let learnt = || {
+            let at = rows.clone().find(|&at| field.is_at(view, at))?;
+            let is_free = dialog.as_ref().is_none_or(|dialog| is_answered(dialog, at));
+            // A prompt that was sent can look just like the input.
+            let is_low = filled(view, at + 1..view.rows.len()).count() <= LOW_ROWS;
+            let is_input =
+                field.is_empty(&view.rows[at]) || is_low && (has_draft || !is_echo(&view.rows[at]));
+            (is_free && is_input).then_some(at)
+        };
         let other = || {
             let is_waiting =
-                line.as_ref().is_some_and(|line| *is_read && is_repl_prompt(view, line));
-            let is_it = |&at: &usize| field.is_placeholder(&view.rows[at]) || is_lone_box(view, at);
+                line.as_ref().is_some_and(|line| is_read && is_repl_prompt(view, line));
+            let is_it = |&at: &usize| is_lone_box(view, at) || is_read && is_low_prompt(view, at);
             is_waiting
                 .then_some(view.cursor.0)
-                .or_else(|| rows.find(is_it).filter(|_| dialog.is_none()))
+                .or_else(|| rows.clone().find(is_it).filter(|_| dialog.is_none()))
         };
         let first = named
             .max(ruled)
             .or(at_cursor)
+            .or_else(learnt)
             .or_else(other)
             .filter(|&at| dialog.as_ref().is_none_or(|dialog| !dialog.hides(view, at)));
         let input = first.map(|at| frame(view, at));
-        let is_framed = first.is_some_and(|at| {
-            view.rows[at].is_boxed || filled(view, at + 1..view.rows.len()).next().is_some()
-        });
+        let is_framed = first.is_some_and(|at| view.rows[at].is_boxed || has_footer(view, at));
         let is_in_front = |dialog: &Dialog, input: &Range<usize>| {
-            // One that has been answered can stay on the screen, with the conversation going on
-            // below it.
-            let is_said = |at: usize| !view.rows[at].is_boxed && is_conversation(view, at);
             dialog.choices.start >= input.end
-                || dialog.is_overlay && !(dialog.choices.end..input.start).any(is_said)
+                || dialog.is_overlay && !is_answered(dialog, input.start)
         };
         let dialog =
             dialog.filter(|dialog| input.as_ref().is_none_or(|input| is_in_front(dialog, input)));
-        Self { view, input, is_framed, dialog, line, sent: String::new() }
+        let draft = draft(view, input.clone().unwrap_or_default(), field);
+        let top = input.as_ref().map_or(view.rows.len(), |input| input.start);
+        let echo = filled(view, 0..top).rfind(|(_, row)| is_echo(row)).map(|(at, _)| at);
+        Self { view, input, is_framed, dialog, line, draft, echo, heading: Vec::new() }
     }
 
     /// The rows below the input, its frame, and the text that stands in it for want of a draft.
@@ -115,10 +139,10 @@ impl<'a> Layout<'a> {
     /// What has been said since the last prompt, blank rows included.
     pub fn reply(&self) -> Range<usize> {
         let rows = &self.view.rows[..self.top()];
-        let is_said = |at: &usize| is_conversation(self.view, *at);
+        let is_said = |at: &usize| is_conversation(self.view, *at) && !self.heading.contains(at);
         let end = (0..rows.len()).rfind(is_said).map_or(0, |last| last + 1);
         let start = end.saturating_sub(REPLY_ROWS);
-        let echo = self.echo().filter(|echo| (start..end).contains(echo));
+        let echo = self.echo.filter(|echo| (start..end).contains(echo));
         let sign = |at: usize| rows[at].text.chars().next();
         let is_prompt = |&at: &usize| {
             is_sent_prompt(&rows[at]) && echo.is_none_or(|echo| sign(echo) == sign(at))
@@ -135,38 +159,23 @@ impl<'a> Layout<'a> {
         prompt + 1 + rows[prompt + 1..end].iter().take_while(goes_on).count()..end
     }
 
-    /// The row in which the conversation repeats the last prompt.
-    pub fn echo(&self) -> Option<usize> {
-        let is_echo = |row: &Row| {
-            [
-                row.left_part(),
-                row.left_part()
-                    .split_once(' ')
-                    .filter(|_| row.lead().is_some())
-                    .unwrap_or_default()
-                    .1
-                    .trim_start(),
-            ]
-            .iter()
-            .any(|text| text.starts_with(&self.sent) && text.len() - self.sent.len() < 4)
-        };
-        filled(self.view, 0..self.top())
-            .rfind(|(_, row)| !self.sent.is_empty() && is_echo(row))
-            .map(|(at, _)| at)
+    /// Whether the input has a box or a rule of its own, as an agent's has and a REPL's has not.
+    pub fn is_enclosed(&self) -> bool {
+        let rows = &self.view.rows[self.input.clone().unwrap_or_default()];
+        rows.iter().any(|row| row.is_boxed || row.is_rule())
     }
 
-    /// The start of what is in the input.
-    pub fn draft(&self) -> &'a str {
-        let mut rows = filled(self.view, self.input.clone().unwrap_or_default())
-            .filter(|(_, row)| !row.is_rule());
-        rows.next().map_or("", |(_, row)| {
-            let known = row.text.split_once(PROMPT_GLYPHS).filter(|_| has_prompt(row));
-            let signs = row
-                .text
-                .split_once(' ')
-                .filter(|(first, _)| !first.contains(|c: char| c.is_alphanumeric() || c == '/'));
-            known.or(row.lead()).or(signs).map_or(&row.text, |(_, rest)| rest.trim_start())
-        })
+    /// The input's first row with text, or else the cursor's.
+    pub fn draft_row(&self) -> Option<usize> {
+        let input = self.input.clone()?;
+        let first = filled(self.view, input).find(|(_, row)| !row.is_rule());
+        Some(first.map_or(self.view.cursor.0, |(at, _)| at))
+    }
+
+    /// Whether the input is one by which a REPL, a debugger or a shell is known.
+    pub fn has_repl_prompt(&self) -> bool {
+        let is_known = |line: &Row| line.text == ">>>" || is_repl_prompt(self.view, line);
+        self.line.as_ref().is_some_and(is_known) || self.has_shell_prompt()
     }
 
     /// The draft, if the cursor follows it. A placeholder has the cursor before it.
@@ -174,7 +183,7 @@ impl<'a> Layout<'a> {
         let (at, column) = self.view.cursor;
         let is_in_input = self.input.as_ref().is_some_and(|input| input.contains(&at));
         let is_after = |row: &Row| column >= row.start + row.left_part().chars().count();
-        if is_in_input && self.view.rows.get(at).is_some_and(is_after) { self.draft() } else { "" }
+        if is_in_input && self.view.rows.get(at).is_some_and(is_after) { self.draft } else { "" }
     }
 
     /// As a shell on another machine has it.
@@ -197,15 +206,50 @@ pub(super) fn filled(
     rows.filter_map(|at| Some((at, view.rows.get(at).filter(|row| !row.text.is_empty())?)))
 }
 
+/// A row's letters, which a spinner, a timer or a counter leaves alone.
+pub fn letters(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphabetic()).collect()
+}
+
+/// Whether anything is below the input that begins at `at`, but for more of its draft.
+pub(super) fn has_footer(view: &View, at: usize) -> bool {
+    let is_draft = |below: usize| view.shows_cursor && below <= view.cursor.0;
+    filled(view, at + 1..view.rows.len()).any(|(below, row)| row.is_rule() || !is_draft(below))
+}
+
+fn draft<'a>(view: &'a View, input: Range<usize>, field: &Field) -> &'a str {
+    let Some((_, row)) = filled(view, input).find(|(_, row)| !row.is_rule()) else { return "" };
+    let known = row.text.split_once(PROMPT_GLYPHS).filter(|_| has_prompt(row));
+    let signs = row
+        .text
+        .split_once(' ')
+        .filter(|(first, _)| !first.contains(|c: char| c.is_alphanumeric() || c == '/'));
+    let by_shape = known.or(row.lead()).or(signs).map(|(_, rest)| rest.trim_start());
+    field.draft_in(row).filter(|_| field.has_lead_of(row)).or(by_shape).unwrap_or(&row.text)
+}
+
+/// Whether the row is that prompt, perhaps after a sign, a label or the input's own lead.
+fn repeats(row: &Row, sent: &str, field: &Field) -> bool {
+    let text = row.left_part();
+    let Some((before, after)) = text.split_once(sent).filter(|_| !sent.is_empty()) else {
+        return false;
+    };
+    let is_lead = before.is_empty()
+        || before.trim_end().split(' ').count() == 1
+            && before.ends_with(' ')
+            && !before.trim_end().ends_with(|c: char| c.is_ascii_alphanumeric());
+    after.len() < 4 && (is_lead || field.draft_in(row).is_some_and(|it| it.starts_with(sent)))
+}
+
 /// The whole of it, if it has wrapped.
 fn last_line(view: &View) -> Option<Row> {
     let (at, column) = view.cursor;
     let is_own = view.rows.get(at).is_some_and(|row| !row.text.is_empty() && row.end <= column);
     // `echo "Go on? [y/N]"; read` leaves the cursor below.
-    let is_above = |&above: &usize| {
-        column == 0 && view.rows.get(above).is_some_and(|row| row.text.ends_with([']', ')']))
-    };
-    let last = is_own.then_some(at).or(at.checked_sub(1).filter(is_above))?;
+    let above = filled(view, at.saturating_sub(2)..at + 1).next_back().filter(|&(above, row)| {
+        above < at && column <= row.start && row.text.ends_with([']', ')'])
+    });
+    let last = is_own.then_some(at).or(above.map(|(above, _)| above))?;
     if view.is_alternate || filled(view, at + 1..view.rows.len()).next().is_some() {
         return None;
     }
@@ -229,7 +273,16 @@ fn is_lone_box(view: &View, at: usize) -> bool {
     view.rows[at].is_boxed
         && view.is_under_rule(at)
         && view.is_over_rule(at)
-        && filled(view, at + 2..view.rows.len()).count() <= 4
+        && filled(view, at + 2..view.rows.len()).count() <= LOW_ROWS
+}
+
+/// A prompt over a short footer, alone or in a box, in a program that draws its own cursor.
+fn is_low_prompt(view: &View, at: usize) -> bool {
+    let row = &view.rows[at];
+    !view.shows_cursor
+        && has_prompt(row)
+        && (row.is_boxed || !row.text.contains(' '))
+        && (1..=LOW_ROWS).contains(&filled(view, at + 1..view.rows.len()).count())
 }
 
 /// `❯ `, or a word and such a glyph, as in `diff> `.
@@ -297,7 +350,7 @@ fn input_at_cursor(view: &View, field: &Field) -> Option<usize> {
         });
 
     let is_after_lead = row.lead().is_some() && (row.start + 1..=row.start + 2).contains(&column);
-    let is_low = filled(view, at + 1..view.rows.len()).count() <= 4;
+    let is_low = filled(view, at + 1..view.rows.len()).count() <= LOW_ROWS;
     let is_placed = view.shows_cursor && (row.is_boxed || view.is_under_rule(at));
     first.or((is_placed || is_after_lead && (view.shows_cursor || view.expects_keys && is_low))
         .then_some(at))
@@ -352,7 +405,10 @@ fn is_conversation(view: &View, at: usize) -> bool {
         || durations(text).next().is_some()
         || words().any(is_key);
     let figures = words().filter(|word| word.starts_with(|c: char| c.is_ascii_digit())).count();
-    let is_usage = figures >= 2 && words().any(|word| word.to_lowercase().starts_with("tokens"));
+    let is_short = words().count() <= 5;
+    let is_usage = figures >= 2 - usize::from(is_short)
+        && words().any(|word| word.to_lowercase().starts_with("tokens"))
+        || is_short && !row.is_red && durations(text.trim_end_matches('.')).next().is_some();
     is_sentence && !is_usage
         || !(is_usage || is_labelled || heads_input || text.starts_with(['~', '/']))
 }

@@ -7,17 +7,20 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
 
-use super::layout::{durations, is_caption};
+use super::layout::{durations, is_caption, letters};
 use super::{Layout, Row};
 use crate::state::Time;
 
 /// The longest pause between two frames of anything that counts as moving.
 const FRAME_LIMIT: Duration = Duration::from_millis(2500);
+/// The same for a spinner whose program is too busy to draw.
+const STALL_LIMIT: Duration = Duration::from_secs(5);
 /// So many frames of one row, or changes anywhere, over so long, are more than a redraw.
 const SPINNER_FRAMES: u32 = 3;
 const STREAM_FRAMES: u32 = 5;
 const LEAST_SPAN: Duration = Duration::from_millis(250);
 const TICK: Duration = Duration::from_secs(1);
+const CYCLE_LIMIT: usize = 32;
 const ROW_LIMIT: usize = 2048;
 
 /// Who has changed the screen since the last look.
@@ -54,13 +57,13 @@ struct Pace {
 }
 
 /// The frames of one row, each in the place of the one before.
-#[derive(Clone, Copy)]
 struct Run {
     pace: Pace,
-    /// Its last two frames, less their digits.
-    figures: [u64; 2],
-    /// It has gone through three of those, so it does more than count or blink.
-    spins: bool,
+    /// The different frames that it has had, less their digits, and the present one.
+    figures: Vec<u64>,
+    figure: u64,
+    /// Its whole text, if it has had the present frame before, which is then not its last.
+    mid_cycle: Option<u64>,
     is_captioned: bool,
     is_in_footer: bool,
     /// It came as a caption, or with a time that had just begun, so it is taken to tick until it
@@ -83,6 +86,21 @@ impl Pace {
     }
 }
 
+impl Run {
+    fn step(&mut self, figure: u64, text: u64, now: Time) {
+        self.pace = Pace::step(Some(self.pace), now);
+        (self.figure, self.mid_cycle) = (figure, self.figures.contains(&figure).then_some(text));
+        if self.mid_cycle.is_none() && self.figures.len() < CYCLE_LIMIT {
+            self.figures.push(figure);
+        }
+    }
+
+    /// It does more than count or blink.
+    fn spins(&self) -> bool {
+        self.figures.len() >= 3
+    }
+}
+
 impl Motion {
     /// What has moved since before `began` is a clock or a logo, and no part of the stream.
     pub fn note(&mut self, layout: &Layout, cause: Cause, began: Time, now: Time) {
@@ -92,63 +110,60 @@ impl Motion {
         let age = |(at, row): (usize, &Row)| {
             let text = hash(&row.text);
             let known = old.get_mut(&text).and_then(Vec::pop).copied();
-            known.unwrap_or_else(|| Age { text, letters: letters(at, row), since: now })
+            known.unwrap_or_else(|| Age { text, letters: key_of(at, row), since: now })
         };
         let ages: Vec<Age> = rows.iter().enumerate().map(age).collect();
         let gone: HashSet<u64> = old.values().flatten().map(|age| age.letters).collect();
         let input = layout.input.clone().unwrap_or(rows.len()..rows.len());
-        let is_new = |&(at, row): &(usize, &Row)| {
-            ages[at].since == now && !is_picture(row) && (!input.contains(&at) || row.is_rule())
-        };
+        let draft = layout.draft_row().unwrap_or(rows.len());
+        let is_draft = |at: usize| at == draft || input.contains(&at) && at == layout.view.cursor.0;
+        let is_new =
+            |&(at, row): &(usize, &Row)| ages[at].since == now && !is_picture(row) && !is_draft(at);
         let present: HashSet<u64> = ages.iter().map(|age| age.letters).collect();
         // A clock stays known through a frame that lacks it. The work's own spinner ends by going.
         let stays = |key: &u64, run: &Run| present.contains(key) || run.pace.first < began;
-        self.runs.retain(|key, run| stays(key, run) && now <= run.pace.last + FRAME_LIMIT);
+        let limit = |run: &Run| if run.spins() { STALL_LIMIT } else { FRAME_LIMIT };
+        self.runs.retain(|key, run| stays(key, run) && now <= run.pace.last + limit(run));
         let mut has_streamed = false;
         for (at, row) in rows.iter().enumerate().filter(is_new) {
             let (key, figure) = (ages[at].letters, hash(&row.text.replace(char::is_numeric, "")));
-            let known = self
-                .runs
-                .get(&key)
-                .copied()
-                .filter(|run| gone.contains(&key) || run.pace.first < began);
-            let only_counts = known.is_some_and(|run| run.figures[0] == figure);
+            let is_full = self.runs.len() >= ROW_LIMIT;
+            let known =
+                self.runs.get_mut(&key).filter(|run| gone.contains(&key) || run.pace.first < began);
+            let is_in_footer = at >= input.end || at > draft && !row.is_rule();
+            let only_counts = known.as_ref().is_some_and(|run| run.figure == figure);
             // A status line has its timer in the footer (claude-2.1.200-status-line-timer), or
             // among other figures (hermes-api-error).
             let has_figures =
                 row.text.split(' ').filter(|word| word.contains(char::is_numeric)).count() > 2;
-            let is_status_line = only_counts && (at >= input.end || has_figures);
-            if is_status_line
-                || known.is_some_and(|run| run.pace.last == now)
-                || self.runs.len() >= ROW_LIMIT
-            {
+            let is_status_line = only_counts && (is_in_footer || has_figures);
+            if is_status_line || known.as_ref().is_some_and(|run| run.pace.last == now) || is_full {
                 continue;
             }
-            let run = match known.filter(|run| run.spins || cause == Cause::Program) {
-                Some(run) => Run {
-                    pace: Pace::step(Some(run.pace), now),
-                    figures: if only_counts { run.figures } else { [figure, run.figures[0]] },
-                    spins: run.spins
-                        || run.figures[0] != run.figures[1] && !run.figures.contains(&figure),
-                    ..run
-                },
-                None => Run {
+            if let Some(run) = known.filter(|run| run.spins() || cause == Cause::Program) {
+                run.step(figure, ages[at].text, now);
+            } else {
+                let is_timer = at < input.start
+                    && !has_figures
+                    && (is_caption(row) || durations(&row.text).any(|seconds| seconds <= 1.0));
+                let run = Run {
                     pace: Pace::step(None, now),
-                    figures: [figure; 2],
-                    spins: false,
+                    figures: vec![figure],
+                    figure,
+                    mid_cycle: None,
                     is_captioned: is_captioned(row),
-                    is_in_footer: at >= input.end,
-                    is_timer: at < input.start
-                        && !has_figures
-                        && (is_caption(row) || durations(&row.text).any(|seconds| seconds <= 1.0)),
-                },
-            };
-            self.runs.insert(key, run);
-            has_streamed |= began <= run.pace.first && at < input.end;
+                    is_in_footer,
+                    is_timer,
+                };
+                self.runs.insert(key, run);
+            }
+            has_streamed |= self.runs.get(&key).is_some_and(|run| began <= run.pace.first)
+                && (at < input.start || row.is_rule() && at < input.end);
         }
         if has_streamed && cause == Cause::Program {
             self.stream = Some(Pace::step(self.stream, now));
         }
+
         self.rows = ages;
     }
 
@@ -177,7 +192,7 @@ impl Motion {
     /// The same, for a spinner with a caption only.
     pub fn spins(&self, began: Time, counts_footer: bool, now: Time) -> bool {
         let is_spinner =
-            |run: &Run| run.spins && run.is_captioned && (counts_footer || !run.is_in_footer);
+            |run: &Run| run.spins() && run.is_captioned && (counts_footer || !run.is_in_footer);
         self.lasting(began).any(|run| run.pace.last == now && is_spinner(run))
     }
 
@@ -195,9 +210,16 @@ impl Motion {
                 run.pace.gap
             }
         };
-        let runs = self.lasting(began).filter(|run| run.spins || counts_timers);
+        let runs = self.lasting(began).filter(|run| run.spins() || counts_timers);
         let next_frames = runs.map(|run| run.pace.last + least.max(gap(run) * 5 / 4));
         next_frames.chain(self.stream.map(|pace| pace.last + least)).max().unwrap_or_default()
+    }
+
+    /// The end of work is drawn, so while a spinner stands in mid-turn its program has only stalled.
+    pub fn stalled_until(&self, began: Time) -> Option<Time> {
+        let stands = |run: &Run| self.rows.iter().any(|age| Some(age.text) == run.mid_cycle);
+        let stopped = self.lasting(began).filter(|run| run.spins() && stands(run));
+        stopped.map(|run| run.pace.last + STALL_LIMIT).max()
     }
 
     /// What has streamed so far is no sign of work from now on.
@@ -218,9 +240,9 @@ fn hash(value: &impl Hash) -> u64 {
     hasher.finish()
 }
 
-/// A row with none is known by its place.
-fn letters(at: usize, row: &Row) -> u64 {
-    let letters: String = row.text.chars().filter(|c| c.is_alphabetic()).collect();
+/// A row with no letters is known by its place.
+fn key_of(at: usize, row: &Row) -> u64 {
+    let letters = letters(&row.text);
     if letters.is_empty() { hash(&at) } else { hash(&letters) }
 }
 

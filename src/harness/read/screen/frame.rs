@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::harness::Meaning;
 use crate::harness::definition::Region;
 use crate::harness::read::rules::{Match, ScreenRules};
-use crate::screen::{CUT, Dialog, Layout, Row};
+use crate::screen::{CUT, Dialog, Layout};
 use crate::state::{Cue, QuestionKind};
 use crate::text::{clean, clean_lines};
 
@@ -42,15 +42,18 @@ impl<'a> Frame<'a> {
         found.filter(|_| !self.layout.has_shell_prompt()).map(|found| found.cue.clone())
     }
 
-    /// One in any language: it ends in a colon or a question mark, and perhaps a default answer.
+    /// One in any language: it ends in a colon or a question mark, and perhaps a default answer,
+    /// or begins with a question mark.
     pub fn plain_prompt(&self) -> Option<Cue> {
         let line = self.layout.line.as_ref()?;
         let bracketed =
             line.text.strip_suffix([')', ']']).and_then(|text| text.rsplit_once(['(', '[']));
         let words = bracketed.map_or(&*line.text, |(words, _)| words.trim_end());
-        let is_asked =
-            words.ends_with([':', '：', '?', '？']) && words.contains(char::is_alphabetic);
-        is_asked.then(|| Cue {
+        let is_asked = (words.ends_with([':', '：', '?', '？']) || words.starts_with("? "))
+            && words.contains(char::is_alphabetic);
+        // A chat's `You:` has a line editor that sets paste mode, as a script's `Name:` has not.
+        let is_speaker = self.layout.view.expects_keys && !line.text.contains([' ', '?', '？']);
+        (is_asked && !is_speaker).then(|| Cue {
             rule: "shape.prompt".to_owned(),
             message: clean(&line.text),
             detail: clean(&line.text),
@@ -100,10 +103,16 @@ impl<'a> Frame<'a> {
         }
     }
 
+    pub fn has_sentence(&self) -> bool {
+        let rows = &self.layout.view.rows[self.reply.clone()];
+        rows.iter().any(|row| row.text.ends_with(['.', '?', '!', '。', '？']))
+    }
+
     /// The reply as the text that it was drawn from, as far as that bears on a question.
     pub fn prose(&self) -> String {
         let view = self.layout.view;
-        let line = |row: &Row| {
+        let line = |at: usize| {
+            let row = &view.rows[at];
             let text = if row.start > view.columns / 3 { "" } else { row.left_part() };
             // The bullet that begins a reply is no part of it, and is no item of a list.
             let is_bullet = |glyph: &str| !glyph.contains(char::is_alphanumeric) && glyph != "-";
@@ -111,13 +120,15 @@ impl<'a> Frame<'a> {
             let text = bullet
                 .and_then(|(glyph, _)| text.strip_prefix(glyph))
                 .map_or(text, str::trim_start);
-            let is_answered = text.split_once('?').is_some_and(|(_, rest)| rest.contains("]:"));
+            let is_open = at + 1 == self.reply.end && text.ends_with("]:");
+            let is_answered =
+                !is_open && text.split_once('?').is_some_and(|(_, rest)| rest.contains("]:"));
             if row.has_only_coloured_marks || is_answered {
                 text.replace('?', "")
             } else {
                 text.to_owned()
             }
         };
-        view.rows[self.reply.clone()].iter().map(line).collect::<Vec<_>>().join("\n")
+        self.reply.clone().map(line).collect::<Vec<_>>().join("\n")
     }
 }

@@ -16,8 +16,13 @@ fn parts(harness: &str, drawn: &str) -> String {
     let definition = catalog.named(harness);
     let is_input =
         |row: &str| definition.and_then(|it| it.input.as_ref()).is_some_and(|it| it.is_in(row));
-    let landmarks =
-        Landmarks { is_input: Some(&is_input), field: &Field::default(), is_read: true };
+    let landmarks = Landmarks {
+        is_input: Some(&is_input),
+        field: &Field::default(),
+        sent: "",
+        has_draft: false,
+        is_read: true,
+    };
     let frame =
         Frame::parse(Layout::of(&view, &landmarks), &ScreenRules::of(definition, catalog), &|_| {
             true
@@ -26,7 +31,7 @@ fn parts(harness: &str, drawn: &str) -> String {
     let prompt = frame.worded_prompt().or(frame.plain_prompt().filter(|_| layout.input.is_none()));
     let first = |means| frame.matches(means).next().map(|found| &found.cue);
     let parts = [
-        layout.input.as_ref().map(|_| format!("input {:?}", layout.draft())),
+        layout.input.as_ref().map(|_| format!("input {:?}", layout.draft)),
         layout.dialog.as_ref().map(|dialog| format!("dialog {:?}", frame.cue_of(dialog).message)),
         prompt.map(|cue| format!("prompt {:?}", cue.message)),
         first(Meaning::Working).map(|_| "hint".to_owned()),

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use super::frame::Frame;
 use super::user::Act;
-use super::{Exchange, InputSeen, ScreenReader, shape};
+use super::{Exchange, InputSeen, ScreenReader, is_prose, shape};
 use crate::harness::read::rules::{Match, Position};
 use crate::harness::{Keyboard, Kind, Meaning};
-use crate::screen::Cause;
+use crate::screen::{Cause, letters};
 use crate::state::Activity::{Blocked, Resting, Working};
 use crate::state::{Cue, Evidence, Time};
 
@@ -17,6 +17,8 @@ const EXPECTATION: Duration = Duration::from_secs(5);
 const STILL: Duration = Duration::from_millis(400);
 /// The same for a question that has no known shape and no known words.
 const DIALOG_STILL: Duration = Duration::from_millis(700);
+/// What answers sooner than this has asked no model.
+const THOUGHT: Duration = Duration::from_secs(1);
 /// How long an agent that has begun to print may take to read keys.
 const START_LIMIT: Duration = Duration::from_secs(2);
 /// How long a hint above the input counts without changing. A reply may quote one.
@@ -40,7 +42,9 @@ impl ScreenReader {
             _ => {}
         }
         self.note_cover(frame, now);
-        if let Some(cue) = self.prompt(frame, keyboard, now).or_else(|| self.dialog(frame)) {
+        if let Some(cue) =
+            self.prompt(frame, keyboard, now).or_else(|| self.dialog(frame, keyboard))
+        {
             self.motion.restart(now);
             return blocked(cue);
         }
@@ -53,11 +57,7 @@ impl ScreenReader {
         let layout = &frame.layout;
         let takes_keys =
             keyboard != Keyboard::Unread && (layout.view.expects_keys || layout.has_shell_prompt());
-        let is_line_program = self.input == InputSeen::Line || keyboard == Keyboard::Unread;
-        let is_between_prompts = is_line_program
-            && !takes_keys
-            && self.input > InputSeen::Never
-            && (self.shown() == Some(Working) || !self.is_agent() || self.is_expected(now));
+
         match layout.input {
             _ if self.is_covered && self.shown() == Some(Working) => {
                 (Evidence::SeemsAtWork, shape("covered"))
@@ -65,14 +65,24 @@ impl ScreenReader {
             Some(_) if !self.is_agent() && self.is_unanswered(frame) => {
                 (Evidence::SeemsAtWork, shape("no-reply"))
             }
+            Some(_) if self.note_reply(frame, now) => (Evidence::SeemsAtWork, shape("reply")),
             Some(_) => rest(shape("input")),
+            // A long draft can take the shape from an input.
+            None if self.shown() == Some(Resting)
+                && self.user.has_draft
+                && keyboard == Keyboard::Read =>
+            {
+                rest(shape("input"))
+            }
             None if self.has_lost_input(keyboard) => {
                 match self.is_past(self.motion.last_change() + DIALOG_STILL, now) {
                     true => blocked(self.withheld(frame.cue_of_bottom())),
                     false => (Evidence::SeemsAtWork, shape("no-input")),
                 }
             }
-            None if is_between_prompts => (Evidence::SeemsAtWork, shape("no-input")),
+            None if !takes_keys && self.is_between_prompts(keyboard, now) => {
+                (Evidence::SeemsAtWork, shape("no-input"))
+            }
             None if self.is_namesake(frame, keyboard, now) => {
                 (Evidence::SeemsAtWork, shape("no-keys"))
             }
@@ -90,7 +100,7 @@ impl ScreenReader {
             layout.dialog.is_some() || layout.input.is_none() && self.input == InputSeen::Framed;
         let is_asked_for = match self.user.recent_act(now) {
             _ if self.shown() == Some(Blocked) || self.input == InputSeen::Never => false,
-            Some(Act::Commanded | Act::Moved) => true,
+            Some(Act::Commanded | Act::Moved) => !self.was_hidden || layout.dialog.is_some(),
             // A dialog can come while the next prompt is being typed.
             Some(Act::Typed | Act::Confirmed) => {
                 layout.dialog.is_some() && (!self.is_at_work() || layout.input.is_some())
@@ -99,13 +109,16 @@ impl ScreenReader {
         };
         let asks_consent = layout.dialog.as_ref().is_some_and(|dialog| dialog.asks_consent);
         self.is_covered = is_hidden && !asks_consent && (self.is_covered || is_asked_for);
+        self.was_hidden = is_hidden;
     }
 
     /// A question at the end of a line program's output, as it was before the answer began.
     fn prompt(&mut self, frame: &Frame, keyboard: Keyboard, now: Time) -> Option<Cue> {
-        let (layout, (at, column)) = (&frame.layout, frame.layout.view.cursor);
-        let drawn = self.motion.since(at.saturating_sub(usize::from(column == 0)));
-        let is_answered = column == 0 && Some(drawn) <= self.user.last_time();
+        let layout = &frame.layout;
+        let (at, _) = layout.status().next().filter(|_| layout.input.is_none()).unzip();
+        let at = at.unwrap_or(layout.view.cursor.0);
+        let drawn = self.motion.since(at);
+        let is_answered = at < layout.view.cursor.0 && Some(drawn) <= self.user.last_time();
         let line = layout.line.as_ref().filter(|_| !is_answered)?;
         let told = self.told.level.as_ref().filter(|_| self.shown() == Some(Blocked));
         let is_open = |cue: &&Cue| !cue.detail.is_empty() && line.text.starts_with(&cue.detail);
@@ -127,12 +140,13 @@ impl ScreenReader {
         })
     }
 
-    fn dialog(&self, frame: &Frame) -> Option<Cue> {
+    fn dialog(&self, frame: &Frame, keyboard: Keyboard) -> Option<Cue> {
         let layout = &frame.layout;
         let has_work = self.exchange.is_some_and(|exchange| exchange.has_work);
         let by_shape = layout.dialog.as_ref().filter(|dialog| {
             // A pager or an editor can display any text, but it shows its cursor or no selection.
-            let is_drawn = dialog.is_styled && !layout.view.shows_cursor;
+            let is_inline = keyboard == Keyboard::Read && !layout.view.is_alternate;
+            let is_drawn = (dialog.is_styled || is_inline) && !layout.view.shows_cursor;
             let is_over_input = dialog.is_overlay && layout.input.is_some();
             // One that was there before the last prompt is quoted (copilot-quotes).
             let is_new = self.exchange.is_none_or(|it| {
@@ -163,7 +177,7 @@ impl ScreenReader {
                     });
                 let is_told = frame.reply.end <= at
                     && self.told.level.as_ref().is_some_and(|told| {
-                        letters(&told.cue.detail).eq(letters(&found.cue.detail))
+                        letters(&told.cue.detail) == letters(&found.cue.detail)
                     });
                 // One with a timer may have a new caption.
                 let is_timed = self.is_at_work()
@@ -208,7 +222,7 @@ impl ScreenReader {
             .level
             .as_ref()
             .map(|told| &told.cue)
-            .filter(|told| letters(&told.detail).eq(letters(&hint.cue.detail)));
+            .filter(|told| letters(&told.detail) == letters(&hint.cue.detail));
         let cue = self.withheld(
             told.cloned().unwrap_or_else(|| Cue { message: String::new(), ..hint.cue.clone() }),
         );
@@ -223,11 +237,13 @@ impl ScreenReader {
         // After a dialog, the work that it held up needs a moment to show.
         let answered =
             self.user.last_time().filter(|_| exchange.is_disturbed).map(|key| key + STILL);
+        // An interrupt may leave a spinner standing (cline-interrupt).
+        let stalled = self.motion.stalled_until(began).filter(|_| !exchange.is_disturbed);
         // Where a hint has come and gone, a timer that goes on is no part of the work.
         let still_at = self
             .motion
             .still_at(began, !exchange.has_hint, STILL)
-            .max(answered.unwrap_or_default());
+            .max(answered.or(stalled).unwrap_or_default());
         let is_moving = match self.is_at_work() {
             true => now < still_at,
             // Lines that only scroll by are as likely a REPL's or a log's.
@@ -247,10 +263,30 @@ impl ScreenReader {
     /// keys.
     fn has_lost_input(&self, keyboard: Keyboard) -> bool {
         self.input == InputSeen::Framed
-            && keyboard != Keyboard::Unread
+            && !self.is_unread(keyboard)
             && self.is_at_work()
             && !self.is_covered
             && !self.is_agent()
+    }
+
+    /// A program that waits for keys only at its prompt has left that, and not just to quit.
+    fn is_between_prompts(&mut self, keyboard: Keyboard, now: Time) -> bool {
+        let is_line = self.input == InputSeen::Line;
+        let is_command = self.exchange.is_some_and(|exchange| exchange.is_command);
+        let is_at_work = self.shown() == Some(Working);
+        if self.input == InputSeen::Never {
+            return !self.is_agent() && (is_at_work || self.has_rested && self.is_unread(keyboard));
+        }
+        (is_line || self.is_unread(keyboard))
+            && (is_at_work
+                || is_line && !self.is_agent()
+                || self.is_expected(now)
+                    && (!is_command || is_line && self.is_past(self.began() + THOUGHT, now)))
+    }
+
+    /// One that has read single keys, and now may at most be polling for a line, has stopped that.
+    fn is_unread(&self, keyboard: Keyboard) -> bool {
+        keyboard == Keyboard::Unread || keyboard == Keyboard::Unknown && self.has_read_keys
     }
 
     /// It has an agent's name, and has printed for a while without ever reading a key.
@@ -278,11 +314,35 @@ impl ScreenReader {
                 && self.user.last_time() == Some(exchange.began)
         };
 
-        frame.layout.is_framed
+        frame.layout.is_enclosed()
             && frame.reply.is_empty()
             && self.exchange.is_some_and(is_open)
-            && frame.layout.echo().is_some()
+            && frame.layout.echo.is_some()
             && self.user.draft != self.sent
+    }
+
+    /// An agent's reply shows that there was work, though nothing has moved. Returns whether that
+    /// work has yet to be told.
+    fn note_reply(&mut self, frame: &Frame, now: Time) -> bool {
+        let (layout, began) = (&frame.layout, self.began());
+        let was_at_work = self.shown() == Some(Working);
+        let is_open = |it: Exchange| it.has_prompt && !it.has_work && it.ended.is_none();
+        let is_new = |at: usize| began <= self.motion.since(at);
+        let is_prompt_taken = layout.echo.is_some() && self.user.last_time() == Some(began);
+        if !self.exchange.is_some_and(is_open)
+            || !(was_at_work || is_prompt_taken && self.is_expected(now))
+            || !frame.reply.clone().any(is_new)
+        {
+            return false;
+        }
+        let is_worded = frame.has_sentence() || frame.matches(Meaning::Error).next().is_some();
+        self.converses |= is_prose(&self.sent)
+            && is_worded
+            && began + THOUGHT <= now
+            && !layout.has_repl_prompt();
+        let is_agent = self.converses || self.is_agent() || layout.is_enclosed();
+        self.exchange.iter_mut().for_each(|exchange| exchange.has_work = is_agent);
+        is_agent && !was_at_work && !self.is_past(now + STILL, now)
     }
 
     pub(super) fn began(&self) -> Time {
@@ -306,8 +366,4 @@ impl ScreenReader {
         self.deadline = (now < due).then_some(due).into_iter().chain(self.deadline).min();
         due <= now
     }
-}
-
-fn letters(text: &str) -> impl Iterator<Item = char> {
-    text.chars().filter(|c| c.is_alphabetic())
 }

@@ -22,7 +22,7 @@ use super::reply::replied;
 use super::rules::ScreenRules;
 use super::{Keyboard, Manner};
 use crate::harness::{Catalog, Definition, Kind, Meaning};
-use crate::screen::{Field, Landmarks, Layout, Motion, View};
+use crate::screen::{Field, Landmarks, Layout, Motion, Typing, View};
 use crate::state::Activity::{Blocked, Resting, Working};
 use crate::state::{Activity, Cue, Evidence, Observation, Outcome, Source, Time};
 use crate::stream::{Input, Key};
@@ -53,6 +53,13 @@ pub struct ScreenReader {
     idle_hints: Vec<String>,
     /// The user has opened a menu or a view.
     is_covered: bool,
+    /// The last look lacked the input.
+    was_hidden: bool,
+    /// The program has waited for keys: by its screen, and by the system's word.
+    has_rested: bool,
+    has_read_keys: bool,
+    /// It has answered words with words, so it is no REPL.
+    converses: bool,
     told: Told,
     pub deadline: Option<Time>,
 }
@@ -71,6 +78,8 @@ enum InputSeen {
 #[derive(Clone, Copy, Default)]
 struct Exchange {
     began: Time,
+    /// Text was sent, and not only Enter.
+    has_prompt: bool,
     /// Such as `/clear`, after which things change without any work.
     is_command: bool,
     /// Motion, a hint or a dialog has shown work.
@@ -112,6 +121,10 @@ impl ScreenReader {
             old_words: None,
             idle_hints: Vec::new(),
             is_covered: false,
+            was_hidden: false,
+            has_rested: false,
+            has_read_keys: false,
+            converses: false,
             told: Told::default(),
             deadline: None,
         }
@@ -138,19 +151,23 @@ impl ScreenReader {
 
     fn act(&mut self, act: Act, now: Time) {
         let is_sent = match act {
-            Act::Typed | Act::Moved => false,
+            Act::Typed | Act::Moved => return,
+            // `User:` cannot be told from `Name:`, but for what is typed there.
+            Act::Prompted if self.is_at_label() => is_prose(&self.user.draft),
             _ if self.shown() == Some(Blocked) => false,
             Act::Confirmed => self.is_agent() && !self.is_covered,
-            Act::Prompted | Act::Commanded => self.is_agent() || self.input > InputSeen::Never,
+            Act::Prompted | Act::Commanded => self.is_agent() || self.has_rested,
         };
+        self.field.enter(is_sent && act != Act::Confirmed);
         if is_sent && act != Act::Confirmed {
             self.sent = std::mem::take(&mut self.user.draft);
             self.typed.send();
         }
         // One that is sent during the work only joins it.
-        if is_sent && !self.is_at_work() {
+        if is_sent && (!self.is_at_work() || self.is_at_label()) {
             self.exchange = Some(Exchange {
                 began: now,
+                has_prompt: act == Act::Prompted,
                 is_command: act == Act::Commanded,
                 ..Exchange::default()
             });
@@ -163,6 +180,7 @@ impl ScreenReader {
         let was = self.shown();
         let (evidence, cue) = self.level(&frame, keyboard, now);
         let activity = activity_of(&evidence);
+        self.has_rested |= activity == Some(Resting) || frame.layout.input.is_some();
         let comes_to_rest = was > Some(Resting) && activity <= Some(Resting);
         if let Some(exchange) = &mut self.exchange {
             if activity == Some(Blocked) && exchange.ended.is_none() {
@@ -197,12 +215,15 @@ impl ScreenReader {
     fn parse<'a>(&mut self, view: &'a View, keyboard: Keyboard, now: Time) -> Frame<'a> {
         let pattern = self.definition.and_then(|definition| definition.input.as_ref());
         let is_input = |text: &str| pattern.is_some_and(|pattern| pattern.is_in(text));
-        self.field.learn(view, self.user.recent_act(now) == Some(Act::Typed));
+        self.field.learn(view, self.typing(view, keyboard, now));
+        self.has_read_keys |= keyboard == Keyboard::Read;
         let mut layout = Layout::of(
             view,
             &Landmarks {
                 is_input: pattern.map(|_| &is_input as &dyn Fn(&str) -> bool),
                 field: &self.field,
+                sent: &self.sent,
+                has_draft: self.user.has_draft,
                 is_read: keyboard == Keyboard::Read && !self.is_agent() && !self.is_remote(),
             },
         );
@@ -213,12 +234,12 @@ impl ScreenReader {
         if let Some(act) = self.user.guess_enter(&layout, now) {
             self.act(act, now);
         }
-        layout.sent.clone_from(&self.sent);
+        layout.heading = self.field.heading(&layout);
         self.user.look(&layout);
         self.typed.look(&layout, self.shown() > Some(Resting), now);
 
         self.motion.note(&layout, self.user.cause(now), self.began(), now);
-        if layout.input.is_some() {
+        if layout.input.is_some() && !self.is_at_label() {
             self.input = if layout.is_framed { InputSeen::Framed } else { InputSeen::Line };
         }
         Frame::parse(
@@ -226,6 +247,17 @@ impl ScreenReader {
             self.rules.get_or_init(|| ScreenRules::of(self.definition, self.catalog)),
             &|at| now < self.motion.since(at) + level::HINT_LIMIT,
         )
+    }
+
+    fn typing(&self, view: &View, keyboard: Keyboard, now: Time) -> Typing {
+        // Keys that nobody reads are echoed too, and a dialog may have a field of its own.
+        let is_read = keyboard == Keyboard::Read || view.expects_keys || self.is_agent();
+        let is_at_rest = self.shown() <= Some(Resting) || self.is_at_label();
+        match self.user.recent_act(now).filter(|_| is_read && self.user.has_draft) {
+            None => Typing::Nowhere,
+            Some(Act::Typed) if is_at_rest => Typing::Anywhere,
+            Some(_) => Typing::InInput,
+        }
     }
 
     /// The news of how the turn ends, if it does so now.
@@ -306,6 +338,13 @@ impl ScreenReader {
         activity_of(&self.told.level.as_ref()?.evidence)
     }
 
+    /// The program has asked in no known words, and has shown no input yet.
+    fn is_at_label(&self) -> bool {
+        let is_label = |cue: &Cue| cue.rule == "shape.prompt" && cue.detail.ends_with([':', '：']);
+        self.input == InputSeen::Never
+            && self.told.level.as_ref().is_some_and(|told| is_label(&told.cue))
+    }
+
     fn is_at_work(&self) -> bool {
         self.shown() > Some(Resting) && self.exchange.is_some_and(|exchange| exchange.has_work)
     }
@@ -316,6 +355,12 @@ fn activity_of(evidence: &Evidence) -> Option<Activity> {
         Evidence::Shows(activity) => *activity,
         _ => Some(Working),
     }
+}
+
+/// Words, as opposed to code or to a short answer.
+fn is_prose(text: &str) -> bool {
+    let is_unspaced = text.chars().filter(|c| c.is_alphabetic() && c.len_utf8() >= 3).count() >= 4;
+    (is_unspaced || text.split(' ').count() >= 3) && !text.contains(['=', '(', '{', ';', '|', '<'])
 }
 
 fn shape(name: &str) -> Cue {
