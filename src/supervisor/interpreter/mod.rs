@@ -40,6 +40,8 @@ pub struct Interpreter {
 struct Title {
     written: Vec<u8>,
     evidence: Option<Evidence>,
+    /// A shell wrote it, so it outlasts that shell's jobs.
+    is_shells: bool,
 }
 
 impl Interpreter {
@@ -144,8 +146,9 @@ impl Interpreter {
         let manner = if job.told.is_some() { as_told } else { job.manner };
         self.reader = Reader::new(definition, self.catalog, manner);
         self.title.evidence = None;
-        // The title may have come before the program was noticed; at a shell it is the last job's.
-        if job.is(Kind::Shell) {
+        // The title may have come before the program was noticed.
+        self.title.is_shells &= job.is(Kind::Shell) || definition.is_none();
+        if job.is(Kind::Shell) && !self.title.is_shells {
             self.agent.job.topic.clear();
         } else if !self.title.written.is_empty() {
             self.read_title(now);

@@ -11,6 +11,7 @@ use crate::title::topic;
 impl Interpreter {
     /// Returns whether the agent may have changed.
     pub(super) fn title(&mut self, title: Vec<u8>, now: Time) -> bool {
+        self.title.is_shells = self.agent.job.is(Kind::Shell);
         std::mem::replace(&mut self.title.written, title) != self.title.written
             && self.read_title(now)
     }

@@ -134,6 +134,26 @@ fn with_titles_off_the_programs_own_pass() {
 }
 
 #[test]
+fn a_shells_title_outlasts_its_jobs_and_a_jobs_ends_with_it() {
+    let machine = Machine::new();
+    machine.program("titled", r"read -r _; printf '\033]0;Job\007'; read -r _");
+    let mut shell = machine.terminal("exec ray-wrap -- sh");
+    shell.expect_title("proj");
+    shell.send("printf '\\033]0;Tidy\\007'\r");
+    shell.expect_title("proj — Tidy");
+    for (keys, title) in [
+        ("cat\r", "● proj — Tidy"),
+        ("\x04", "proj — Tidy"),
+        ("titled\r", "● proj — Tidy"),
+        ("\r", "● proj — Job"),
+        ("\r", "proj"),
+    ] {
+        shell.send(keys);
+        shell.expect_title(title);
+    }
+}
+
+#[test]
 fn an_outer_wrapper_shows_an_inner_ones_state_once() {
     let machine = Machine::new();
     let mut terminal = machine.wrapped_shell("-- ray-wrap");

@@ -9,8 +9,7 @@ fn a_window_shows_the_highest_of_its_wrapped_and_signalled_panes() {
     let Some(mut tmux) = Tmux::start("", "") else { return };
     let other = tmux.split("%0");
     tmux.wrap("%0", "--name api");
-    // In the foreground it could be noticed as a job, with which the title would end.
-    tmux.type_in("%0", r"printf '\033]0;Tidy\007'; ray-wrap phase fixing &");
+    tmux.type_in("%0", r"printf '\033]0;Tidy\007'; ray-wrap phase fixing");
     tmux.client.expect_title("api - fixing — Tidy");
     tmux.signal(&other, "question");
     tmux.client.expect_title("❓ proj");
