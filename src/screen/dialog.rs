@@ -196,10 +196,11 @@ fn buttons(view: &View, at: usize) -> Option<Dialog> {
     let has_key =
         |label: &str| matches!(label.chars().take(3).collect::<Vec<_>>()[..], ['[', _, ']']);
     let is_asked = || {
-        filled(view, 0..at)
-            .rev()
-            .take(CHOICE_ROWS)
-            .any(|(_, row)| row.left_part().ends_with(['?', '？']))
+        let above = filled(view, 0..at).rev().take(CHOICE_ROWS).map(|(_, row)| row);
+        let asks = |row: &&Row| row.left_part().ends_with(['?', '？']);
+        // Two rules between them are an input's, and this is its footer.
+        above.clone().any(|row| asks(&row))
+            && above.take_while(|row| !asks(row)).filter(|row| row.is_rule()).count() < 2
     };
     let is_row = (2..=4).contains(&labels().count())
         && labels().count() == row.text.split("  ").filter(|it| !it.trim().is_empty()).count();

@@ -101,6 +101,7 @@ impl ScreenReader {
         let is_asked_for = match self.user.recent_act(now) {
             _ if self.shown() == Some(Blocked) || self.input == InputSeen::Never => false,
             Some(Act::Commanded | Act::Moved) => !self.was_hidden || layout.dialog.is_some(),
+            Some(Act::Typed) if self.user.has_command && !self.was_hidden => true,
             // A dialog can come while the next prompt is being typed.
             Some(Act::Typed | Act::Confirmed) => {
                 layout.dialog.is_some() && (!self.is_at_work() || layout.input.is_some())
@@ -275,7 +276,8 @@ impl ScreenReader {
         let is_command = self.exchange.is_some_and(|exchange| exchange.is_command);
         let is_at_work = self.shown() == Some(Working);
         if self.input == InputSeen::Never {
-            return !self.is_agent() && (is_at_work || self.has_rested && self.is_unread(keyboard));
+            let is_answered = self.has_rested && self.user.last_time().is_some();
+            return !self.is_agent() && (is_at_work || is_answered && self.is_unread(keyboard));
         }
         (is_line || self.is_unread(keyboard))
             && (is_at_work

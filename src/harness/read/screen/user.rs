@@ -29,7 +29,7 @@ pub struct User {
     has_keys: bool,
     /// Text has been typed or recalled since the last Enter, and it begins with a slash.
     pub has_draft: bool,
-    has_command: bool,
+    pub has_command: bool,
     /// The start of what is in the input.
     pub draft: String,
     /// The same, if the cursor follows it.
