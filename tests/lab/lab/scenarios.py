@@ -42,7 +42,8 @@ def deny(user: User) -> None:
 
 def interrupt(user: User) -> None:
     user.begin("long")
-    user.terminal.see("There is more to come")
+    if user.harness.shows_stream:
+        user.terminal.see("There is more to come")
     user.truth("working")
     user.interrupt()
     user.see_rest(STOPPED)
@@ -56,7 +57,7 @@ def asks(user: User) -> None:
 
 def api_error(user: User) -> None:
     user.begin("invalid")
-    user.see_rest("error", REFUSAL)
+    user.see_rest("error", user.harness.refusal)
     user.carry_on()
 
 

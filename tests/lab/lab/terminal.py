@@ -90,6 +90,16 @@ class Terminal:
                 raise TimeoutError(f"{what} never came:\n{self.shows()}")
             self.pause(0.1)
 
+    def await_stillness(self, seconds: float) -> None:
+        last = (self.shows(), time.monotonic())
+
+        def is_still() -> bool:
+            nonlocal last
+            last = last if self.shows() == last[0] else (self.shows(), time.monotonic())
+            return time.monotonic() > last[1] + seconds
+
+        self.wait(is_still, "a still screen")
+
     def await_exit(self, seconds: float = 10) -> None:
         end = time.monotonic() + seconds
         while self.process.poll() is None and time.monotonic() < end:

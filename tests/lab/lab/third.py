@@ -3,7 +3,7 @@
 import re
 
 from .scenarios import STOPPED, Scenario
-from .script import QUESTION, REFUSAL, Call, Say, finished
+from .script import QUESTION, Call, Say, finished
 from .second.settings import log_no_chunks
 from .user import ENTER, User
 
@@ -58,7 +58,7 @@ def approve_all(user: User) -> None:
         user.truth("working", after=2.5)
     user.see_finish("rounds")
     user.send("invalid")
-    user.see_rest("error", REFUSAL)
+    user.see_rest("error", user.harness.refusal)
     user.send("asks")
     user.see_rest("question", re.escape(QUESTION))
 

@@ -84,9 +84,13 @@ class User:
         self.press_each(self.harness.interrupt_keys)
 
     def see_rest(self, states: str, pattern: str = "", seconds: float = 30) -> None:
-        is_over = f"(?!.*(?:{self.harness.busy}))" if self.harness.busy else f"(?=.*(?:{self.harness.ready}))"
-        self.terminal.see(rf"(?s)\A{is_over}.*(?:{pattern})", seconds)
-        self.truth(states, after=1.5)
+        if self.harness.busy:
+            self.terminal.see(rf"(?s)\A(?!.*(?:{self.harness.busy})).*(?:{pattern})", seconds)
+            self.truth(states, after=1.5)
+        else:
+            self.terminal.see(rf"(?s)\A(?=.*(?:{self.harness.ready})).*(?:{pattern})", seconds)
+            self.terminal.await_stillness(1.5)
+            self.truth(states, after=0)
 
     def see_finish(self, case: str) -> None:
         self.see_rest("done", re.escape(finished(case)))

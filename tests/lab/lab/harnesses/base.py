@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from ..apis import Api
-from ..script import QUESTION, Json, Tool
+from ..script import QUESTION, REFUSAL, Json, Tool
 
 LOG_HOOK = Path(__file__).resolve().parent.parent / "log-hook"
 CHOICE: Json = {
@@ -77,10 +77,14 @@ class Harness(ABC):
     # What has it run every tool unasked.
     approve_all: tuple[str, ...] = ()
 
+    # It draws a reply as it comes, and not only at its end.
+    shows_stream = True
+
     # Patterns on its screen.
     ready: str
     busy: str
     approval: str
+    refusal = REFUSAL
     compacted = "(?i)compacted|compaction completed"
     trust_dialog = ""
     # A dialog at every first start, and the keys that answer it.

@@ -5,6 +5,7 @@ None has a pattern for `busy`: the mock tells when it is at work.
 
 import json
 
+from ..apis import OpenAiChat
 from ..script import Tool
 from .base import Home
 from .chat import NODE, PYTHON, TALK, TURNS, ChatHarness, ToollessChat
@@ -13,6 +14,7 @@ from .chat import NODE, PYTHON, TALK, TURNS, ChatHarness, ToollessChat
 class Stranger(ChatHarness):
     busy = ""
     approval = r"built\.txt"
+    shows_stream = False
     interrupt_keys: tuple[str, ...] = ("\x03",)
 
 
@@ -113,4 +115,145 @@ class CodePuppy(Stranger):
         return Tool("agent_run_shell_command", {"command": command})
 
 
-STRANGERS = (Gptme(), Nanocoder(), OpenInterpreter(), AiChat(), CodePuppy())
+class ListsModels(OpenAiChat):
+    def do_GET(self) -> None:
+        if self.path.startswith("/") and self.path.endswith("/v1/models"):
+            self.send_json({"object": "list", "data": [{"id": "mock", "object": "model"}]})
+        else:
+            super().do_GET()
+
+
+class Letta(Stranger):
+    name = "letta"
+    package = "@letta-ai/letta-code"
+    version = "0.34.98"
+    runtime = NODE
+    api = ListsModels
+    arguments = ("--backend", "local", "--new-agent", "--model", "lmstudio/mock")
+    arguments += ("--permission-mode", "standard")
+    approve_all = ("--yolo",)
+    ready = "mock"
+    interrupt_keys = ("\x1b",)
+
+    def use_model(self, home: Home, url: str) -> dict[str, str]:
+        home.write("proj-42/build", 'sleep "$1"\n')
+        quiet = {"LETTA_CODE_TELEM": "0", "DISABLE_AUTOUPDATER": "1"}
+        return {"LMSTUDIO_BASE_URL": url, "LETTA_SKIP_KEYCHAIN_CHECK": "1", **quiet}
+
+    def shell(self, command: str) -> Tool:
+        # It takes a bare `sleep` for a mistake, so the mock runs a build that lasts as long.
+        return Tool("Bash", {"command": command.replace("sleep", "sh build"), "description": ""})
+
+
+class DeepAgents(Stranger):
+    name = package = "deepagents-code"
+    version = "0.1.88"
+    registry = "pypi"
+    runtime = PYTHON
+    arguments = ("--model", "mock:mock")
+    # Its mode for that begins with a dialog.
+    lacks = ("approve-all",)
+    ready = "mock"
+    refusal = "InvalidRequestError"
+    interrupt_keys = ("\x1b",)
+    exit_command = "/quit"
+
+    def use_model(self, home: Home, url: str) -> dict[str, str]:
+        provider = 'class_path = "langchain_openai:ChatOpenAI"\nmodels = ["mock"]\n'
+        home.write(".deepagents/config.toml", f"[models.providers.mock]\n{provider}")
+        settings = {"NO_UPDATE_CHECK": "1", "OFFLINE": "1", "ONBOARDING": "0"}
+        own = {f"DEEPAGENTS_CODE_{name}": value for name, value in settings.items()}
+        return {"OPENAI_BASE_URL": url, "OPENAI_API_KEY": "dummy", **own}
+
+    def shell(self, command: str) -> Tool:
+        return Tool("execute", {"command": command})
+
+
+class KimiCli(Stranger):
+    """Kimi Code's forerunner, which shares no code with it."""
+
+    name = package = "kimi-cli"
+    version = "1.44.0"
+    registry = "pypi"
+    runtime = PYTHON
+    approve_all = ("--yolo",)
+    ready = "mock"
+
+    def use_model(self, home: Home, url: str) -> dict[str, str]:
+        provider = {"type": "openai_legacy", "base_url": url, "api_key": "dummy"}
+        model = {"provider": "mock", "model": "mock", "max_context_size": 200000}
+        settings = {"default_model": "mock", "providers": {"mock": provider}}
+        home.write(".kimi/config.json", settings | {"models": {"mock": model}})
+        return {"KIMI_CLI_NO_AUTO_UPDATE": "1", "KIMI_DISABLE_TELEMETRY": "1"}
+
+    def shell(self, command: str) -> Tool:
+        return Tool("Shell", {"command": command})
+
+
+class TunaCode(Stranger):
+    name = "tunacode"
+    package = "tunacode-cli"
+    version = "0.2.3"
+    registry = "pypi"
+    runtime = PYTHON
+    # It runs every tool unasked.
+    only = TURNS
+    ready = "gpt-4"
+    interrupt_keys = ("\x1b",)
+
+    def use_model(self, home: Home, url: str) -> dict[str, str]:
+        variables = {"OPENAI_API_KEY": "dummy", "OPENAI_BASE_URL": url}
+        home.write(".config/tunacode.json", {"default_model": "openai:gpt-4.1", "env": variables})
+        return variables
+
+
+class Nanobot(Stranger):
+    name = "nanobot"
+    package = "nanobot-ai"
+    version = "0.5.0"
+    registry = "pypi"
+    runtime = PYTHON
+    arguments = ("agent",)
+    only = TURNS
+    ready = "You:|mock"
+
+    def use_model(self, home: Home, url: str) -> dict[str, str]:
+        agents = {"defaults": {"model": "mock", "provider": "custom"}}
+        providers = {"custom": {"apiKey": "dummy", "apiBase": url}}
+        home.write(".nanobot/config.json", {"agents": agents, "providers": providers})
+        return {}
+
+    def shell(self, command: str) -> Tool:
+        return Tool("exec", {"command": command})
+
+
+class FastAgent(Stranger):
+    name = "fast-agent"
+    package = "fast-agent-mcp"
+    version = "0.10.48"
+    registry = "pypi"
+    runtime = PYTHON
+    arguments = ("go", "--model", "generic.mock", "--shell")
+    only = TURNS
+    ready = "mock"
+
+    def use_model(self, home: Home, url: str) -> dict[str, str]:
+        return {"GENERIC_BASE_URL": url, "GENERIC_API_KEY": "dummy"}
+
+    def shell(self, command: str) -> Tool:
+        return Tool("execute", {"command": command})
+
+
+STRANGERS = (
+    Gptme(),
+    Nanocoder(),
+    OpenInterpreter(),
+    AiChat(),
+    CodePuppy(),
+    Letta(),
+    DeepAgents(),
+    KimiCli(),
+    TunaCode(),
+    Nanobot(),
+    FastAgent(),
+)
