@@ -129,7 +129,7 @@ class Letta(Stranger):
     version = "0.34.98"
     runtime = NODE
     api = ListsModels
-    arguments = ("--backend", "local", "--new-agent", "--model", "lmstudio/mock")
+    arguments: tuple[str, ...] = ("--backend", "local", "--new-agent", "--model", "lmstudio/mock")
     arguments += ("--permission-mode", "standard")
     approve_all = ("--yolo",)
     ready = "mock"
