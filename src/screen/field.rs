@@ -1,6 +1,7 @@
 //! Learns the input from the user's typing: where that lands, and which rows move with it.
 
-use super::layout::{filled, has_footer, letters};
+use super::input::has_footer;
+use super::layout::{filled, letters};
 use super::{Layout, Row, View};
 
 /// How many rows above the input may belong to it.

@@ -4,9 +4,11 @@
 //! a second: of a flood, only the end is.
 
 mod clusters;
+mod conversation;
 mod dialog;
 mod emulator;
 mod field;
+mod input;
 mod layout;
 mod motion;
 mod view;

@@ -7,7 +7,8 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
 
-use super::layout::{durations, is_caption, letters};
+use super::conversation::{durations, is_caption};
+use super::layout::letters;
 use super::{Layout, Row};
 use crate::state::Time;
 
