@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::conversation::is_conversation;
 use super::layout::filled;
 use super::{Row, View};
 
@@ -83,6 +84,12 @@ impl Dialog {
             && !(view.cursor.0 >= at
                 && view.cursor.0 < self.choices.start
                 && (view.shows_cursor || view.cursor.0 == at))
+    }
+
+    /// One that has been answered can stay on the screen, with the conversation going on between it
+    /// and the input at `top`.
+    pub fn is_answered(&self, view: &View, top: usize) -> bool {
+        (self.choices.end..top).any(|at| !view.rows[at].is_boxed && is_conversation(view, at))
     }
 
     /// Its rows, from its heading down to the keys.

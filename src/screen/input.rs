@@ -1,14 +1,78 @@
-//! The shapes that an input has.
+//! Finds the input: by a definition, by its shape, or by where typing has landed.
 
 use std::ops::Range;
 
+use super::conversation::repeats;
 use super::layout::filled;
-use super::{Field, Row, View};
+use super::{Dialog, Field, Row, View};
 
 const PROMPT_GLYPHS: [char; 8] = ['>', '❯', '›', '»', '➜', '⟩', '❱', '▶'];
 const WRAP_ROWS: usize = 3;
+/// The most rows with text that a footer, or a menu of commands, has below the input.
+const FOOTER_ROWS: usize = 14;
 /// The most that one has whose input has no sure shape.
-pub(super) const LOW_ROWS: usize = 4;
+const LOW_ROWS: usize = 4;
+
+/// What is known of an input beyond its shape.
+pub struct Landmarks<'a> {
+    /// A definition's test for its first row.
+    pub is_input: Option<&'a dyn Fn(&str) -> bool>,
+    pub field: &'a Field,
+    /// The start of the last prompt, and whether the user has begun another.
+    pub sent: &'a str,
+    pub has_draft: bool,
+    /// The program is sure to be waiting for keys.
+    pub is_read: bool,
+}
+
+/// Its first row. The surer ways to find it come first.
+pub(super) fn find(
+    view: &View,
+    landmarks: &Landmarks,
+    dialog: Option<&Dialog>,
+    line: Option<&Row>,
+) -> Option<usize> {
+    let Landmarks { is_input, field, sent, has_draft, is_read } = *landmarks;
+    let lowest = filled(view, 0..view.rows.len()).rev().take(FOOTER_ROWS).last();
+    let top = lowest.map_or(0, |(at, _)| at.saturating_sub(2)).min(view.cursor.0);
+    let rows = || (top..view.rows.len()).rev();
+
+    let indented = |row: &Row| format!("{:1$}{2}", "", row.start, row.text);
+    let named =
+        is_input.and_then(|is_input| rows().find(|&at| is_input(&indented(&view.rows[at]))));
+    let ruled = [view.cursor.0]
+        .into_iter()
+        .chain(rows())
+        .find(|&at| is_ruled_input(view, at, field))
+        .filter(|&at| !is_left_behind(view, at));
+    let at_cursor = || {
+        input_at_cursor(view, field).filter(|at| dialog.is_none_or(|it| !it.choices.contains(at)))
+    };
+    let learnt = || {
+        let at = rows().find(|&at| field.is_at(view, at))?;
+        let (row, is_low) = (&view.rows[at], rows_below(view, at) <= LOW_ROWS);
+        // A prompt that was sent can look just like the input.
+        let is_it = field.is_empty(row) || is_low && (has_draft || !repeats(row, sent, field));
+        (is_it && dialog.is_none_or(|dialog| dialog.is_answered(view, at))).then_some(at)
+    };
+    let waiting =
+        || line.filter(|line| is_read && is_repl_prompt(view, line)).map(|_| view.cursor.0);
+    let guessed = || {
+        let is_it = |&at: &usize| is_lone_box(view, at) || is_read && is_low_prompt(view, at);
+        rows().find(is_it).filter(|_| dialog.is_none())
+    };
+    named
+        .max(ruled)
+        .or_else(at_cursor)
+        .or_else(learnt)
+        .or_else(waiting)
+        .or_else(guessed)
+        .filter(|&at| dialog.is_none_or(|dialog| !dialog.hides(view, at)))
+}
+
+fn rows_below(view: &View, at: usize) -> usize {
+    filled(view, at + 1..view.rows.len()).count()
+}
 
 /// Whether anything is below the input that begins at `at`, but for more of its draft.
 pub(super) fn has_footer(view: &View, at: usize) -> bool {
@@ -55,20 +119,20 @@ pub(super) fn is_repl_prompt(view: &View, line: &Row) -> bool {
 }
 
 /// A box of one row near the bottom, with no prompt in it and perhaps no cursor.
-pub(super) fn is_lone_box(view: &View, at: usize) -> bool {
+fn is_lone_box(view: &View, at: usize) -> bool {
     view.rows[at].is_boxed
         && view.is_under_rule(at)
         && view.is_over_rule(at)
-        && filled(view, at + 2..view.rows.len()).count() <= LOW_ROWS
+        && rows_below(view, at + 1) <= LOW_ROWS
 }
 
 /// A prompt over a short footer, alone or in a box, in a program that draws its own cursor.
-pub(super) fn is_low_prompt(view: &View, at: usize) -> bool {
+fn is_low_prompt(view: &View, at: usize) -> bool {
     let row = &view.rows[at];
     !view.shows_cursor
         && has_prompt(row)
         && (row.is_boxed || !row.text.contains(' '))
-        && (1..=LOW_ROWS).contains(&filled(view, at + 1..view.rows.len()).count())
+        && (1..=LOW_ROWS).contains(&rows_below(view, at))
 }
 
 /// `❯ `, or a word and such a glyph, as in `diff> `.
@@ -94,7 +158,7 @@ pub(super) fn has_prompt(row: &Row) -> bool {
 }
 
 /// A prompt just under a rule, or an empty row between two.
-pub(super) fn is_ruled_input(view: &View, at: usize, field: &Field) -> bool {
+fn is_ruled_input(view: &View, at: usize, field: &Field) -> bool {
     let Some(row) = view.rows.get(at) else { return false };
     let is_between = (row.text.is_empty()
         || at == view.cursor.0 && !row.is_rule() && !row.is_boxed
@@ -104,14 +168,14 @@ pub(super) fn is_ruled_input(view: &View, at: usize, field: &Field) -> bool {
 }
 
 /// A line program's prompt stays on the screen once it is sent, and the cursor moves on.
-pub(super) fn is_left_behind(view: &View, at: usize) -> bool {
+fn is_left_behind(view: &View, at: usize) -> bool {
     let below = &view.rows[at + 1..];
     let mut passed = below.iter().take(view.cursor.0.saturating_sub(at));
     !view.is_alternate && !below.iter().any(Row::is_rule) && passed.any(|row| row.text.is_empty())
 }
 
 /// Most programs leave the cursor where the user types, even those that hide it.
-pub(super) fn input_at_cursor(view: &View, field: &Field) -> Option<usize> {
+fn input_at_cursor(view: &View, field: &Field) -> Option<usize> {
     let has_prompt = |row: &Row| has_prompt(row) || field.has_lead_of(row);
     let (at, column) = view.cursor;
     let row = view.rows.get(at)?;
@@ -132,7 +196,7 @@ pub(super) fn input_at_cursor(view: &View, field: &Field) -> Option<usize> {
         });
 
     let is_after_lead = row.lead().is_some() && (row.start + 1..=row.start + 2).contains(&column);
-    let is_low = filled(view, at + 1..view.rows.len()).count() <= LOW_ROWS;
+    let is_low = rows_below(view, at) <= LOW_ROWS;
     let is_placed = view.shows_cursor && (row.is_boxed || view.is_under_rule(at));
     first.or((is_placed || is_after_lead && (view.shows_cursor || view.expects_keys && is_low))
         .then_some(at))

@@ -16,14 +16,9 @@
 use std::ops::Range;
 
 use super::conversation::{is_conversation, is_sent_prompt, repeats};
-use super::input::{
-    LOW_ROWS, draft, frame, has_footer, input_at_cursor, is_left_behind, is_lone_box,
-    is_low_prompt, is_repl_prompt, is_ruled_input, last_line,
-};
-use super::{Dialog, Field, Row, View};
+use super::input::{self, Landmarks, draft, frame, has_footer, is_repl_prompt, last_line};
+use super::{Dialog, Row, View};
 
-/// The most rows with text that a footer, or a menu of commands, has below the input.
-const FOOTER_ROWS: usize = 14;
 /// How far above the input a spinner can be.
 const STATUS_ROWS: usize = 10;
 const REPLY_ROWS: usize = 40;
@@ -45,79 +40,23 @@ pub struct Layout<'a> {
     pub heading: Vec<usize>,
 }
 
-/// What is known of an input beyond its shape.
-pub struct Landmarks<'a> {
-    /// A definition's test for its first row.
-    pub is_input: Option<&'a dyn Fn(&str) -> bool>,
-    pub field: &'a Field,
-    /// The start of the last prompt, and whether the user has begun another.
-    pub sent: &'a str,
-    pub has_draft: bool,
-    /// The program is sure to be waiting for keys.
-    pub is_read: bool,
-}
-
 impl<'a> Layout<'a> {
     pub fn of(view: &'a View, landmarks: &Landmarks) -> Self {
-        let Landmarks { is_input, field, sent, has_draft, is_read } = *landmarks;
-        let is_echo = |row: &Row| repeats(row, sent, field);
-        let lowest = filled(view, 0..view.rows.len())
-            .rev()
-            .take(FOOTER_ROWS)
-            .last()
-            .map_or(0, |(at, _)| at.saturating_sub(2));
-        let rows = (lowest.min(view.cursor.0)..view.rows.len()).rev();
-        let dialog = Dialog::find(view);
-        let is_choice =
-            |at: &usize| dialog.as_ref().is_some_and(|dialog| dialog.choices.contains(at));
-        let indented = |row: &Row| format!("{:1$}{2}", "", row.start, row.text);
-        let named = is_input
-            .and_then(|is_input| rows.clone().find(|&at| is_input(&indented(&view.rows[at]))));
-        let ruled = Some(view.cursor.0)
-            .filter(|&at| is_ruled_input(view, at, field))
-            .or_else(|| rows.clone().find(|&at| is_ruled_input(view, at, field)))
-            .filter(|&at| !is_left_behind(view, at));
-        let at_cursor = input_at_cursor(view, field).filter(|at| !is_choice(at));
-        let line = last_line(view);
-        // A dialog that has been answered can stay on the screen, with the conversation going on
-        // below it.
-        let is_answered = |dialog: &Dialog, top: usize| {
-            (dialog.choices.end..top).any(|at| !view.rows[at].is_boxed && is_conversation(view, at))
-        };
-        let learnt = || {
-            let at = rows.clone().find(|&at| field.is_at(view, at))?;
-            let is_free = dialog.as_ref().is_none_or(|dialog| is_answered(dialog, at));
-            // A prompt that was sent can look just like the input.
-            let is_low = filled(view, at + 1..view.rows.len()).count() <= LOW_ROWS;
-            let is_input =
-                field.is_empty(&view.rows[at]) || is_low && (has_draft || !is_echo(&view.rows[at]));
-            (is_free && is_input).then_some(at)
-        };
-        let other = || {
-            let is_waiting =
-                line.as_ref().is_some_and(|line| is_read && is_repl_prompt(view, line));
-            let is_it = |&at: &usize| is_lone_box(view, at) || is_read && is_low_prompt(view, at);
-            is_waiting
-                .then_some(view.cursor.0)
-                .or_else(|| rows.clone().find(is_it).filter(|_| dialog.is_none()))
-        };
-        let first = named
-            .max(ruled)
-            .or(at_cursor)
-            .or_else(learnt)
-            .or_else(other)
-            .filter(|&at| dialog.as_ref().is_none_or(|dialog| !dialog.hides(view, at)));
+        let (dialog, line) = (Dialog::find(view), last_line(view));
+        let first = input::find(view, landmarks, dialog.as_ref(), line.as_ref());
         let input = first.map(|at| frame(view, at));
         let is_framed = first.is_some_and(|at| view.rows[at].is_boxed || has_footer(view, at));
         let is_in_front = |dialog: &Dialog, input: &Range<usize>| {
             dialog.choices.start >= input.end
-                || dialog.is_overlay && !is_answered(dialog, input.start)
+                || dialog.is_overlay && !dialog.is_answered(view, input.start)
         };
         let dialog =
             dialog.filter(|dialog| input.as_ref().is_none_or(|input| is_in_front(dialog, input)));
-        let draft = draft(view, input.clone().unwrap_or_default(), field);
+        let draft = draft(view, input.clone().unwrap_or_default(), landmarks.field);
         let top = input.as_ref().map_or(view.rows.len(), |input| input.start);
-        let echo = filled(view, 0..top).rfind(|(_, row)| is_echo(row)).map(|(at, _)| at);
+        let echo = filled(view, 0..top)
+            .rfind(|(_, row)| repeats(row, landmarks.sent, landmarks.field))
+            .map(|(at, _)| at);
         Self { view, input, is_framed, dialog, line, draft, echo, heading: Vec::new() }
     }
 

@@ -19,7 +19,8 @@ use std::time::Duration;
 pub use dialog::{CUT, Dialog};
 use emulator::Emulator;
 pub use field::{Field, Typing};
-pub use layout::{Landmarks, Layout, letters};
+pub use input::Landmarks;
+pub use layout::{Layout, letters};
 pub use motion::{Cause, Motion};
 pub use view::{Row, View};
 

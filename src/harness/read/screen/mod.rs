@@ -1,9 +1,10 @@
 //! Turns each look at the screen into evidence. It knows nothing of the other sources.
 //!
-//! 1. A change that follows a key is the user's; any other is the program's.
+//! 1. A change that follows a key is the user's; any other is the program's. The *input* is where
+//!    typing lands.
 //! 2. A *question* is a dialog or a prompt that the program has put where the input was.
 //! 3. *Work* follows a prompt, and is what the program keeps changing by itself, a hint such as
-//!    `esc to interrupt`, or an input that has yet to come back.
+//!    `esc to interrupt`, an input that has yet to come back, or at the least a reply.
 //! 4. What the user lays over the screen, such as a menu or a transcript, changes nothing.
 //! 5. The *outcome* is what was drawn since the prompt, as it stood before the user's next key.
 //!
