@@ -31,8 +31,9 @@ pub(super) fn is_conversation(view: &View, at: usize) -> bool {
     let is_usage = figures >= 2 - usize::from(is_short)
         && words().any(|word| word.to_lowercase().starts_with("tokens"))
         || is_short && !row.is_red && durations(text.trim_end_matches('.')).next().is_some();
+    let is_tally = figures >= 2 && text.len() <= 60 && !text.to_lowercase().contains("error");
     is_sentence && !is_usage
-        || !(is_usage || is_labelled || heads_input || text.starts_with(['~', '/']))
+        || !(is_usage || is_tally || is_labelled || heads_input || text.starts_with(['~', '/']))
 }
 
 pub(super) fn is_sent_prompt(row: &Row) -> bool {
@@ -49,7 +50,9 @@ pub(super) fn repeats(row: &Row, sent: &str, field: &Field) -> bool {
         || before.trim_end().split(' ').count() == 1
             && before.ends_with(' ')
             && !before.trim_end().ends_with(|c: char| c.is_ascii_alphanumeric());
-    after.len() < 4 && (is_lead || field.draft_in(row).is_some_and(|it| it.starts_with(sent)))
+    // `Hello!` is the reply to `Hello`.
+    let is_whole = after.len() < 4 && !after.contains(['!', '.']);
+    is_whole && (is_lead || field.draft_in(row).is_some_and(|it| it.starts_with(sent)))
 }
 
 /// The numbers of such words as `3s` and `250ms`, in any language.

@@ -9,8 +9,9 @@ const HEADING_ROWS: usize = 6;
 
 #[derive(Default)]
 pub struct Field {
-    /// Where a prompt has been sent from, and where the present draft has landed if not there.
+    /// Where a prompt was last sent from.
     known: Option<Place>,
+    /// Where the present draft has landed, if that is somewhere else.
     trial: Option<Place>,
     /// The rows of the last look before the user began to type.
     before: Vec<Row>,
@@ -36,6 +37,7 @@ pub enum Typing {
 
 /// How the input's first row looks, whatever is in it.
 struct Place {
+    row: usize,
     start: usize,
     is_boxed: bool,
     has_footer: bool,
@@ -59,13 +61,19 @@ impl Place {
                 .filter(|word| is_sign(word) && *word == first(&row.text))
                 .unwrap_or_default(),
         };
-        (old.text.is_empty() || old.start.abs_diff(row.start) <= 1).then(|| Self {
-            start: row.start,
-            is_boxed: row.is_boxed,
-            has_footer: has_footer(view, at),
-            initial: row.text.chars().next().filter(|_| lead.is_empty()),
-            empty: old.text.clone(),
-            lead,
+        // Words before the typing are a script's question, unless they are a chat's `You:`.
+        let is_question =
+            lead.contains(char::is_alphabetic) && (lead.contains([' ', '?']) || !view.expects_keys);
+        (!is_question && (old.text.is_empty() || old.start.abs_diff(row.start) <= 1)).then(|| {
+            Self {
+                row: at,
+                start: row.start,
+                is_boxed: row.is_boxed,
+                has_footer: has_footer(view, at),
+                initial: row.text.chars().next().filter(|_| lead.is_empty()),
+                empty: old.text.clone(),
+                lead,
+            }
         })
     }
 
@@ -92,8 +100,14 @@ impl Place {
             && view.shows_cursor
             && view.cursor == (at, self.start)
             && has_footer(view, at);
+        let row = &view.rows[at];
+        let has_only_box = self.is_boxed
+            && at == self.row
+            && row.is_boxed
+            && row.text.is_empty()
+            && view.is_under_rule(at);
         (self.is_boxed || self.has_footer)
-            && (has_only_cursor || self.draft_in(&view.rows[at]).is_some())
+            && (has_only_cursor || has_only_box || self.draft_in(row).is_some())
     }
 }
 
@@ -116,8 +130,10 @@ impl Field {
         let places = changed.filter_map(|(at, _)| {
             let place = Place::of(view, at, &self.before[at])?;
             let has_sign = !place.lead.is_empty() && !place.lead.contains(char::is_alphanumeric);
-            let rank = [Some(at) == self.row_before, at == view.cursor.0, has_sign || is_alone];
-            (rank[0] || typing == Typing::Anywhere && rank.contains(&true)).then_some((rank, place))
+            let is_in_input = Some(at) == self.row_before;
+            let rank = [is_in_input, at == view.cursor.0, has_sign || is_alone];
+            (is_in_input || typing == Typing::Anywhere && rank.contains(&true))
+                .then_some((rank, place))
         });
         self.trial = places.max_by_key(|&(rank, _)| rank).map(|(_, place)| place);
     }
@@ -147,6 +163,7 @@ impl Field {
             // With none in sight, the conversation may only have scrolled away.
             if let Some(count) = kept.or((self.prompts == 1).then_some(HEADING_ROWS)) {
                 moved.truncate(count);
+                moved.retain(|row| !row.is_empty());
                 self.heading = moved;
             }
         }
@@ -169,7 +186,8 @@ impl Field {
 
     /// Whether this row has the look of the input with no draft in it.
     pub fn is_empty(&self, row: &Row) -> bool {
-        self.places().any(|place| row.text == place.empty || place.draft_in(row) == Some(""))
+        row.text.is_empty()
+            || self.places().any(|place| row.text == place.empty || place.draft_in(row) == Some(""))
     }
 
     pub fn has_lead_of(&self, row: &Row) -> bool {

@@ -61,8 +61,10 @@ pub(super) fn find(
         let is_it = |&at: &usize| is_lone_box(view, at) || is_read && is_low_prompt(view, at);
         rows().find(is_it).filter(|_| dialog.is_none())
     };
+    // The conversation may be in boxes too, but above the input.
     named
         .max(ruled)
+        .map(|at| learnt().map_or(at, |other| other.max(at)))
         .or_else(at_cursor)
         .or_else(learnt)
         .or_else(waiting)

@@ -105,11 +105,10 @@ impl<'a> Layout<'a> {
         rows.iter().any(|row| row.is_boxed || row.is_rule())
     }
 
-    /// The input's first row with text, or else the cursor's.
+    /// The input's first row with text, or else its first within the frame.
     pub fn draft_row(&self) -> Option<usize> {
-        let input = self.input.clone()?;
-        let first = filled(self.view, input).find(|(_, row)| !row.is_rule());
-        Some(first.map_or(self.view.cursor.0, |(at, _)| at))
+        let mut inner = self.input.clone()?.filter(|&at| !self.view.rows[at].is_rule());
+        inner.clone().find(|&at| !self.view.rows[at].text.is_empty()).or(inner.next())
     }
 
     /// Whether the input is one by which a REPL, a debugger or a shell is known.

@@ -1,7 +1,7 @@
 //! The screen's only memory: when each row came, and which rows keep changing.
 //!
 //! A row is followed by its letters, which a spinner or a timer leaves alone. So a spinner is
-//! known by what it does, whatever its glyphs and its pace.
+//! known by what it does, whatever its glyphs and its pace, and even if only its colours turn.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -16,6 +16,8 @@ use crate::state::Time;
 const FRAME_LIMIT: Duration = Duration::from_millis(2500);
 /// The same for a spinner whose program is too busy to draw.
 const STALL_LIMIT: Duration = Duration::from_secs(5);
+/// The same for one that only changes its colours, as a tool's row also does once it has ended.
+const SHIMMER_LIMIT: Duration = Duration::from_millis(500);
 /// So many frames of one row, or changes anywhere, over so long, are more than a redraw.
 const SPINNER_FRAMES: u32 = 3;
 const STREAM_FRAMES: u32 = 5;
@@ -46,6 +48,7 @@ struct Age {
     text: u64,
     letters: u64,
     since: Time,
+    colours: u64,
 }
 
 /// Frames that have followed one another closely.
@@ -111,26 +114,42 @@ impl Motion {
         let age = |(at, row): (usize, &Row)| {
             let text = hash(&row.text);
             let known = old.get_mut(&text).and_then(Vec::pop).copied();
-            known.unwrap_or_else(|| Age { text, letters: key_of(at, row), since: now })
+            known.unwrap_or_else(|| Age {
+                text,
+                letters: key_of(at, row),
+                since: now,
+                colours: row.colours,
+            })
         };
-        let ages: Vec<Age> = rows.iter().enumerate().map(age).collect();
+        let mut ages: Vec<Age> = rows.iter().enumerate().map(age).collect();
         let gone: HashSet<u64> = old.values().flatten().map(|age| age.letters).collect();
         let input = layout.input.clone().unwrap_or(rows.len()..rows.len());
         let draft = layout.draft_row().unwrap_or(rows.len());
         let is_draft = |at: usize| at == draft || input.contains(&at) && at == layout.view.cursor.0;
-        let is_new =
-            |&(at, row): &(usize, &Row)| ages[at].since == now && !is_picture(row) && !is_draft(at);
+
         let present: HashSet<u64> = ages.iter().map(|age| age.letters).collect();
         // A clock stays known through a frame that lacks it. The work's own spinner ends by going.
         let stays = |key: &u64, run: &Run| present.contains(key) || run.pace.first < began;
         let limit = |run: &Run| if run.spins() { STALL_LIMIT } else { FRAME_LIMIT };
         self.runs.retain(|key, run| stays(key, run) && now <= run.pace.last + limit(run));
         let mut has_streamed = false;
-        for (at, row) in rows.iter().enumerate().filter(is_new) {
-            let (key, figure) = (ages[at].letters, hash(&row.text.replace(char::is_numeric, "")));
+        for (at, row) in rows.iter().enumerate() {
+            let Age { text, letters: key, since, colours } = ages[at];
+            ages[at].colours = row.colours;
+            let is_recoloured = colours != row.colours && began <= since && at < input.start;
+            if since != now && !is_recoloured || is_picture(row) || is_draft(at) {
+                continue;
+            }
+            let figure = hash(&(
+                row.text.replace(char::is_numeric, ""),
+                is_recoloured.then_some(row.colours),
+            ));
             let is_full = self.runs.len() >= ROW_LIMIT;
-            let known =
-                self.runs.get_mut(&key).filter(|run| gone.contains(&key) || run.pace.first < began);
+            let is_same = |run: &&mut Run| match is_recoloured {
+                true => now <= run.pace.last + SHIMMER_LIMIT,
+                false => gone.contains(&key) || run.pace.first < began,
+            };
+            let known = self.runs.get_mut(&key).filter(is_same);
             let is_in_footer = at >= input.end || at > draft && !row.is_rule();
             let only_counts = known.as_ref().is_some_and(|run| run.figure == figure);
             // A status line has its timer in the footer (claude-2.1.200-status-line-timer), or
@@ -142,8 +161,10 @@ impl Motion {
                 continue;
             }
             if let Some(run) = known.filter(|run| run.spins() || cause == Cause::Program) {
-                run.step(figure, ages[at].text, now);
-            } else {
+                run.step(figure, text, now);
+                // A notice may fade out long after the work.
+                run.is_captioned &= !is_recoloured || row.text.ends_with('…');
+            } else if !is_recoloured {
                 let is_timer = at < input.start
                     && !has_figures
                     && (is_caption(row) || durations(&row.text).any(|seconds| seconds <= 1.0));
@@ -158,7 +179,8 @@ impl Motion {
                 };
                 self.runs.insert(key, run);
             }
-            has_streamed |= self.runs.get(&key).is_some_and(|run| began <= run.pace.first)
+            has_streamed |= !is_recoloured
+                && self.runs.get(&key).is_some_and(|run| began <= run.pace.first)
                 && (at < input.start || row.is_rule() && at < input.end);
         }
         if has_streamed && cause == Cause::Program {

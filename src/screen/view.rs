@@ -31,6 +31,8 @@ pub struct Row {
     pub is_red: bool,
     /// The style of its first letter.
     pub pen: Pen,
+    /// A digest of its colours, which are all that some spinners change.
+    pub colours: u64,
     /// Its letters lie on more than one background, as where one button is selected.
     pub has_highlight: bool,
     /// Every `?` in it has a colour of its own, as code has.
@@ -94,6 +96,8 @@ impl Row {
                 .chain([cells[start].pen(), &pen])
                 .any(is_red),
             pen,
+            colours: content()
+                .fold(0, |sum, cell| sum.wrapping_mul(31).wrapping_add(ink(cell.pen()))),
             has_highlight: letters.any(|other| ground(other) != ground(&pen)),
             has_only_coloured_marks: marks
                 .all(|colour| colour.is_some() && colour != pen.foreground()),
@@ -131,6 +135,14 @@ impl Row {
 /// Borders and scroll bars.
 fn is_side(c: char) -> bool {
     matches!(c, '│' | '┃' | '║' | '┆' | '┊' | '╎' | '▌' | '▐' | '▍' | '▎' | '▏' | '▕' | '█')
+}
+
+fn ink(pen: &Pen) -> u64 {
+    match pen.foreground() {
+        Some(Color::Indexed(index)) => 1 + u64::from(index),
+        Some(Color::RGB(rgb)) => u32::from_be_bytes([1, rgb.r, rgb.g, rgb.b]).into(),
+        None => 0,
+    }
 }
 
 fn is_red(pen: &Pen) -> bool {

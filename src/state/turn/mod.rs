@@ -290,8 +290,11 @@ impl Turn {
     }
 
     pub fn deadline(&self) -> Option<Time> {
-        let dialog_due = self.waits.unconfirmed.map(|since| since + SETTLE);
-        [self.ending_due(), self.levels.deadline(), dialog_due].into_iter().flatten().min()
+        [self.ending_due(), self.levels.deadline(), self.dialog_due()].into_iter().flatten().min()
+    }
+
+    fn dialog_due(&self) -> Option<Time> {
+        self.waits.unconfirmed.map(|since| since + SETTLE)
     }
 
     fn ending_due(&self) -> Option<Time> {
@@ -302,7 +305,11 @@ impl Turn {
             matches!(outcome, (_, Report | Hook | Key) | (Failed | Interrupted, Process))
                 && self.levels.of(Screen).is_none()
                 && self.accounts.outcomes.contains_key(&source);
-        Some(if is_final { Time::ZERO } else { due })
+        Some(if is_final {
+            Time::ZERO
+        } else {
+            self.dialog_due().map_or(due, |other| other.max(due))
+        })
     }
 
     pub fn claim(&self) -> Claim {

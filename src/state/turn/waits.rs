@@ -13,7 +13,7 @@ pub struct Waits {
     sees_keys: bool,
     /// A dialog is open that no key has reached yet.
     is_untouched: bool,
-    /// When the first of the open dialogs was opened, for as long as they do not count.
+    /// When the first open dialog was opened, until the screen shows it or it has waited its time.
     pub unconfirmed: Option<Time>,
 }
 

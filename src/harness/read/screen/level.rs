@@ -45,9 +45,7 @@ impl ScreenReader {
             _ if self.is_covered && self.shown() == Some(Working) => {
                 (Evidence::SeemsAtWork, shape("covered"))
             }
-            Some(_) if !self.is_agent() && self.is_unanswered(frame) => {
-                (Evidence::SeemsAtWork, shape("no-reply"))
-            }
+            Some(_) if self.is_unanswered(frame, now) => (Evidence::SeemsAtWork, shape("no-reply")),
             Some(_) if self.note_reply(frame, now) => (Evidence::SeemsAtWork, shape("reply")),
             Some(_) => rest(shape("input")),
             // A long draft can take the shape from an input.

@@ -63,8 +63,9 @@ pub struct ScreenReader {
     /// The program has waited for keys: by its screen, and by the system's word.
     has_rested: bool,
     has_read_keys: bool,
-    /// It has answered words with words, so it is no REPL.
-    converses: bool,
+    /// It has answered words with words, so a short prompt is no code either.
+    has_conversed: bool,
+
     told: Told,
     pub deadline: Option<Time>,
 }
@@ -129,7 +130,7 @@ impl ScreenReader {
             was_hidden: false,
             has_rested: false,
             has_read_keys: false,
-            converses: false,
+            has_conversed: false,
             told: Told::default(),
             deadline: None,
         }
@@ -157,8 +158,7 @@ impl ScreenReader {
     fn act(&mut self, act: Act, now: Time) {
         let is_sent = match act {
             Act::Typed | Act::Moved => return,
-            // `User:` cannot be told from `Name:`, but for what is typed there.
-            Act::Prompted if self.is_at_label() => is_prose(&self.user.draft),
+
             _ if self.shown() == Some(Blocked) => false,
             Act::Confirmed => self.is_agent() && !self.is_covered,
             Act::Prompted | Act::Commanded => self.is_agent() || self.has_rested,
@@ -166,10 +166,10 @@ impl ScreenReader {
         self.field.enter(is_sent && act != Act::Confirmed);
         if is_sent && act != Act::Confirmed {
             self.sent = std::mem::take(&mut self.user.draft);
-            self.typed.send();
+            self.typed.send(if self.is_agent() { "" } else { &self.sent });
         }
         // One that is sent during the work only joins it.
-        if is_sent && (!self.is_at_work() || self.is_at_label()) {
+        if is_sent && !self.is_at_work() {
             self.exchange = Some(Exchange {
                 began: now,
                 has_prompt: act == Act::Prompted,
@@ -236,6 +236,7 @@ impl ScreenReader {
         if keyboard == Keyboard::Unread && !(layout.is_framed && self.is_agent()) {
             (layout.input, layout.line, layout.dialog) = (None, None, None);
         }
+        layout.input.take_if(|_| self.is_unread(keyboard) && !self.is_agent());
         if let Some(act) = self.user.guess_enter(&layout, now) {
             self.act(act, now);
         }
@@ -244,7 +245,7 @@ impl ScreenReader {
         self.typed.look(&layout, self.shown() > Some(Resting), now);
 
         self.motion.note(&layout, self.user.cause(now), self.began(), now);
-        if layout.input.is_some() && !self.is_at_label() {
+        if layout.input.is_some() {
             self.input = if layout.is_framed { InputSeen::Framed } else { InputSeen::Line };
         }
         Frame::parse(
@@ -257,10 +258,10 @@ impl ScreenReader {
     fn typing(&self, view: &View, keyboard: Keyboard, now: Time) -> Typing {
         // Keys that nobody reads are echoed too, and a dialog may have a field of its own.
         let is_read = keyboard == Keyboard::Read || view.expects_keys || self.is_agent();
-        let is_at_rest = self.shown() <= Some(Resting) || self.is_at_label();
+
         match self.user.recent_act(now).filter(|_| is_read && self.user.has_draft) {
             None => Typing::Nowhere,
-            Some(Act::Typed) if is_at_rest => Typing::Anywhere,
+            Some(Act::Typed) if self.shown() <= Some(Resting) => Typing::Anywhere,
             Some(_) => Typing::InInput,
         }
     }
@@ -281,13 +282,6 @@ impl ScreenReader {
         activity_of(&self.told.level.as_ref()?.evidence)
     }
 
-    /// The program has asked in no known words, and has shown no input yet.
-    fn is_at_label(&self) -> bool {
-        let is_label = |cue: &Cue| cue.rule == "shape.prompt" && cue.detail.ends_with([':', '：']);
-        self.input == InputSeen::Never
-            && self.told.level.as_ref().is_some_and(|told| is_label(&told.cue))
-    }
-
     fn is_at_work(&self) -> bool {
         self.shown() > Some(Resting) && self.exchange.is_some_and(|exchange| exchange.has_work)
     }
@@ -298,12 +292,6 @@ fn activity_of(evidence: &Evidence) -> Option<Activity> {
         Evidence::Shows(activity) => *activity,
         _ => Some(Working),
     }
-}
-
-/// Words, as opposed to code or to a short answer.
-fn is_prose(text: &str) -> bool {
-    let is_unspaced = text.chars().filter(|c| c.is_alphabetic() && c.len_utf8() >= 3).count() >= 4;
-    (is_unspaced || text.split(' ').count() >= 3) && !text.contains(['=', '(', '{', ';', '|', '<'])
 }
 
 fn shape(name: &str) -> Cue {

@@ -40,9 +40,18 @@ impl ScreenReader {
         let at = at.unwrap_or(layout.view.cursor.0);
         let drawn = self.motion.since(at);
         let is_answered = at < layout.view.cursor.0 && Some(drawn) <= self.user.last_time();
-        let line = layout.line.as_ref().filter(|_| !is_answered)?;
+        // The cursor may have gone back into the answer.
+        let line = layout
+            .line
+            .as_ref()
+            .or(layout.view.rows.get(layout.view.cursor.0))
+            .filter(|_| !is_answered)?;
         let told = self.told.level.as_ref().filter(|_| self.shown() == Some(Blocked));
-        let is_open = |cue: &&Cue| !cue.detail.is_empty() && line.text.starts_with(&cue.detail);
+        let is_open = |cue: &&Cue| {
+            !cue.detail.is_empty()
+                && !layout.view.is_alternate
+                && line.text.starts_with(&cue.detail)
+        };
         if let Some(open) = told.map(|told| &told.cue).filter(is_open) {
             return Some(open.clone());
         }

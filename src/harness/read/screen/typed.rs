@@ -9,6 +9,8 @@ use crate::stream::Key;
 
 /// How long after the last key its echo may still come, even once Enter has followed it.
 const ECHO_DELAY: Duration = Duration::from_millis(300);
+/// Anything shorter is found in too many rows by chance.
+const SECRET_BYTES: usize = 4;
 
 /// Rows are known by their `gist`, so that one stays typed as it scrolls or is selected.
 #[derive(Default)]
@@ -17,6 +19,8 @@ pub struct Typed {
     /// All the rows of the last look, and those of its dialog.
     before: HashSet<String>,
     dialog_before: Vec<String>,
+    /// What a stranger was last sent. It may have been a form, which prints that back.
+    sent: String,
     /// Text has been typed since the last Enter, and since the last look.
     is_unsent: bool,
     is_unseen: bool,
@@ -37,8 +41,8 @@ impl Typed {
     }
 
     /// The Enter has sent a prompt, so what is drawn from now on is the program's answer.
-    pub fn send(&mut self) {
-        (self.is_unseen, self.last_key) = (false, None);
+    pub fn send(&mut self, to_withhold: &str) {
+        (self.is_unseen, self.last_key, self.sent) = (false, None, gist(to_withhold));
     }
 
     pub fn look(&mut self, layout: &Layout, is_mid_turn: bool, now: Time) {
@@ -79,6 +83,7 @@ impl Typed {
             // A word of the program's may also happen to be in the draft.
             let is_programs = self.before.contains(&gist) && !self.rows.contains(&gist);
             !gist.is_empty() && !is_programs && self.rows.iter().any(is_part)
+                || self.sent.len() >= SECRET_BYTES && gist.contains(&self.sent)
         };
         cue.detail =
             cue.detail.lines().filter(|line| !is_typed(line)).collect::<Vec<_>>().join("\n");

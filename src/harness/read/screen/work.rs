@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::frame::Frame;
 use super::level::Level;
-use super::{Exchange, InputSeen, ScreenReader, is_prose, shape};
+use super::{Exchange, InputSeen, ScreenReader, shape};
 use crate::harness::{Keyboard, Meaning};
 use crate::state::Activity::Working;
 use crate::state::{Evidence, Time};
@@ -15,6 +15,8 @@ const EXPECTATION: Duration = Duration::from_secs(5);
 const STILL: Duration = Duration::from_millis(400);
 /// What answers sooner than this has asked no model.
 const THOUGHT: Duration = Duration::from_secs(1);
+/// How long a prompt with no sign of work may be waiting for its reply.
+const SILENCE_LIMIT: Duration = Duration::from_secs(20);
 /// How long an agent that has begun to print may take to read keys.
 const START_LIMIT: Duration = Duration::from_secs(2);
 
@@ -73,20 +75,16 @@ impl ScreenReader {
                 || printed.is_some_and(|since| self.is_past(since + START_LIMIT, now)))
     }
 
-    /// The prompt is the last thing in the conversation, and the user has done nothing since.
-    pub(super) fn is_unanswered(&self, frame: &Frame) -> bool {
-        let is_open = |exchange: Exchange| {
-            !exchange.is_command
-                && !exchange.is_disturbed
-                && exchange.ended.is_none()
-                && self.user.last_time() == Some(exchange.began)
-        };
-
-        frame.layout.is_enclosed()
+    /// A stranger has taken words into a box, and has shown nothing of its own since.
+    pub(super) fn is_unanswered(&mut self, frame: &Frame, now: Time) -> bool {
+        let is_open = |it: Exchange| !it.is_disturbed && it.ended.is_none();
+        !self.is_agent()
+            && frame.layout.is_enclosed()
             && frame.reply.is_empty()
+            && is_prose(&self.sent)
             && self.exchange.is_some_and(is_open)
-            && frame.layout.echo.is_some()
-            && self.user.draft != self.sent
+            && self.has_taken_prompt(frame)
+            && !self.is_past(self.began() + SILENCE_LIMIT, now)
     }
 
     /// An agent's reply shows that there was work, though nothing has moved. Returns whether that
@@ -94,23 +92,29 @@ impl ScreenReader {
     pub(super) fn note_reply(&mut self, frame: &Frame, now: Time) -> bool {
         let (layout, began) = (&frame.layout, self.began());
         let was_at_work = self.shown() == Some(Working);
-        let is_open = |it: Exchange| it.has_prompt && !it.has_work && it.ended.is_none();
-        let is_new = |at: usize| began <= self.motion.since(at);
-        let is_prompt_taken = layout.echo.is_some() && self.user.last_time() == Some(began);
-        if !self.exchange.is_some_and(is_open)
-            || !(was_at_work || is_prompt_taken && self.is_expected(now))
-            || !frame.reply.clone().any(is_new)
-        {
+        let is_first_sign = self.exchange.is_some_and(|it| it.has_prompt && !it.has_work)
+            && (was_at_work || self.has_taken_prompt(frame))
+            && frame.reply.clone().any(|at| began <= self.motion.since(at));
+        // Unlike a REPL, a stranger takes words, and has a box or else takes its time to answer them.
+        let converses = || {
+            let is_worded = frame.has_sentence() || frame.matches(Meaning::Error).next().is_some();
+            let has_thought = is_worded && began + THOUGHT <= now && !layout.has_repl_prompt();
+            (self.has_conversed || is_prose(&self.sent))
+                && (layout.is_enclosed() || has_thought && !self.is_remote())
+        };
+        if !is_first_sign || !(self.is_agent() || converses()) {
             return false;
         }
-        let is_worded = frame.has_sentence() || frame.matches(Meaning::Error).next().is_some();
-        self.converses |= is_prose(&self.sent)
-            && is_worded
-            && began + THOUGHT <= now
-            && !layout.has_repl_prompt();
-        let is_agent = self.converses || self.is_agent() || layout.is_enclosed();
-        self.exchange.iter_mut().for_each(|exchange| exchange.has_work = is_agent);
-        is_agent && !was_at_work && !self.is_past(now + STILL, now)
+        self.has_conversed = true;
+        self.exchange.iter_mut().for_each(|exchange| exchange.has_work = true);
+        !was_at_work && !self.is_past(now + STILL, now)
+    }
+
+    /// It has gone from the input into the conversation, and the user has done nothing since.
+    fn has_taken_prompt(&self, frame: &Frame) -> bool {
+        frame.layout.echo.is_some()
+            && self.user.draft != self.sent
+            && self.user.last_time() == Some(self.began())
     }
 
     /// Whether work is going on, or is about to.
@@ -124,4 +128,12 @@ impl ScreenReader {
         };
         self.is_at_work() || self.exchange.is_some_and(is_open)
     }
+}
+
+/// Words, as opposed to code or to a short answer.
+fn is_prose(text: &str) -> bool {
+    let is_unspaced = text.chars().filter(|c| c.is_alphabetic() && c.len_utf8() >= 3).count() >= 4;
+    (is_unspaced || text.split(' ').count() >= 3)
+        && text.starts_with(char::is_alphabetic)
+        && !text.contains(['=', '(', '{', ';', '|', '<', '&'])
 }
