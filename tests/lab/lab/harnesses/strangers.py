@@ -1,4 +1,4 @@
-"""Agents for which ray-wrap has no rules and no fixtures, so that they stay a fair test.
+"""Agents that ray-wrap reads by their behaviour, with no definition of their screens.
 
 None has a pattern for `busy`: the mock tells when it is at work.
 """
@@ -207,26 +207,6 @@ class TunaCode(Stranger):
         return variables
 
 
-class Nanobot(Stranger):
-    name = "nanobot"
-    package = "nanobot-ai"
-    version = "0.5.0"
-    registry = "pypi"
-    runtime = PYTHON
-    arguments = ("agent",)
-    only = TURNS
-    ready = "You:|mock"
-
-    def use_model(self, home: Home, url: str) -> dict[str, str]:
-        agents = {"defaults": {"model": "mock", "provider": "custom"}}
-        providers = {"custom": {"apiKey": "dummy", "apiBase": url}}
-        home.write(".nanobot/config.json", {"agents": agents, "providers": providers})
-        return {}
-
-    def shell(self, command: str) -> Tool:
-        return Tool("exec", {"command": command})
-
-
 class FastAgent(Stranger):
     name = "fast-agent"
     package = "fast-agent-mcp"
@@ -240,8 +220,41 @@ class FastAgent(Stranger):
     def use_model(self, home: Home, url: str) -> dict[str, str]:
         return {"GENERIC_BASE_URL": url, "GENERIC_API_KEY": "dummy"}
 
-    def shell(self, command: str) -> Tool:
-        return Tool("execute", {"command": command})
+
+class ShellGpt(Stranger):
+    name = "sgpt"
+    package = "shell-gpt"
+    version = "1.5.1"
+    registry = "pypi"
+    runtime = PYTHON
+    companions = ("click==8.3.1",)
+    api = ToollessChat
+    arguments = ("--repl", "temp")
+    # Ctrl-C and an API error end the program.
+    only = ("reply", "asks", "pace")
+    ready = r">>>\s*\Z"
+    exit_command = "exit()"
+
+    def use_model(self, home: Home, url: str) -> dict[str, str]:
+        return {"API_BASE_URL": url, "OPENAI_API_KEY": "dummy", "DEFAULT_MODEL": "mock"}
+
+
+class VibeKit(Stranger):
+    """Its command is `grok`, like that of another agent, so it is started by its script."""
+
+    name = "vibe-kit"
+    package = "@vibe-kit/grok-cli"
+    version = "0.0.34"
+    runtime = NODE
+    command = "index.js"
+    programs = f"node_modules/{package}/dist"
+    # Only a key turns its dialogs off.
+    lacks = ("approve-all",)
+    ready = "mock"
+    interrupt_keys = ("\x1b",)
+
+    def use_model(self, home: Home, url: str) -> dict[str, str]:
+        return {"GROK_BASE_URL": url, "GROK_API_KEY": "dummy", "GROK_MODEL": "mock"}
 
 
 STRANGERS = (
@@ -254,6 +267,7 @@ STRANGERS = (
     DeepAgents(),
     KimiCli(),
     TunaCode(),
-    Nanobot(),
     FastAgent(),
+    ShellGpt(),
+    VibeKit(),
 )
