@@ -111,10 +111,10 @@ impl<'a> Layout<'a> {
         inner.clone().find(|&at| !self.view.rows[at].text.is_empty()).or(inner.next())
     }
 
-    /// Whether the input is one by which a REPL, a debugger or a shell is known.
+    /// Whether the input is one by which a debugger, IPython or a shell is known.
     pub fn has_repl_prompt(&self) -> bool {
-        let is_known = |line: &Row| line.text == ">>>" || is_repl_prompt(self.view, line);
-        self.line.as_ref().is_some_and(is_known) || self.has_shell_prompt()
+        self.line.as_ref().is_some_and(|line| is_repl_prompt(self.view, line))
+            || self.has_shell_prompt()
     }
 
     /// The draft, if the cursor follows it. A placeholder has the cursor before it.
