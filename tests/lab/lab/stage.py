@@ -97,7 +97,7 @@ class Stage:
             shutil.rmtree(self.home.root, ignore_errors=True)
 
     def _recording(self, terminal: Terminal) -> str:
-        """The wrapper's own, with the marks. Its clock starts within milliseconds of ours."""
+        """The wrapper's own, with the marks."""
         header, *events = map(json.loads, self.home.recording.read_text().split("\n")[:-1])
         header["title"] = f"{self.harness.package}@{self.harness.version}"
         events += [(at, "m", f"truth {states}") for at, states in terminal.history.marks()]

@@ -35,6 +35,8 @@ class User:
         self.terminal.pause(after)
         self.terminal.history.note("truth", states)
         self.marks.append(Mark(states, self.terminal.title, self.terminal.shows()))
+        # The recording's clock starts later than ours, and the next key has to follow the mark.
+        self.terminal.pause(0.1)
 
     def launch(self, *arguments: str) -> None:
         self.terminal = self.stage.launch(arguments)
