@@ -82,8 +82,6 @@ proptest! {
         prop_assert_eq!(turn.claim().state, State::Question);
     }
 
-
-
     #[test]
     fn the_screen_and_keys_give_no_done_without_a_reply(
         steps in proptest::collection::vec(step(), 0..64),
@@ -94,4 +92,23 @@ proptest! {
         };
         prop_assert_ne!(after(steps.into_iter().filter(is_unsure)).claim().state, State::Done);
     }
+}
+
+#[test]
+fn a_dialog_that_is_told_as_the_turn_ends_comes_before_any_done() {
+    let (mut turn, mut states) = (Turn::default(), Vec::new());
+    let dialog = Wait::Dialog { id: String::new(), by_key: true };
+    for (millis, source, evidence) in [
+        (0, Screen, Evidence::Shows(Some(Resting))),
+        (0, Title, Evidence::Shows(Some(Working))),
+        (1000, Title, Evidence::Shows(Some(Resting))),
+        (1300, Hook, Evidence::Opened(dialog)),
+    ] {
+        turn.observe(Observation::new(source, evidence, ""), Duration::from_millis(millis));
+    }
+    while let Some(due) = turn.deadline() {
+        turn.advance(due);
+        states.push(turn.claim().state);
+    }
+    assert_eq!(states, [State::Question]);
 }

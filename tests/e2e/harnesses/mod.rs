@@ -1,6 +1,7 @@
 //! Stand-ins for the harnesses, which send what the real ones were seen to send.
 
 mod attribution;
+mod behaviour;
 mod definitions;
 pub mod fake;
 mod hook;

@@ -140,10 +140,14 @@ impl Machine {
 
     /// The states that `replay` gives, in order, for a run of `command`. Each step is a second after
     /// the last: output, or a marker after `@`. So no slow machine can skip a look or a timer.
+    /// One that begins with `+` follows the step before at once, as a key's echo does.
     pub fn states(&self, command: &str, steps: &[&str]) -> Vec<String> {
         let header = json!({ "version": 2, "width": 80, "height": 24, "command": command });
         let line = |(second, step): (usize, &&str)| match step.strip_prefix('@') {
             Some(marker) => json!([second, "m", marker]),
+            None if step.starts_with('+') => {
+                json!([second as f64 - 0.9, "o", step[1..].replace('\n', "\r\n")])
+            }
             None => json!([second, "o", step.replace('\n', "\r\n")]),
         };
         let lines = [header].into_iter().chain(steps.iter().chain(&[""]).enumerate().map(line));

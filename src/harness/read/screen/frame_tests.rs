@@ -52,6 +52,8 @@ fn an_input_is_found_with_any_sign_or_none() {
         ("=\nλ fix it_\n=\nmock", r#"input "fix it""#),
         ("=\nfix it_\n=\nmock", r#"input "fix it""#),
         ("=\n% _\n=\nesc to interrupt", r#"input "", hint"#),
+        ("\x1b[?25lReady\n\n┃ > fix it\n\nnormal mode\n_", r#"input "fix it""#),
+        ("\x1b[?25l> vite build\nbundling\n_", ""),
         ("step 4\n(Pdb) _", r#"input "(Pdb)""#),
         ("checking for gcc option to enable C11 features... _", ""),
     ]);
@@ -64,6 +66,8 @@ fn words_alone_are_no_dialog() {
         ("● It asked:\n❯ 1. Yes\n  2. No\n\n=\n❯ _\n=", r#"input """#),
         ("Löschen?\nλ 1. Ja\n  2. Nein\n_", r#"dialog "Löschen?""#),
         ("\x1b[?25lBegin?\n\n  \x1b[7mOui\x1b[m     Non\n_", r#"dialog "Begin?""#),
+        ("\x1b[?25l◆  Project name:\n│  demo\n└\n_", r#"dialog "◆  Project name:""#),
+        ("\x1b[?25lWhich?\n=\n> \n=\n\x1b[7mplan\x1b[m  main  mock\n_", r#"input """#),
         ("Allow it?\n│ ● Allow\n│ ○ Deny\n_", r#"dialog "Allow it?""#),
     ]);
 }
@@ -80,6 +84,8 @@ fn a_line_asks_in_any_language_and_however_it_is_drawn() {
         ),
         (&format!("{long}_"), &format!("prompt {:?}", long.trim_end())),
         ("\x1b]66;;Д\x1b\\а? [y/N] _", r#"prompt "Да? [y/N]""#),
+        ("? Project name _", r#"prompt "? Project name""#),
+        ("  Run it? (y/n)\n\n  _", r#"prompt "Run it? (y/n)""#),
         ("Sure? [y/N]$ _", ""),
     ]);
     // 59 cells of 60, in 63 characters.
@@ -91,6 +97,8 @@ fn a_line_asks_in_any_language_and_however_it_is_drawn() {
 fn a_reply_that_is_nothing_but_an_error_is_one_in_any_colour() {
     check(&[
         ("> go\n\nError: 400 Refused\n\n=\n> _\n=", r#"input "", error "Error: 400 Refused""#),
+        ("> go\n\nERROR lines go to stderr now.\n\n=\n> _\n=", r#"input """#),
+        ("> go\n\nIt gives 404 with {\"error\": 1}.\n\n=\n> _\n=", r#"input """#),
         ("> go\n\nIt printed:\n\nError: 400 Refused\n\n=\n> _\n=", r#"input """#),
     ]);
 }

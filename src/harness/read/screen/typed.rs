@@ -98,3 +98,17 @@ fn gist(text: &str) -> String {
     let words = text.trim_start_matches(|c: char| !c.is_alphanumeric());
     if words.is_empty() { text } else { words }.split_whitespace().collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_a_form_prints_back_is_withheld() {
+        let (mut typed, mut cue) = (Typed::default(), Cue::default());
+        typed.send("correct horse");
+        cue.detail = "Saved \"correct horse\".\nAll is well.".to_owned();
+        typed.withhold(&mut cue);
+        assert_eq!(cue.detail, "All is well.");
+    }
+}
