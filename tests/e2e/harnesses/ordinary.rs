@@ -48,10 +48,7 @@ fn a_namesake_that_reads_no_keys_is_at_work() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_job_of_another_users_is_at_work() {
-    if !rustix::process::geteuid().is_root() {
-        return crate::support::say_skipped("it needs root");
-    }
-    if crate::support::lacks("setpriv") {
+    if crate::support::cannot_change_user() {
         return;
     }
     let machine = Machine::new();

@@ -191,10 +191,7 @@ fn few_descriptors_are_left() {
 #[test]
 #[cfg(target_os = "linux")]
 fn few_processes_are_left() {
-    if !rustix::process::geteuid().is_root() {
-        return crate::support::say_skipped("it needs root");
-    }
-    if crate::support::lacks("setpriv") {
+    if crate::support::cannot_change_user() {
         return;
     }
     let machine = Machine::new();

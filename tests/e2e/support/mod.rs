@@ -33,6 +33,16 @@ pub fn lacks(program: &str) -> bool {
     true
 }
 
+/// Whether a test that becomes another user with `setpriv` has to be skipped.
+#[cfg(target_os = "linux")]
+pub fn cannot_change_user() -> bool {
+    let is_root = rustix::process::geteuid().is_root();
+    if !is_root {
+        say_skipped("it needs root");
+    }
+    !is_root || lacks("setpriv")
+}
+
 /// The command that runs another as root of new namespaces, unless the system forbids them.
 #[cfg(target_os = "linux")]
 pub fn unshare(options: &str) -> Option<String> {

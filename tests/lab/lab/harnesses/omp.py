@@ -1,5 +1,6 @@
 from .base import Home
 from .chat import TURNS, ChatHarness
+from .pi import models
 
 
 class OhMyPi(ChatHarness):
@@ -18,11 +19,5 @@ class OhMyPi(ChatHarness):
     exit_command = "/quit"
 
     def use_model(self, home: Home, url: str) -> dict[str, str]:
-        provider = {
-            "baseUrl": url,
-            "api": "openai-completions",
-            "apiKey": "dummy",
-            "models": [{"id": "mock"}],
-        }
-        home.write(".omp/agent/models.yml", {"providers": {"mock": provider}})
+        home.write(".omp/agent/models.yml", models(url))
         return {"OMP_SKIP_SETUP": "1"}

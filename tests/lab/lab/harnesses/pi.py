@@ -1,5 +1,11 @@
+from ..script import Json
 from .base import Home
 from .chat import NODE, TURNS, ChatHarness
+
+
+def models(url: str) -> Json:
+    provider = {"baseUrl": url, "api": "openai-completions", "apiKey": "dummy"}
+    return {"providers": {"mock": provider | {"models": [{"id": "mock"}]}}}
 
 
 class Pi(ChatHarness):
@@ -18,13 +24,7 @@ class Pi(ChatHarness):
     exit_command = "/quit"
 
     def use_model(self, home: Home, url: str) -> dict[str, str]:
-        provider = {
-            "baseUrl": url,
-            "api": "openai-completions",
-            "apiKey": "dummy",
-            "models": [{"id": "mock"}],
-        }
-        home.write(".pi/agent/models.json", {"providers": {"mock": provider}})
+        home.write(".pi/agent/models.json", models(url))
         if not home.trusts_project:
             # It asks only about a folder with settings of its own.
             home.write("proj-42/.pi/settings.json", {})
