@@ -66,8 +66,8 @@ struct Run {
     /// The different frames that it has had, less their digits, and the present one.
     figures: Vec<u64>,
     figure: u64,
-    /// Its whole text, if it has had the present frame before, which is then not its last.
-    mid_cycle: Option<u64>,
+    /// The present frame is one that it has had before, but not the one that it came with.
+    is_mid_cycle: bool,
     is_captioned: bool,
     is_in_footer: bool,
     /// It came as a caption, or with a time that had just begun, so it is taken to tick until it
@@ -91,10 +91,11 @@ impl Pace {
 }
 
 impl Run {
-    fn step(&mut self, figure: u64, text: u64, now: Time) {
+    fn step(&mut self, figure: u64, now: Time) {
         self.pace = Pace::step(Some(self.pace), now);
-        (self.figure, self.mid_cycle) = (figure, self.figures.contains(&figure).then_some(text));
-        if self.mid_cycle.is_none() && self.figures.len() < CYCLE_LIMIT {
+        let place = self.figures.iter().position(|&old| old == figure);
+        (self.figure, self.is_mid_cycle) = (figure, place > Some(0));
+        if place.is_none() && self.figures.len() < CYCLE_LIMIT {
             self.figures.push(figure);
         }
     }
@@ -134,7 +135,7 @@ impl Motion {
         self.runs.retain(|key, run| stays(key, run) && now <= run.pace.last + limit(run));
         let mut has_streamed = false;
         for (at, row) in rows.iter().enumerate() {
-            let Age { text, letters: key, since, colours } = ages[at];
+            let Age { letters: key, since, colours, .. } = ages[at];
             ages[at].colours = row.colours;
             let is_recoloured = colours != row.colours && began <= since && at < input.start;
             if since != now && !is_recoloured || is_picture(row) || is_draft(at) {
@@ -161,7 +162,7 @@ impl Motion {
                 continue;
             }
             if let Some(run) = known.filter(|run| run.spins() || cause == Cause::Program) {
-                run.step(figure, text, now);
+                run.step(figure, now);
                 // A notice may fade out long after the work.
                 run.is_captioned &= !is_recoloured || row.text.ends_with('…');
             } else if !is_recoloured {
@@ -172,7 +173,7 @@ impl Motion {
                     pace: Pace::step(None, now),
                     figures: vec![figure],
                     figure,
-                    mid_cycle: None,
+                    is_mid_cycle: false,
                     is_captioned: is_captioned(row),
                     is_in_footer,
                     is_timer,
@@ -238,10 +239,14 @@ impl Motion {
         next_frames.chain(self.stream.map(|pace| pace.last + least)).max().unwrap_or_default()
     }
 
-    /// The end of work is drawn, so while a spinner stands in mid-turn its program has only stalled.
+    /// The end of work is drawn, so a screen that has stopped on a spinner in mid-turn has only
+    /// stalled (omp-approve-all).
     pub fn stalled_until(&self, began: Time) -> Option<Time> {
-        let stands = |run: &Run| self.rows.iter().any(|age| Some(age.text) == run.mid_cycle);
-        let stopped = self.lasting(began).filter(|run| run.spins() && stands(run));
+        let drawn = self.rows.iter().map(|age| age.since).max();
+        let stands = |run: &Run| run.is_mid_cycle && Some(run.pace.last) == drawn;
+        let stopped = self
+            .lasting(began)
+            .filter(|run| run.spins() && run.pace.lasts(STREAM_FRAMES) && stands(run));
         stopped.map(|run| run.pace.last + STALL_LIMIT).max()
     }
 

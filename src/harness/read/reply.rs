@@ -85,7 +85,9 @@ fn asks(line: &str) -> bool {
             .strip_prefix(['[', '('])
             .and_then(|rest| rest.split_once([']', ')']))
             .is_some_and(|(keys, rest)| keys.contains('/') && rest.contains(char::is_alphabetic));
-        !in_code && !is_quoted && !is_operator && !word.contains("://") && ends_sentence
+        // One of its keys, as in `[y/n/?]`.
+        let is_key = before.ends_with(['/', ',']);
+        !in_code && !is_key && !is_quoted && !is_operator && !word.contains("://") && ends_sentence
     })
 }
 
@@ -120,6 +122,7 @@ mod tests {
             "See https://example.com/a?b=1 and https://example.com/?",
             "It is a ? b : c now.",
             "It prints Continue? [y/n] and waits.",
+            "Run it? [y/n/?] n",
             "let text = file.read()?",
         ] {
             assert_eq!(question(reply), None, "{reply}");

@@ -63,7 +63,9 @@ impl User {
     pub fn look(&mut self, layout: &Layout) {
         let draft = layout.draft.split("    ").next().unwrap_or_default();
         let is_undrawn = self.has_draft && draft.is_empty();
-        self.has_command = draft.starts_with('/') || self.has_command && is_undrawn;
+        // A placeholder may tell of commands too.
+        let is_typed = self.has_draft || !self.has_keys;
+        self.has_command = is_typed && draft.starts_with('/') || self.has_command && is_undrawn;
         draft.clone_into(&mut self.draft);
     }
 

@@ -60,8 +60,8 @@ class OpenInterpreter(Stranger):
     registry = "pypi"
     runtime = PYTHON
     companions = ("setuptools==80.9.0",)
-    # An API error ends the program.
-    lacks = ("api-error", "approve-all")
+    # Ctrl-C and an API error end the program.
+    only = ("reply", "asks", "pace", "approve", "deny")
     ready = r"(?m:^>)[a-z ]*\s*\Z"
     approve_keys = ("y", "\r")
     deny_keys = ("n", "\r")
