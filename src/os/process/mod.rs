@@ -9,8 +9,6 @@ use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use rustix::io::Errno;
-use rustix::process::{Pid, test_kill_process};
 use serde::{Deserialize, Serialize};
 
 /// Deeper than any real chain; it bounds a walk through a table that changes under it.
@@ -81,11 +79,13 @@ impl ProcessId {
 
     /// False too where that cannot be told, as from a sandbox.
     pub fn has_ended(self) -> bool {
+        // On macOS `kill` still finds one that its parent has yet to collect, and this does not.
         let is_free = || {
-            Pid::from_raw(self.pid.max(0))
-                .is_some_and(|pid| test_kill_process(pid) == Err(Errno::SRCH))
+            // SAFETY: it touches no memory. rustix's assumes a group, which another namespace's lacks.
+            let is_found = self.pid <= 0 || unsafe { libc::getpgid(self.pid) } >= 0;
+            !is_found && std::io::Error::last_os_error().raw_os_error() == Some(libc::ESRCH)
         };
-        let sees_all = !super::is_like_macos() && NAMESPACE.is_some();
+        let sees_all = cfg!(target_os = "linux") && NAMESPACE.is_some();
         self.is_local()
             && self.process().is_none()
             && (sees_all || Process::of(self.pid).is_some() || is_free())
