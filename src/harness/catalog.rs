@@ -104,6 +104,15 @@ impl Catalog {
         definitions.filter(|definition| definition.is_agent())
     }
 
+    /// Those that may have a daemon. To parse them all would double the time of a `signal`.
+    pub fn with_daemon(&self) -> impl Iterator<Item = &Definition> {
+        let may_have = |listing: &&Listing| {
+            listing.file.is_some()
+                || listing.built_in.is_some_and(|text| text.contains("\n[daemon]"))
+        };
+        self.0.iter().filter(may_have).filter_map(Listing::definition)
+    }
+
     pub fn any(&self) -> Option<&Definition> {
         self.0.iter().find(|listing| listing.name == ANY)?.definition()
     }
