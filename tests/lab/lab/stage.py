@@ -111,6 +111,7 @@ class Stage:
             (root.replace("/", "-").replace("_", "-"), "-home"),
             (str(LOG_HOOK.parent), "/opt/lab"),
             (str(CACHE), "/opt"),
+            (os.path.realpath(shutil.which("ray-wrap") or "/ray-wrap"), "/opt/bin/ray-wrap"),
             (self.home.root.name, "lab"),
         ):
             text = text.replace(real, shown)
