@@ -21,7 +21,7 @@ pub(super) fn is_conversation(view: &View, at: usize) -> bool {
     let is_key = |word: &str| {
         ["shift+", "ctrl+", "alt+"].iter().any(|key| word.to_ascii_lowercase().starts_with(key))
     };
-    let is_sentence = text.ends_with(['.', '?', '!', '？', '。']) || row.is_red;
+    let is_sentence = ends_sentence(text) || row.is_red;
     let is_labelled = text.contains(" · ")
         || text.contains(" • ")
         || durations(text).next().is_some()
@@ -34,6 +34,10 @@ pub(super) fn is_conversation(view: &View, at: usize) -> bool {
     let is_tally = figures >= 2 && text.len() <= 60 && !text.to_lowercase().contains("error");
     is_sentence && !is_usage
         || !(is_usage || is_tally || is_labelled || heads_input || text.starts_with(['~', '/']))
+}
+
+pub fn ends_sentence(text: &str) -> bool {
+    text.ends_with(['.', '?', '!', '？', '。'])
 }
 
 pub(super) fn is_sent_prompt(row: &Row) -> bool {

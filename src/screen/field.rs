@@ -10,9 +10,9 @@ const HEADING_ROWS: usize = 6;
 #[derive(Default)]
 pub struct Field {
     /// Where a prompt was last sent from.
-    known: Option<Place>,
+    known: Option<Landing>,
     /// Where the present draft has landed, if that is somewhere else.
-    trial: Option<Place>,
+    trial: Option<Landing>,
     /// The rows of the last look before the user began to type.
     before: Vec<Row>,
     /// The draft's row at that look, and at the last.
@@ -36,7 +36,7 @@ pub enum Typing {
 }
 
 /// How the input's first row looks, whatever is in it.
-struct Place {
+struct Landing {
     row: usize,
     start: usize,
     is_boxed: bool,
@@ -49,7 +49,7 @@ struct Place {
     initial: Option<char>,
 }
 
-impl Place {
+impl Landing {
     /// `old` is the row in whose place typing has put the one at `at`.
     fn of(view: &View, at: usize, old: &Row) -> Option<Self> {
         let row = &view.rows[at];
@@ -77,7 +77,7 @@ impl Place {
         })
     }
 
-    /// What follows the lead, whose figures may have changed, as in `In [2]:`.
+    /// What follows the lead, whose figures may have changed, as in `[2]>`.
     fn draft_in<'a>(&self, row: &'a Row) -> Option<&'a str> {
         // A drawn cursor may push a placeholder one column on.
         let is_placed = row.start.abs_diff(self.start) <= usize::from(self.lead.is_empty());
@@ -118,17 +118,20 @@ impl Field {
             self.row_before = self.row;
             return self.before.clone_from(&view.rows);
         }
+        if self.trial.is_some() {
+            return;
+        }
         let is_new = |&(at, row): &(usize, &Row)| {
             at < self.before.len() && self.before.iter().all(|old| old.text != row.text)
         };
-        let changed = filled(view, 0..view.rows.len()).filter(is_new);
-        if self.trial.is_some() || changed.clone().any(|(_, row)| self.has_lead_of(row)) {
+        let changed: Vec<_> = filled(view, 0..view.rows.len()).filter(is_new).collect();
+        if changed.iter().any(|(_, row)| self.has_lead_of(row)) {
             return;
         }
         // Hints come and go with a draft, so something has to single its row out.
-        let is_alone = changed.clone().count() == 1;
-        let places = changed.filter_map(|(at, _)| {
-            let place = Place::of(view, at, &self.before[at])?;
+        let is_alone = changed.len() == 1;
+        let places = changed.into_iter().filter_map(|(at, _)| {
+            let place = Landing::of(view, at, &self.before[at])?;
             let has_sign = !place.lead.is_empty() && !place.lead.contains(char::is_alphanumeric);
             let is_in_input = Some(at) == self.row_before;
             let rank = [is_in_input, at == view.cursor.0, has_sign || is_alone];
@@ -142,7 +145,8 @@ impl Field {
     pub fn enter(&mut self, is_sent: bool) {
         let trial = self.trial.take();
         if is_sent {
-            self.known = trial.or(self.known.take()).map(|place| Place { initial: None, ..place });
+            self.known =
+                trial.or(self.known.take()).map(|place| Landing { initial: None, ..place });
             self.above_prompt = std::mem::take(&mut self.above);
             self.prompts += 1;
         }
@@ -199,7 +203,7 @@ impl Field {
         self.places().any(|place| place.is_at(view, at))
     }
 
-    fn places(&self) -> impl Iterator<Item = &Place> {
+    fn places(&self) -> impl Iterator<Item = &Landing> {
         self.trial.iter().chain(&self.known)
     }
 }

@@ -16,6 +16,7 @@ mod view;
 use std::collections::VecDeque;
 use std::time::Duration;
 
+pub use conversation::ends_sentence;
 pub use dialog::{CUT, Dialog};
 use emulator::Emulator;
 pub use field::{Field, Typing};

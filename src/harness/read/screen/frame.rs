@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::harness::Meaning;
 use crate::harness::definition::Region;
 use crate::harness::read::rules::{Match, ScreenRules};
-use crate::screen::{CUT, Dialog, Layout};
+use crate::screen::{CUT, Dialog, Layout, ends_sentence};
 use crate::state::{Cue, QuestionKind};
 use crate::text::{clean, clean_lines};
 
@@ -105,7 +105,7 @@ impl<'a> Frame<'a> {
 
     pub fn has_sentence(&self) -> bool {
         let rows = &self.layout.view.rows[self.reply.clone()];
-        rows.iter().any(|row| row.text.ends_with(['.', '?', '!', '。', '？']))
+        rows.iter().any(|row| ends_sentence(&row.text))
     }
 
     /// The reply as the text that it was drawn from, as far as that bears on a question.

@@ -158,7 +158,6 @@ impl ScreenReader {
     fn act(&mut self, act: Act, now: Time) {
         let is_sent = match act {
             Act::Typed | Act::Moved => return,
-
             _ if self.shown() == Some(Blocked) => false,
             Act::Confirmed => self.is_agent() && !self.is_covered,
             Act::Prompted | Act::Commanded => self.is_agent() || self.has_rested,
@@ -258,7 +257,6 @@ impl ScreenReader {
     fn typing(&self, view: &View, keyboard: Keyboard, now: Time) -> Typing {
         // Keys that nobody reads are echoed too, and a dialog may have a field of its own.
         let is_read = keyboard == Keyboard::Read || view.expects_keys || self.is_agent();
-
         match self.user.recent_act(now).filter(|_| is_read && self.user.has_draft) {
             None => Typing::Nowhere,
             Some(Act::Typed) if self.shown() <= Some(Resting) => Typing::Anywhere,

@@ -36,8 +36,8 @@ impl ScreenReader {
     /// A question at the end of a line program's output, as it was before the answer began.
     pub(super) fn prompt(&mut self, frame: &Frame, keyboard: Keyboard, now: Time) -> Option<Cue> {
         let layout = &frame.layout;
-        let (at, _) = layout.status().next().filter(|_| layout.input.is_none()).unzip();
-        let at = at.unwrap_or(layout.view.cursor.0);
+        let last_row = layout.status().next().filter(|_| layout.input.is_none());
+        let at = last_row.map_or(layout.view.cursor.0, |(at, _)| at);
         let drawn = self.motion.since(at);
         let is_answered = at < layout.view.cursor.0 && Some(drawn) <= self.user.last_time();
         // The cursor may have gone back into the answer.
