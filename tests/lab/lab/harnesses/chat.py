@@ -36,6 +36,7 @@ class ToollessChat(OpenAiChat):
 class ChatHarness(Harness):
     api: type[Api] = OpenAiChat
     only: tuple[str, ...] = (*TURNS, *APPROVALS)
+    shell_tool = "bash"
 
     @abstractmethod
     def use_model(self, home: Home, url: str) -> dict[str, str]:
@@ -54,7 +55,7 @@ class ChatHarness(Harness):
                     os.kill(int(process.name), signal.SIGKILL)
 
     def shell(self, command: str) -> Tool:
-        return Tool("bash", {"command": command})
+        return Tool(self.shell_tool, {"command": command})
 
     def question(self) -> Tool:
         raise NotImplementedError("no basic scenario asks through a tool")

@@ -1,6 +1,5 @@
 import hashlib
 
-from ..script import Tool
 from .base import Home
 from .chat import APPROVALS, NODE, TURNS, ChatHarness
 
@@ -32,6 +31,7 @@ class Kimi(ChatHarness):
     busy = "[🌑🌒🌓🌔🌕🌖🌗🌘⠀-⣿]"
     approval = "(?i)approve once"
     trust_dialog = "(?i)trust this folder"
+    shell_tool = "Bash"
 
     def use_model(self, home: Home, url: str) -> dict[str, str]:
         home.write(".kimi-code/config.toml", CONFIG.format(url=url))
@@ -40,6 +40,3 @@ class Kimi(ChatHarness):
             record = {"root": str(home.project), "trustedAt": 0}
             home.write(f".kimi-code/workspace-trust/wd_{home.project.name}_{digest}", record)
         return {"KIMI_DISABLE_TELEMETRY": "1", "KIMI_CODE_NO_AUTO_UPDATE": "1"}
-
-    def shell(self, command: str) -> Tool:
-        return Tool("Bash", {"command": command})

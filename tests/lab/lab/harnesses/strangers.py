@@ -27,12 +27,10 @@ class Gptme(Stranger):
     approve_all = ("--no-confirm",)
     ready = r"User:[a-z ]*\s*\Z"
     deny_keys = ("n", "\r")
+    shell_tool = "shell"
 
     def use_model(self, home: Home, url: str) -> dict[str, str]:
         return {"OPENAI_BASE_URL": url, "OPENAI_API_KEY": "dummy", "GPTME_TIKTOKEN_TIMEOUT": "0"}
-
-    def shell(self, command: str) -> Tool:
-        return Tool("shell", {"command": command})
 
 
 class Nanocoder(Stranger):
@@ -44,13 +42,11 @@ class Nanocoder(Stranger):
     ready = "normal mode|yolo mode"
     review_dialog = ("Do you trust", "")
     interrupt_keys = ("\x1b",)
+    shell_tool = "execute_bash"
 
     def use_model(self, home: Home, url: str) -> dict[str, str]:
         providers = [{"name": "mock", "baseUrl": url, "apiKey": "dummy", "models": ["mock"]}]
         return {"NANOCODER_PROVIDERS": json.dumps(providers)}
-
-    def shell(self, command: str) -> Tool:
-        return Tool("execute_bash", {"command": command})
 
 
 class OpenInterpreter(Stranger):
@@ -102,6 +98,7 @@ class CodePuppy(Stranger):
     # It runs every tool unasked.
     only = TURNS
     ready = ">>>"
+    shell_tool = "agent_run_shell_command"
 
     def use_model(self, home: Home, url: str) -> dict[str, str]:
         endpoint = {"url": url, "api_key": "dummy"}
@@ -110,9 +107,6 @@ class CodePuppy(Stranger):
         settings = "puppy_name = Rex\nowner_name = User\nmodel = mock\n"
         home.write(".code_puppy/puppy.cfg", f"[puppy]\n{settings}")
         return {"CODE_PUPPY_SKIP_TUTORIAL": "1", "NO_VERSION_UPDATE": "1"}
-
-    def shell(self, command: str) -> Tool:
-        return Tool("agent_run_shell_command", {"command": command})
 
 
 class ListsModels(OpenAiChat):
@@ -157,6 +151,7 @@ class DeepAgents(Stranger):
     refusal = "InvalidRequestError"
     interrupt_keys = ("\x1b",)
     exit_command = "/quit"
+    shell_tool = "execute"
 
     def use_model(self, home: Home, url: str) -> dict[str, str]:
         provider = 'class_path = "langchain_openai:ChatOpenAI"\nmodels = ["mock"]\n'
@@ -164,9 +159,6 @@ class DeepAgents(Stranger):
         settings = {"NO_UPDATE_CHECK": "1", "OFFLINE": "1", "ONBOARDING": "0"}
         own = {f"DEEPAGENTS_CODE_{name}": value for name, value in settings.items()}
         return {"OPENAI_BASE_URL": url, "OPENAI_API_KEY": "dummy", **own}
-
-    def shell(self, command: str) -> Tool:
-        return Tool("execute", {"command": command})
 
 
 class KimiCli(Stranger):
@@ -178,6 +170,7 @@ class KimiCli(Stranger):
     runtime = PYTHON
     approve_all = ("--yolo",)
     ready = "mock"
+    shell_tool = "Shell"
 
     def use_model(self, home: Home, url: str) -> dict[str, str]:
         provider = {"type": "openai_legacy", "base_url": url, "api_key": "dummy"}
@@ -185,9 +178,6 @@ class KimiCli(Stranger):
         settings = {"default_model": "mock", "providers": {"mock": provider}}
         home.write(".kimi/config.json", settings | {"models": {"mock": model}})
         return {"KIMI_CLI_NO_AUTO_UPDATE": "1", "KIMI_DISABLE_TELEMETRY": "1"}
-
-    def shell(self, command: str) -> Tool:
-        return Tool("Shell", {"command": command})
 
 
 class TunaCode(Stranger):
