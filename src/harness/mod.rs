@@ -11,12 +11,14 @@ mod pattern;
 mod payload;
 pub mod protocol;
 mod read;
+mod resuming;
 mod version;
 
 pub use catalog::{Catalog, UserFile};
-pub use definition::{Definition, Kind, Meaning, Resume, SessionFiles, Setup, Switch};
+pub use definition::{Definition, Kind, Meaning, Setup, Switch};
 pub use hooks::{HookCommand, JsonHooks, OneRun, phase_instructions};
 pub use launch::{Launch, Mode, command_name, is_shell};
 pub use payload::{Payload, mend_surrogates};
 pub use read::{HookReading, Keyboard, Manner, Reader, evidence_of, read_hook};
+pub use resuming::{Resume, SessionFiles};
 pub use version::Version;

@@ -35,7 +35,7 @@ impl Payload {
             .hook
             .iter()
             .flat_map(|(_, rule)| rule.when.keys().chain(&rule.text).chain(&rule.id));
-        let own = [&fields.session, &fields.model, &fields.effort, &fields.subagent]
+        let own = [&fields.session, &fields.model, &fields.effort, &fields.mode, &fields.subagent]
             .into_iter()
             .flatten();
         let of_protocol = definition.protocol.map_or(&[][..], |protocol| protocol.fields());

@@ -28,6 +28,8 @@ pub struct InferenceThread {
 struct Shared {
     inbox: Mutex<Inbox>,
     wake: Condvar,
+    /// The screen's rows when it last came to rest, by which `resume` tells whose they are.
+    rows: Mutex<Vec<String>>,
 }
 
 #[derive(Default)]
@@ -82,6 +84,13 @@ impl InferenceThread {
             drop(inbox);
             self.shared.wake.notify_one();
         }
+    }
+
+    #[expect(dead_code)]
+    /// Returns a function that another thread can call for the screen's rows.
+    pub fn rows(&self) -> impl Fn() -> Vec<String> + Send + use<> {
+        let shared = Arc::clone(&self.shared);
+        move || shared.rows.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     pub fn has_room_for_messages(&self) -> bool {
@@ -154,6 +163,11 @@ fn infer(mut inference: Inference, shared: &Shared, postbox: &Postbox) {
         now = clock::now();
         if inference.advance(now) {
             postbox.post(Letter::Findings(Box::new(inference.findings().clone())));
+        }
+        let summary = &inference.findings().summary;
+        if !summary.in_turn && !summary.is_shell && !inference.is_flooded() {
+            let rows = inference.rows().map(str::to_owned).collect();
+            *shared.rows.lock().unwrap_or_else(PoisonError::into_inner) = rows;
         }
     }
 }

@@ -141,6 +141,7 @@ fn prepare(
         identity: Identity::of(&words, harness, name, streams.has_typed_input(), catalog),
         place: place::of(&request.directory, settings.project.as_deref()),
         settings: settings.clone(),
+        resumed: None,
         size,
     };
     let resumed = request.resumes.as_deref().map(claim).transpose()?;

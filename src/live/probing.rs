@@ -140,6 +140,6 @@ impl Probing {
     }
 }
 
-fn clues(Findings { summary, place, prompt, .. }: &Findings) -> Clues {
-    Clues { summary: summary.clone(), place: place.clone(), prompt: prompt.clone() }
+fn clues(Findings { summary, place, told, .. }: &Findings) -> Clues {
+    Clues { summary: summary.clone(), place: place.clone(), prompt: told.prompt.clone() }
 }

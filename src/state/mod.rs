@@ -4,6 +4,7 @@
 //! records set by hand or with an id, the phase, and the expiry of `done`.
 
 mod evidence;
+mod left;
 mod notifier;
 mod presence;
 mod record;
@@ -14,6 +15,7 @@ mod turn;
 use serde::{Deserialize, Serialize};
 
 pub use evidence::{Activity, Cue, Evidence, Observation, Outcome, QuestionKind, Wait};
+pub use left::Left;
 pub use notifier::{Notifiers, Occasion};
 pub use presence::{ATTENTION_SPAN, Presence, Visibility};
 pub use record::{Lifetimes, RECORD_LIMIT};
@@ -69,6 +71,8 @@ pub enum Source {
     Key,
     Signal,
     Phase,
+    /// The state in which the agent was cut off.
+    Resume,
     #[default]
     Process,
 }
@@ -84,6 +88,7 @@ impl Source {
             Self::Key => "key",
             Self::Signal => "signal",
             Self::Phase => "phase",
+            Self::Resume => "resume",
             Self::Process => "process",
         }
     }

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::record::{Lifetimes, Record, Records};
 use super::turn::Turn;
 use super::{
-    Activity, Cue, Evidence, Observation, Outcome, Presence, QuestionKind, Source, State, Time,
+    Activity, Cue, Evidence, Left, Observation, Outcome, Presence, QuestionKind, Source, State,
+    Time,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -40,6 +41,8 @@ pub struct Tracker {
     reports: Records,
     /// Set by `signal`. Its root stands in for all of the program's records.
     manual: Records,
+    /// How a resumed agent was left, until it has another turn.
+    left: Option<Record>,
     phase: Option<Phase>,
 
     /// The program's own state and the overall one, unexpired, at the last `settle`.
@@ -99,6 +102,10 @@ impl Tracker {
         self.reports.0.retain(|(_, record)| !record.state.is_mid_turn());
     }
 
+    pub fn resume(&mut self, left: Left, now: Time) {
+        self.left = left.record(now);
+    }
+
     /// Forgets what the program has said, as when another takes its place.
     pub fn restart(&mut self) {
         (self.turn, self.reports) = Default::default();
@@ -108,6 +115,7 @@ impl Tracker {
     pub fn exit(&mut self, outcome: Outcome, message: String, detail: String, now: Time) {
         self.restart();
         self.root = Record::default();
+        self.left = None;
         self.manual.clear("");
         if let Some(phase) = &mut self.phase {
             phase.wants_attention = false;
@@ -118,7 +126,10 @@ impl Tracker {
 
     /// The user has clicked, or has pressed a key, which ends a soft question.
     pub fn touch(&mut self, is_key: bool) {
-        self.root.expired |= is_key && self.verdict().is_soft();
+        if is_key && self.verdict().is_soft() {
+            self.root.expired = true;
+            self.left = None;
+        }
         self.records_mut().for_each(|record| record.touched = true);
     }
 
@@ -182,6 +193,12 @@ impl Tracker {
             self.begin_turn(now);
         }
         self.settled = (program, overall);
+        // A harness may seem to work as it starts, so only the user's turn or an outcome counts.
+        self.left.take_if(|left| match overall {
+            State::Working => left.touched && claim.source != Source::Process,
+            State::Done | State::Error => true,
+            State::Idle | State::Question => false,
+        });
 
         self.records_mut().for_each(|record| record.note(presence));
         if self.deadline(lifetimes).is_some_and(|deadline| deadline <= now) {
@@ -201,9 +218,8 @@ impl Tracker {
 
     /// Each with whether it is a root: the record of the turn itself.
     fn program_records(&self) -> impl Iterator<Item = (bool, &Record)> {
-        [(true, &self.root)]
-            .into_iter()
-            .chain(self.reports.0.iter().map(|(_, record)| (false, record)))
+        let named = self.reports.0.iter().map(|(_, record)| record).chain(&self.left);
+        [(true, &self.root)].into_iter().chain(named.map(|record| (false, record)))
     }
 
     fn manual_records(&self) -> impl Iterator<Item = (bool, &Record)> {
@@ -212,13 +228,18 @@ impl Tracker {
 
     fn counted(&self) -> impl Iterator<Item = (bool, &Record)> {
         let replaced = self.manual.get("").is_some();
-        self.program_records().filter(move |_| !replaced).chain(self.manual_records())
+        let is_outranked =
+            |record: &Record| record.source == Source::Resume && self.root.state.is_mid_turn();
+        self.program_records()
+            .filter(move |(_, record)| !replaced && !is_outranked(record))
+            .chain(self.manual_records())
     }
 
     /// In the order of `program_records`, then `manual_records`.
     fn records_mut(&mut self) -> impl Iterator<Item = &mut Record> {
-        let named = self.reports.0.iter_mut().chain(&mut self.manual.0).map(|(_, record)| record);
-        [&mut self.root].into_iter().chain(named)
+        let reports = self.reports.0.iter_mut().map(|(_, record)| record);
+        let manual = self.manual.0.iter_mut().map(|(_, record)| record);
+        [&mut self.root].into_iter().chain(reports).chain(&mut self.left).chain(manual)
     }
 
     fn verdict_of(&self, is_root: bool, record: &Record) -> Verdict {
@@ -237,6 +258,10 @@ impl Tracker {
             (State::Done, Some((source, cue))) => {
                 let cue = Cue { kind: Some(QuestionKind::Reply), ..cue };
                 Verdict { state: State::Question, source, cue }
+            }
+            (State::Done, None) if source == Source::Resume && !record.message.is_empty() => {
+                let (message, kind) = (record.message.clone(), Some(QuestionKind::Reply));
+                Verdict { state: State::Question, source, cue: Cue { message, kind, ..plain.cue } }
             }
             _ => plain,
         }

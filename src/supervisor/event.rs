@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Message;
 use crate::harness::{self, Catalog, Keyboard, Launch, Mode};
 use crate::settings::Settings;
-use crate::state::Exit;
+use crate::state::{Exit, Left};
 use crate::stream::{Input, Report, ScreenModes, Sequence};
 use crate::text::clean;
 use crate::title::Place;
@@ -17,6 +17,9 @@ pub struct Start {
     pub identity: Identity,
     pub settings: Settings,
     pub place: Place,
+    /// How the agent that this run resumes was left, and whether it was muted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resumed: Option<(Left, bool)>,
     /// Columns and rows.
     #[serde(skip)]
     pub size: (u16, u16),
@@ -40,7 +43,7 @@ pub enum Event {
     Message(Box<Message>),
     Foreground(Foreground),
     Place(Place),
-    /// The id that the harness's files give; empty if the last one no longer holds.
+    /// The id of the conversation that the user is in; empty if the last one no longer holds.
     Session(String),
     /// It takes effect with the `Settings` that follow it.
     Definitions(&'static Catalog),

@@ -29,8 +29,7 @@ pub struct Findings {
     pub grounds: Grounds,
     /// As it would be outside tmux.
     pub title: String,
-    /// The start of the last prompt, by which its transcript can be found. It is never published.
-    pub prompt: String,
+    pub told: Told,
     /// Our own status report.
     pub report: Report,
     /// The notifications that have just become due.
@@ -38,6 +37,17 @@ pub struct Findings {
 
     /// Once the program has ended: the agent, and what is still to be notified of.
     pub ended: Option<Box<(Agent, Notifiers)>>,
+}
+
+/// What only the entry for `resume` needs to know. None of it is published.
+#[derive(Clone, Default, PartialEq)]
+pub struct Told {
+    /// The start of the last prompt, by which its transcript can be found.
+    pub prompt: String,
+    /// The harness's own word on its session, its permission mode and its model.
+    pub session: String,
+    pub mode: String,
+    pub model: String,
 }
 
 pub struct Inference {
@@ -55,12 +65,15 @@ pub struct Inference {
 
 impl Inference {
     pub fn new(
-        Start { identity, settings, place, size }: Start,
+        Start { identity, settings, place, resumed, size }: Start,
         catalog: &'static Catalog,
         outlet: Outlet,
         now: Time,
     ) -> Self {
         let mut interpreter = Interpreter::new(&identity, settings, place, catalog, now);
+        if let Some((left, is_muted)) = resumed {
+            interpreter.agent.resume(left, is_muted, now);
+        }
         interpreter.settle(now);
         let mut notifiers = Notifiers::default();
         notifiers.of(OWN).pass_over(interpreter.agent.summary());
@@ -80,6 +93,11 @@ impl Inference {
 
     pub fn findings(&self) -> &Findings {
         &self.findings
+    }
+
+    /// The text of each row at the last look.
+    pub fn rows(&self) -> impl Iterator<Item = &str> {
+        self.interpreter.last_look().into_iter().flat_map(|view| &view.rows).map(|row| &*row.text)
     }
 
     /// Whether more output has come than is read.
@@ -211,7 +229,12 @@ impl Inference {
             evidence: agent.log(),
             grounds: agent.grounds().clone(),
             title: title::compose(summary, TitleContext { place, tmux: None }, &settings.title),
-            prompt: self.interpreter.prompt().to_owned(),
+            told: Told {
+                prompt: self.interpreter.prompt().to_owned(),
+                session: agent.job.session.clone(),
+                mode: agent.job.mode.clone(),
+                model: agent.job.model.clone(),
+            },
             report,
             notices,
             ended: self.has_ended.then(|| Box::new((agent.clone(), self.notifiers.clone()))),

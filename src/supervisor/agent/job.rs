@@ -20,11 +20,15 @@ pub struct Job {
     pub host: String,
     /// From its title.
     pub topic: String,
-    /// From its hooks or its files.
+    /// From its hooks.
     pub model: String,
     pub effort: String,
     pub task: String,
     pub session: String,
+    /// The mode that says what it may do unasked.
+    pub mode: String,
+    /// The session that its hooks, its files and its screen together point to; empty for none.
+    pub chosen_session: Option<String>,
     pub ownership: Ownership,
     /// It was at work when a hook of its own told of a prompt.
     pub is_turn_hooked: bool,

@@ -94,6 +94,7 @@ impl Agent {
         };
         if job.ownership.session() != before {
             job.session = clean(job.ownership.session());
+            job.chosen_session = None;
         }
         if !is_ours {
             // Two prompts came at once, and the first may not have been ours either.
@@ -107,6 +108,7 @@ impl Agent {
             let known = |text| Some(text).filter(|text: &&str| !text.is_empty());
             set_label(&mut job.model, known(payload.any(&fields.model)));
             set_label(&mut job.effort, known(payload.any(&fields.effort)));
+            set_label(&mut job.mode, known(payload.any(&fields.mode)));
         }
         if let Some(task) = task {
             (job.task, self.given.task) = (task, String::new());

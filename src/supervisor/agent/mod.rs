@@ -17,7 +17,7 @@ use super::Identity;
 use crate::harness::Kind;
 use crate::settings::{Settings, TitleSettings};
 use crate::state::{
-    Evidence, Observation, Outcome, Presence, Source, State, Summary, Time, Tracker, Verdict,
+    Evidence, Left, Observation, Outcome, Presence, Source, State, Summary, Time, Tracker, Verdict,
 };
 pub use job::{Far, Job, KnownProgram};
 use log::Log;
@@ -71,6 +71,12 @@ impl Agent {
         agent.summary.since = now;
         agent.log.add(Source::Process, "started", now);
         agent
+    }
+
+    /// Begins as the agent that this run takes up was left.
+    pub fn resume(&mut self, left: Left, is_muted: bool, now: Time) {
+        self.tracker.resume(left, now);
+        self.given.is_muted = is_muted;
     }
 
     /// The harness, or else the command.
@@ -150,7 +156,7 @@ impl Agent {
             message: cue.message.clone(),
             kind: cue.kind.filter(|_| *state == State::Question),
             detail: if has_detail { cue.detail.clone() } else { String::new() },
-            session: job.session.clone(),
+            session: job.chosen_session.clone().unwrap_or_else(|| job.session.clone()),
             in_turn: tracker.is_mid_turn(),
             relay: far.map(|far| far.relay.clone()),
             is_shell: job.is(Kind::Shell),

@@ -102,7 +102,7 @@ impl Interpreter {
             }
             Event::Foreground(foreground) => self.foreground(&foreground, now),
             Event::Place(place) => self.place = place,
-            Event::Session(id) => self.agent.job.session = crate::text::clean(&id),
+            Event::Session(id) => self.agent.job.chosen_session = Some(crate::text::clean(&id)),
             Event::Definitions(catalog) => self.catalog = catalog,
             Event::Settings(settings) => {
                 self.settings = settings.into();
@@ -157,6 +157,10 @@ impl Interpreter {
 
     pub fn prompt(&self) -> &str {
         self.reader.prompt()
+    }
+
+    pub fn last_look(&self) -> Option<&View> {
+        self.screen.as_ref()
     }
 
     pub fn settle(&mut self, now: Time) {
