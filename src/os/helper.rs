@@ -10,6 +10,7 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::log::OrLog;
 use super::{Interest, clock, wait};
 
 const JOB_VARIABLE: &str = "RAY_WRAP_JOB";
@@ -28,7 +29,8 @@ pub fn spawn_detached(command: &mut Command) -> io::Result<Child> {
 /// goes in a variable, which other users cannot read.
 pub fn spawn_own(name: &str, job: &impl Serialize) -> Option<Child> {
     let mut command = Command::new(super::executable());
-    spawn_detached(command.arg(name).env(JOB_VARIABLE, serde_json::to_string(job).ok()?)).ok()
+    spawn_detached(command.arg(name).env(JOB_VARIABLE, serde_json::to_string(job).ok()?))
+        .or_log(&format!("start `ray-wrap {name}`"))
 }
 
 /// In such a command, its job.

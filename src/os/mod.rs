@@ -7,7 +7,7 @@ mod executable;
 pub mod expendable;
 mod files;
 mod helper;
-
+pub mod log;
 pub mod place;
 pub mod process;
 pub mod release;
@@ -42,6 +42,13 @@ pub fn home() -> Option<PathBuf> {
 pub fn config_home() -> Option<PathBuf> {
     let named = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from);
     named.filter(|path| path.is_absolute()).or_else(|| Some(home()?.join(".config")))
+}
+
+/// Where ray-wrap keeps what outlives a restart of the machine.
+pub fn state_directory() -> Option<PathBuf> {
+    let named = std::env::var_os("XDG_STATE_HOME").map(PathBuf::from);
+    let home = named.filter(|path| path.is_absolute());
+    Some(home.or_else(|| Some(self::home()?.join(".local/state")))?.join("ray-wrap"))
 }
 
 /// Whether to work around macOS's signals. A debug build can be told to, for tests on Linux.

@@ -1,5 +1,6 @@
 //! `doctor`.
 
+mod failures;
 mod harnesses;
 mod sandbox;
 mod terminal;
@@ -20,6 +21,8 @@ const OLDEST_TMUX: (u32, u32) = (3, 2);
 
 enum Finding {
     Fine(String),
+    /// What is worth knowing, and has no fix.
+    Note(String),
     /// What could be better, and how.
     Advice(String, String),
     /// What is broken, and its fix.
@@ -37,12 +40,14 @@ pub fn run(config_file: Option<&Path>) -> Result<ExitCode> {
         ("config", config(&settings)),
         ("runtime", [runtime()].into_iter().chain(sandbox::check(catalog)).collect()),
         ("harness", harnesses::check(catalog)),
+        ("log", failures::check()),
     ];
     let mut code = ExitCode::SUCCESS;
     for (area, findings) in areas {
         for finding in findings {
             let (verdict, text, fix) = match finding {
                 Finding::Fine(text) => ("ok", text, None),
+                Finding::Note(text) => ("note", text, None),
                 Finding::Advice(text, fix) => ("note", text, Some(fix)),
                 Finding::Problem(text, fix) => {
                     code = ExitCode::FAILURE;

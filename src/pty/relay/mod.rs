@@ -74,6 +74,7 @@ pub fn run(program: &Program, streams: Streams, host: &mut impl Host) -> Result<
     let mut terminal = Terminal::open(streams).map_err(Failure::Wrapper)?;
     let pty = Pty::like(&terminal).map_err(Failure::Wrapper)?;
     let signals = SignalPipe::new().map_err(Failure::Wrapper)?;
+    crate::os::log::never_wait_on_this_thread();
     let standing = terminal.standing();
     let foreground = standing == Standing::Foreground;
     let typed = if foreground { terminal.enter_raw_mode() } else { Vec::new() };

@@ -40,3 +40,15 @@ fn a_broken_config_is_a_problem() {
         output.code == Some(1) && output.stdout.contains("config.toml:1: unknown key `colour`")
     );
 }
+
+#[test]
+fn the_end_of_the_log_is_shown_once_and_harmless() {
+    let machine = Machine::new();
+    assert!(machine.ok("ray-wrap doctor").contains("log: nothing has failed"));
+    let now = std::time::UNIX_EPOCH.elapsed().unwrap().as_secs();
+    let recent = format!("{} cannot notify: \x1b]0;x\x07no daemon\n", now - 130);
+    machine.write("~/.local/state/ray-wrap/failures.log", format!("1 old\n{recent}{recent}\0"));
+    let report = machine.ok("ray-wrap doctor");
+    assert_eq!(report.matches("log: 2m ago: cannot notify: no daemon\n").count(), 1, "{report}");
+    assert!(!report.contains("ago: old"));
+}
