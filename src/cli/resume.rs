@@ -101,7 +101,6 @@ fn run_here(conversation: &Conversation, catalog: &Catalog) -> anyhow::Error {
 /// Through the user's shell, whose start-up files set the variables that an agent needs, and which
 /// stays to show why a resume has failed.
 fn open_all(conversations: &[Conversation]) -> Result<()> {
-    let shell = os::variable("SHELL").unwrap_or_else(|| "/bin/sh".to_owned());
     let executable = os::lasting_executable().display().to_string();
     let state = os::variable("XDG_STATE_HOME").map(|path| format!("XDG_STATE_HOME={path}"));
     let mut failures = 0;
@@ -121,9 +120,13 @@ fn open_all(conversations: &[Conversation]) -> Result<()> {
             "--",
             &conversation.id,
         ]);
-        let line = format!("{}; exec {}", shlex::try_join(call)?, shlex::try_quote(&shell)?);
-        focus::open_tab(&[&shell, "-ic", &line], &conversation.directory)
-            .context("cannot open a window or a tab here; run `ray-wrap resume ID` in each")?;
+        let words: Vec<String> = call.map(str::to_owned).collect();
+        focus::open_tab(&focus::Tab {
+            words: &words,
+            directory: &conversation.directory,
+            tmux: None,
+        })
+        .context("cannot open a window or a tab here; run `ray-wrap resume ID` in each")?;
         say(clean(&format!("resuming {}", conversation.name)))?;
     }
     ensure!(failures == 0, "{failures} could not be resumed");

@@ -21,6 +21,7 @@ use crate::title::{self, TitleContext};
 use crate::{os, tmux};
 use location::Location;
 use multiplexer::Multiplexer;
+pub use tmux::TmuxPlace;
 
 /// For each program that is asked. AppleScript may have to start first.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(3);
@@ -65,8 +66,22 @@ fn travel(entry: &Entry, title: &str, settings: &Focus) -> Result<()> {
     shortfall.and(raised)
 }
 
+/// A tab to be opened, and the command to run in it.
+pub struct Tab<'a> {
+    /// The command to type, unquoted.
+    pub words: &'a [String],
+    pub directory: &'a Path,
+    /// Where the tab belongs, if it is opened in tmux.
+    #[expect(dead_code)]
+    pub tmux: Option<&'a TmuxPlace>,
+}
+
 /// Runs a command in a new window of the caller's tmux, or else in a new tab of its terminal.
-pub fn open_tab(command: &[&str], directory: &Path) -> Result<()> {
+pub fn open_tab(tab: &Tab) -> Result<()> {
+    let shell = os::variable("SHELL").unwrap_or_else(|| "/bin/sh".to_owned());
+    let words = shlex::try_join(tab.words.iter().map(String::as_str))?;
+    let line = format!("{words}; exec {}", shlex::try_quote(&shell)?);
+    let (command, directory) = (&[&shell, "-lic", &line], tab.directory);
     let location = Location::of_process(std::process::id() as i32, crate::pty::terminal_name());
     match Server::of_caller() {
         Some(server) => tmux::open_window(&server, command, directory),

@@ -11,6 +11,7 @@ mod launcher;
 mod ledger;
 mod navigate;
 mod notifications;
+mod place;
 mod refresh;
 mod session;
 mod snapshot;
@@ -19,5 +20,7 @@ mod stored;
 pub use client::Client;
 pub use launcher::request_refresh;
 pub use navigate::{client_of, current_pane, go_to, is_callers, locations, open_window};
+#[allow(unused_imports)]
+pub use place::{TmuxPlace, place_of};
 pub use refresh::refresh;
 pub use stored::{AWAIT_KEY, amend, await_key, refresh_for, withdraw};
