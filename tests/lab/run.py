@@ -2,6 +2,8 @@
 """Runs real harnesses through scripted scenarios, against a mock model on the loopback address."""
 
 import argparse
+import shlex
+import subprocess
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -11,13 +13,14 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from lab.harnesses import HARNESSES
+from lab.harnesses.base import BASIC
 from lab.install import install
 from lab.resuming import WAYS, attempt
 from lab.sets import SETS, scenarios_of
-from lab.stage import Options
+from lab.stage import Options, Stage
 from lab.trial import Outcome, Trial
 from lab.user import Mark
-from lab.versions import OLD_SCENARIOS, OLD_VERSIONS
+from lab.versions import OLD_VERSIONS
 
 FIXTURES = Path(__file__).resolve().parents[2] / "fixtures/harnesses"
 EVERYTHING = ["*"]
@@ -50,6 +53,7 @@ def parse_arguments() -> argparse.Namespace:
     common.add_argument("--jobs", type=int, default=2, help="how many run at once")
     common.add_argument("--env", action="append", default=[], metavar="NAME=VALUE")
     common.add_argument("--screens", action="store_true", help="print the screen at each mark")
+    common.add_argument("--log-hooks", action="store_true", help="log every hook, for --keep")
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
     commands.add_parser("list", parents=[common], help="name the scenarios")
@@ -61,11 +65,15 @@ def parse_arguments() -> argparse.Namespace:
     )
     commands.add_parser("record", parents=[common], help="make fixtures")
     commands.add_parser("resume", parents=[common], help="kill each harness, and resume it")
+    shell = commands.add_parser("shell", help="open a shell in a fresh home, to try one by hand")
+    shell.add_argument("harness", choices=HARNESSES)
+    shell.add_argument("words", nargs=argparse.REMAINDER, help="a command to run in its place")
     return parser.parse_args()
 
 
 def choose(arguments: argparse.Namespace) -> list[Trial]:
-    options = Options(variables=dict(pair.split("=", 1) for pair in arguments.env))
+    variables = dict(pair.split("=", 1) for pair in arguments.env)
+    options = Options(logs_hooks=arguments.log_hooks, variables=variables)
 
     def trials_of(name: str, version: str) -> list[Trial]:
         return [Trial(name, each, options, version) for each in scenarios_of(HARNESSES[name])]
@@ -78,7 +86,7 @@ def choose(arguments: argparse.Namespace) -> list[Trial]:
     pinned = [] if arguments.old else [(name, "") for name in HARNESSES]
     trials = [trial for release in arguments.version or pinned for trial in trials_of(*release)]
     for release in OLD_VERSIONS.items() if arguments.old else []:
-        trials += [trial for trial in trials_of(*release) if trial.scenario in OLD_SCENARIOS]
+        trials += [trial for trial in trials_of(*release) if trial.scenario in BASIC]
     return list({trial.name: trial for trial in trials if is_wanted(trial)}.values())
 
 
@@ -123,14 +131,14 @@ def keep(trial: Trial, outcome: Outcome, directory: Path) -> None:
 
 
 def after_setup(trial: Trial) -> Trial:
-    first = f"ray-wrap setup {trial.harness}" if trial.harness in WITH_SETUP else ""
+    first = f"ray-wrap setup {trial.family}" if trial.family in WITH_SETUP else ""
     return replace(trial, options=replace(trial.options, first=first))
 
 
 def score(chosen: list[Trial], arguments: argparse.Namespace) -> bool:
     trials = [trial for trial in chosen if arguments.setup != "yes"]
     if arguments.setup != "no":
-        trials += [after_setup(trial) for trial in chosen if trial.harness in WITH_SETUP]
+        trials += [after_setup(trial) for trial in chosen if trial.family in WITH_SETUP]
     if not trials:
         sys.exit("none of these harnesses has a set-up")
     false_states: Counter[str] = Counter()
@@ -179,7 +187,9 @@ def resume(arguments: argparse.Namespace) -> bool:
         install(HARNESSES[name])
     failures = 0
     with ProcessPoolExecutor(arguments.jobs) as pool:
-        running = {pool.submit(attempt, name, way): f"{name}-{way}" for name, way in chosen}
+        running = {
+            pool.submit(attempt, HARNESSES[name], way): f"{name}-{way}" for name, way in chosen
+        }
         for future in as_completed(running):
             failures += bool(failure := future.result())
             print(running[future], f"FAILED: {failure}" if failure else "came back", flush=True)
@@ -187,8 +197,22 @@ def resume(arguments: argparse.Namespace) -> bool:
     return bool(chosen) and not failures
 
 
+def open_shell(arguments: argparse.Namespace) -> int:
+    stage = Stage(HARNESSES[arguments.harness], Options())
+    try:
+        command = shlex.join([stage.harness.command, *stage.harness.arguments])
+        cases = ", ".join(stage.script.cases)
+        print(f"Run `{command}`. A prompt with case-NAME picks a reply: {cases}.", file=sys.stderr)
+        words = arguments.words or ["bash", "--norc"]
+        return subprocess.call(words, env=stage.variables, cwd=stage.home.project)
+    finally:
+        stage.close()
+
+
 def main() -> int:
     arguments = parse_arguments()
+    if arguments.command == "shell":
+        return open_shell(arguments)
     if arguments.command == "resume":
         return 0 if resume(arguments) else 1
     trials = choose(arguments)

@@ -2,6 +2,7 @@
 
 import http.server
 import json
+import socketserver
 import time
 import uuid
 from collections.abc import Iterator
@@ -12,11 +13,15 @@ TOPIC = "Tidy the parser"
 ERROR_KINDS = {400: "invalid_request_error", 401: "authentication_error", 503: "api_error"}
 
 
-class Server(http.server.ThreadingHTTPServer):
+class Server(socketserver.ThreadingTCPServer):
+    """`HTTPServer` would look up its own host name, which can take half a minute on macOS."""
+
+    daemon_threads = True
+
     def __init__(self, api: type["Api"], script: Script) -> None:
         super().__init__(("127.0.0.1", 0), api)
         self.script = script
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.url = f"http://127.0.0.1:{self.server_address[1]}"
 
     def handle_error(self, *_: object) -> None:
         """An interrupted turn drops its connection."""

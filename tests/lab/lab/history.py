@@ -1,5 +1,6 @@
 """What happened in a terminal, and the states in it that nothing bears out."""
 
+import math
 import time
 from dataclasses import dataclass, field
 from typing import Literal
@@ -24,17 +25,17 @@ class History:
         return [(at, text) for at, kind, text in self.events if kind == "truth"]
 
     def false_states(self) -> list[str]:
-        """Those that came and went, up to the last mark, with no mark to bear them out.
+        """The states that came and went with no mark to bear them out.
 
         A key may end any state, and may begin work. A start needs no mark either.
         """
-        found, end = [], max((at for at, _ in self.marks()), default=0.0)
-        first_key = next((at for at, kind, _ in self.events if kind == "key"), end)
+        found = []
+        first_key = next((at for at, kind, _ in self.events if kind == "key"), math.inf)
         shown, since, is_borne_out, has_key = "", 0.0, True, False
         for at, kind, text in self.events:
             has_key |= kind == "key"
             is_borne_out |= kind == "key" or (kind == "truth" and shown in text.split("|"))
-            if kind == "state" and text != shown and at <= end:
+            if kind == "state" and text != shown:
                 if not is_borne_out:
                     found.append(f"{shown} from {since:.2f} to {at:.2f} s, before {text}")
                 is_start = not shown or (text == "idle" and at < first_key)

@@ -22,13 +22,14 @@ SETTINGS = {
 def install(harness: Harness) -> list[Path]:
     """Returns the directories that it needs on PATH."""
     runtime = [install_runtime(harness.runtime)] if harness.runtime else []
-    prefix = CACHE / f"{harness.name}-{harness.version}"
+    prefix = CACHE / f"{harness.family}-{harness.version}"
 
     def build() -> None:
         match harness.registry:
             case "npm":
                 releases = [f"{harness.package}@{harness.version}", *harness.companions]
-                run(["npm", "install", "--silent", "--prefix", prefix, *releases], runtime)
+                options = ["--silent", *harness.install_options, "--prefix", str(prefix)]
+                run(["npm", "install", *options, *releases], runtime)
             case "pypi":
                 release = f"{harness.package}=={harness.version}"
                 run(["python3", "-m", "venv", prefix], runtime)

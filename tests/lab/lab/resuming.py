@@ -9,7 +9,7 @@ from contextlib import suppress
 from copy import copy
 from pathlib import Path
 
-from .harnesses import HARNESSES
+from .harnesses import Harness
 from .script import finished
 from .stage import Options, Stage
 from .terminal import Size, Terminal
@@ -99,9 +99,9 @@ def play(desk: Desk, way: str) -> None:
         desk.resume("one", "again")
 
 
-def attempt(name: str, way: str) -> str:
+def attempt(harness: Harness, way: str) -> str:
     """Returns what went wrong, if anything."""
-    desk = Desk(Stage(copy(HARNESSES[name]), Options()))
+    desk = Desk(Stage(copy(harness), Options()))
     try:
         play(desk, way)
     except (TimeoutError, OSError, LookupError) as error:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from .script import QUESTION, REFUSAL, Call, Reply, Say, Tool, finished
+from .settings import change_settings
 from .user import CTRL_C, ENTER, ESCAPE, User
 
 STOPPED = "idle|done"
@@ -142,8 +143,15 @@ def retry(user: User) -> None:
     user.see_rest("done", re.escape(finished("flaky")), seconds=60)
 
 
-def question(user: User) -> None:
+def begin_question(user: User) -> None:
+    if user.harness.family == "codex":
+        # By default it has the tool only in plan mode.
+        change_settings(user, {"features.default_mode_request_user_input": True})
     user.begin("question")
+
+
+def question(user: User) -> None:
+    begin_question(user)
     user.see_dialog("Blue")
     user.terminal.press(ENTER)
     user.truth("working", after=1.5)
@@ -151,7 +159,7 @@ def question(user: User) -> None:
 
 
 def question_dismissed(user: User) -> None:
-    user.begin("question")
+    begin_question(user)
     user.see_dialog("Blue")
     user.terminal.press(ESCAPE)
     user.terminal.pause(5)  # some tell the model and go on

@@ -11,7 +11,7 @@ def scenarios_of(harness: Harness) -> list[str]:
     return [
         name
         for name, scenario in SCENARIOS.items()
-        if harness.name in (scenario.harnesses or [harness.name])
+        if harness.family in (scenario.harnesses or [harness.family])
         and name in (harness.only or [name])
         and name not in harness.lacks
     ]

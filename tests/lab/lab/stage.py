@@ -4,11 +4,14 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+
+import psutil
 
 from .apis import Server
 from .harnesses import Harness, Home
@@ -20,7 +23,9 @@ from .terminal import Size, Terminal
 
 @dataclass(frozen=True)
 class Options:
+    # A command that runs in the home before the harness does.
     first: str = ""
+    logs_hooks: bool = False
     variables: dict[str, str] = field(default_factory=dict)
 
 
@@ -29,8 +34,15 @@ class Remains:
     """Of the last launch."""
 
     recording: str = ""
-    # Every hook that the harness ran, whether or not ray-wrap asks for it.
+    # With `logs_hooks`, every hook that the harness ran, whether or not ray-wrap asks for it.
     hooks: str = ""
+
+
+def find_wrapper() -> Path:
+    found = shutil.which(os.environ.get("RAY_WRAP_BIN", "ray-wrap"))
+    if not found:
+        sys.exit("put ray-wrap on PATH, or name it in RAY_WRAP_BIN")
+    return Path(found).resolve()
 
 
 class Stage:
@@ -43,22 +55,30 @@ class Stage:
         self._server = Server(harness.api, self.script)
         threading.Thread(target=self._server.serve_forever, daemon=True).start()
         url = self._server.url
-        self.home = Home(Path(tempfile.mkdtemp(prefix="lab")), url, trusts_project)
+        # macOS's own scratch directory is too deep for a socket's path, and its /tmp is a link.
+        root = Path(tempfile.mkdtemp(prefix="lab", dir="/tmp")).resolve()
+        self.home = Home(root, url, trusts_project)
         self.home.project.mkdir(parents=True)
+        (root / "bin").mkdir()
+        (root / "bin/ray-wrap").symlink_to(find_wrapper())
+        programs = [root / "bin", *install(harness)]
         proxies = {"HTTP_PROXY": url, "HTTPS_PROXY": url, "NO_PROXY": "127.0.0.1,localhost"}
         self.variables = {
             "HOME": str(self.home.path),
             "PWD": str(self.home.project),
-            "PATH": os.pathsep.join([*map(str, install(harness)), os.environ["PATH"]]),
+            "PATH": os.pathsep.join([*map(str, programs), os.environ["PATH"]]),
             "XDG_RUNTIME_DIR": str(self.home.root),
+            "TMPDIR": str(self.home.root),
             "TERM": "xterm-256color",
-            "LANG": "C.UTF-8",
+            "LANG": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
             "SHELL": "/bin/bash",
             **proxies,
             **{name.lower(): value for name, value in proxies.items()},
             **harness.configure(self.home),
             **options.variables,
         }
+        if options.logs_hooks:
+            harness.log_hooks(self.home)
         self.shell("git init -qb main")
         self.shell(options.first)
 
@@ -91,10 +111,17 @@ class Stage:
             return Remains(self._without_paths(recording), hooks)
         finally:
             self.companions.close()
-            self.harness.clean_up(self.home)
+            self.end_processes()
             self._server.shutdown()
             self._server.server_close()
             shutil.rmtree(self.home.root, ignore_errors=True)
+
+    def end_processes(self) -> None:
+        """A daemon leaves the session, so it is known by its home, which is this stage's alone."""
+        for process in psutil.process_iter():
+            with suppress(psutil.Error, OSError):
+                if process.environ().get("HOME") == str(self.home.path):
+                    process.kill()
 
     def _recording(self, terminal: Terminal) -> str:
         """The wrapper's own, with the marks."""
@@ -111,7 +138,7 @@ class Stage:
             (root.replace("/", "-").replace("_", "-"), "-home"),
             (str(LOG_HOOK.parent), "/opt/lab"),
             (str(CACHE), "/opt"),
-            (os.path.realpath(shutil.which("ray-wrap") or "/ray-wrap"), "/opt/bin/ray-wrap"),
+            (str(find_wrapper()), "/opt/bin/ray-wrap"),
             (self.home.root.name, "lab"),
         ):
             text = text.replace(real, shown)

@@ -54,7 +54,7 @@ class Terminal:
         os.close(slave)
         self.history = History()
         self.title = ""
-        self._held = b""
+        self._text, self._held = "", b""
         self._stream = pyte.ByteStream(self._screen)
 
     def resize(self, size: Size) -> None:
@@ -78,7 +78,10 @@ class Terminal:
             self._pump()
 
     def shows(self) -> str:
-        return "\n".join(line.rstrip() for line in self._screen.display)
+        if self._screen.dirty:
+            self._text = "\n".join(line.rstrip() for line in self._screen.display)
+            self._screen.dirty.clear()
+        return self._text
 
     def see(self, pattern: str, seconds: float = 30) -> None:
         self.wait(lambda: re.search(pattern, self.shows()), repr(pattern), seconds)
@@ -119,6 +122,8 @@ class Terminal:
         try:
             data = os.read(self.master, 1 << 16)
         except OSError:
+            data = b""  # Linux tells of the end by an error, and macOS by no bytes
+        if not data:
             time.sleep(0.02)
             return
         data = self._held + data

@@ -4,7 +4,6 @@ import re
 
 from .scenarios import STOPPED, Scenario
 from .script import QUESTION, Call, Say, finished
-from .second.settings import log_no_chunks
 from .user import ENTER, User
 
 CTRL_U = "\x15"
@@ -12,7 +11,6 @@ CTRL_U = "\x15"
 
 def pace(user: User) -> None:
     """Replies that come at once, and with long pauses."""
-    log_no_chunks(user)
     halves = f"Shall I look at the lexer first? I will.\n\nIt is sound.\n\n{finished('halting')}"
     user.script.cases["instant"] = lambda: [Say(finished("instant"), seconds=0)]
     user.script.cases["halting"] = lambda: [Say(halves, seconds=12)]
@@ -28,7 +26,6 @@ def pace(user: User) -> None:
 
 def habits(user: User) -> None:
     """Typing ahead, a paste, a prompt from the history, and second thoughts."""
-    log_no_chunks(user)
     user.begin("slow")
     for key in "and then":
         user.terminal.press(key)
@@ -48,7 +45,6 @@ def habits(user: User) -> None:
 
 def approve_all(user: User) -> None:
     """No tool asks first. That mode often has a prompt and a footer of its own."""
-    log_no_chunks(user)
     user.harness.arguments += user.harness.approve_all
     rounds = (("I will build it.", "sleep 5 && touch built.txt"), ("", "ls missing || sleep 2"))
     calls = [Call([user.harness.shell(command)], preamble) for preamble, command in rounds]

@@ -27,6 +27,10 @@ class Trial:
     version: str = ""
 
     @property
+    def family(self) -> str:
+        return HARNESSES[self.harness].family
+
+    @property
     def release(self) -> str:
         is_pinned = self.version in ("", HARNESSES[self.harness].version)
         return self.harness if is_pinned else f"{self.harness}-{self.version}"
@@ -53,4 +57,5 @@ class Trial:
             failure = str(error)
         finally:
             remains = stage.close()
-        return Outcome(user.marks, user.terminal.history.false_states(), remains, failure)
+        false_states = stage.terminal.history.false_states() if stage.terminal else []
+        return Outcome(user.marks, false_states, remains, failure)

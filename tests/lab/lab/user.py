@@ -51,8 +51,8 @@ class User:
         self.terminal.pause(self.harness.restart_seconds)
 
     def get_ready(self) -> None:
-        if self.harness.review_dialog:
-            pattern, keys = self.harness.review_dialog
+        if dialog := self.harness.first_dialog(self.home):
+            pattern, keys = dialog
             self.terminal.see(pattern)
             self.truth("question")
             self.terminal.submit(keys)

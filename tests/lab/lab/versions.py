@@ -9,8 +9,6 @@ OLD_VERSIONS = {
     "copilot": "1.0.65",
     "opencode": "1.17.11",
 }
-# The others may need a tool or a flag that an old version lacks.
-OLD_SCENARIOS = ("reply", "asks", "approve", "deny", "interrupt", "api-error")
 
 
 def is_old(name: str, version: str) -> bool:

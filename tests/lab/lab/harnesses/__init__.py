@@ -2,7 +2,7 @@ from .aider import Aider
 from .base import Harness, Home
 from .claude import Claude
 from .cline import Cline
-from .codex import Codex
+from .codex import Codex, CodexWithoutDaemon
 from .copilot import Copilot
 from .crush import Crush
 from .gemini import Gemini
@@ -11,17 +11,18 @@ from .hermes import Hermes
 from .kilo import Kilo
 from .kimi import Kimi
 from .omp import OhMyPi
-from .opencode import OpenCode
+from .opencode import OpenCode, OpenCode2
 from .pi import Pi
 from .qwen import Qwen
 from .strangers import STRANGERS
 from .vibe import Vibe
 
-__all__ = ["HARNESSES", "Harness", "Home"]
+__all__ = ["HARNESSES", "MAIN", "Harness", "Home"]
 
-WITH_HOOKS = (Claude(), Codex(), Gemini(), Copilot(), OpenCode())
-BASIC = (Qwen(), Grok(), Kimi(), Cline(), Kilo(), Crush(), Aider(), Hermes(), Pi(), Vibe())
+# The main six, with OpenCode in both of its major versions.
+MAIN = (Claude(), Codex(), Gemini(), Copilot(), OpenCode(), OpenCode2(), Pi())
+OTHERS = (Qwen(), Grok(), Kimi(), Cline(), Kilo(), Crush(), Aider(), Hermes(), Vibe(), OhMyPi())
 
 HARNESSES: dict[str, Harness] = {
-    each.name: each for each in (*WITH_HOOKS, *BASIC, OhMyPi(), *STRANGERS)
+    each.name: each for each in (*MAIN, CodexWithoutDaemon(), *OTHERS, *STRANGERS)
 }

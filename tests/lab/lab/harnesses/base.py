@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import socket
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,8 @@ from ..apis import Api
 from ..script import QUESTION, REFUSAL, Json, Tool
 
 LOG_HOOK = Path(__file__).resolve().parent.parent / "log-hook"
+# The scenarios that need no feature beyond a tool that asks first.
+BASIC = ("reply", "asks", "approve", "deny", "interrupt", "api-error")
 CHOICE: Json = {
     "question": QUESTION,
     "header": "Colour",
@@ -45,17 +48,36 @@ class Home:
     def log_command(self, event: str) -> str:
         return shlex.join([str(LOG_HOOK), str(self.hook_log), event])
 
-    def command_hooks(self, events: str, **fields: str) -> Json:
-        """The user's own hooks, in the shape that most harnesses take."""
-        return {
-            event: [{"hooks": [{"type": "command", "command": self.log_command(event), **fields}]}]
-            for event in events.split()
-        }
+    def add_hook(self, name: str, event: str, entry: Json | None = None) -> None:
+        """Adds a logging hook to a settings file, by default in the shape that most take."""
+        entry = entry or {"hooks": [{"type": "command", "command": self.log_command(event)}]}
+        earlier = self.read(name).get("hooks", {}).get(event, [])
+        self.change(name, {f"hooks.{event}": [*earlier, entry]})
+
+    def read(self, name: str) -> Json:
+        file = self.path / name
+        return dict(json.loads(file.read_text())) if file.exists() else {}
+
+    def change(self, name: str, changes: Json) -> None:
+        """Sets keys such as "ui.theme" in a JSON file."""
+        settings = self.read(name)
+        for key, value in changes.items():
+            *tables, last = key.split(".")
+            table = settings
+            for part in tables:
+                table = table.setdefault(part, {})
+            table[last] = value
+        self.write(name, settings)
 
     def write(self, name: str, content: str | Json) -> None:
         (self.path / name).parent.mkdir(parents=True, exist_ok=True)
         text = content if isinstance(content, str) else json.dumps(content, indent=2)
         (self.path / name).write_text(text)
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
 
 
 class Harness(ABC):
@@ -67,6 +89,8 @@ class Harness(ABC):
     runtime = ""
     # Other packages that it needs.
     companions: tuple[str, ...] = ()
+    # Options for `npm install`.
+    install_options: tuple[str, ...] = ()
     api: type[Api]
     arguments: tuple[str, ...] = ()
     resume_arguments: tuple[str, ...] = ("--continue",)
@@ -104,20 +128,33 @@ class Harness(ABC):
     compact_command = "/compact"
 
     @property
-    def command(self) -> str:
+    def family(self) -> str:
+        """ray-wrap's name for the harness, which its other modes and major versions share."""
         return self.name
+
+    @property
+    def command(self) -> str:
+        return self.family
 
     @property
     def programs(self) -> str:
         """The directory of its command, within its install."""
         return "node_modules/.bin" if self.registry == "npm" else "bin"
 
-    def clean_up(self, home: Home) -> None:  # noqa: B027
-        """Ends whatever it has left running."""
-
     @abstractmethod
     def configure(self, home: Home) -> dict[str, str]:
-        """Writes its settings, with a log of every hook, and returns its variables."""
+        """Writes its settings, and returns its variables.
+
+        Every harness is pointed at the mock, and has its updates and telemetry turned off. Any
+        other setting hides a default, and has its reason beside it.
+        """
+
+    def first_dialog(self, home: Home) -> tuple[str, str] | None:
+        """The dialog that the next start opens with, and the keys that answer it."""
+        return self.review_dialog
+
+    def log_hooks(self, home: Home) -> None:  # noqa: B027
+        """Adds hooks of the user's own, which write every event to the home's log."""
 
     @abstractmethod
     def shell(self, command: str) -> Tool: ...

@@ -1,11 +1,7 @@
 """What the harnesses share that are run with no hooks, through the basic scenarios only."""
 
-import contextlib
 import json
-import os
-import signal
 from abc import abstractmethod
-from pathlib import Path
 
 from ..apis import TOPIC, Api, OpenAiChat
 from ..script import Json, Reply, Say, Tool
@@ -44,15 +40,7 @@ class ChatHarness(Harness):
 
     def configure(self, home: Home) -> dict[str, str]:
         variables = self.use_model(home, f"{home.model_url}/v1")
-        return {"DO_NOT_TRACK": "1", "TMPDIR": str(home.root), **variables}
-
-    def clean_up(self, home: Home) -> None:
-        """A daemon leaves the session, so it is known by the home, which is this trial's alone."""
-        wanted = b"HOME=" + bytes(home.path)
-        for process in Path("/proc").glob("[0-9]*"):
-            with contextlib.suppress(OSError):
-                if wanted in (process / "environ").read_bytes().split(b"\0"):
-                    os.kill(int(process.name), signal.SIGKILL)
+        return {"DO_NOT_TRACK": "1", **variables}
 
     def shell(self, command: str) -> Tool:
         return Tool(self.shell_tool, {"command": command})

@@ -29,6 +29,7 @@ class Claude(Harness):
     trust_keys = ("\x1b[B", "\r")
 
     def configure(self, home: Home) -> dict[str, str]:
+        # These are the answers to the questions of a first start.
         state = {
             "hasCompletedOnboarding": True,
             "hasSeenAutoDefaultNudge": True,
@@ -37,20 +38,30 @@ class Claude(Harness):
             "projects": {str(home.project): {"hasTrustDialogAccepted": home.trusts_project}},
         }
         home.write(".claude.json", state)
-        unknown = NEW_EVENTS if is_old(self.name, self.version) else ()
-        hooks = home.command_hooks(" ".join(e for e in EVENTS.split() if e not in unknown))
-        settings: Json = {"permissions": {"defaultMode": "default"}, "hooks": hooks}
-        settings["skipDangerousModePermissionPrompt"] = True
+        settings: Json = {
+            # In auto mode, the default, a second model approves tools, and no dialog comes.
+            "permissions": {"defaultMode": "default"},
+            # This is the answer to the warning before the mode that approves every tool.
+            "skipDangerousModePermissionPrompt": True,
+        }
         home.write(".claude/settings.json", settings)
         return {
             "ANTHROPIC_BASE_URL": home.model_url,
             "ANTHROPIC_API_KEY": KEY,
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "DISABLE_AUTOUPDATER": "1",
-            "IS_SANDBOX": "1",  # or, in a container's root account, it has no mode that never asks
+            # A container's root account otherwise has no mode that approves every tool.
+            "IS_SANDBOX": "1",
             "CLAUDE_CODE_TMPDIR": str(home.path),
-            "CLAUDE_CODE_MAX_RETRIES": "2",  # even a 401 is retried, by default for minutes
+            # Even a 401 is retried, by default for minutes.
+            "CLAUDE_CODE_MAX_RETRIES": "2",
         }
+
+    def log_hooks(self, home: Home) -> None:
+        unknown = NEW_EVENTS if is_old(self.name, self.version) else ()
+        for event in EVENTS.split():
+            if event not in unknown:
+                home.add_hook(".claude/settings.json", event)
 
     def shell(self, command: str) -> Tool:
         return Tool("Bash", {"command": command, "description": "Build the project"})

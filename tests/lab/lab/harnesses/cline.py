@@ -1,15 +1,8 @@
-import socket
-
 from ..script import Tool
-from .base import Home
+from .base import Home, free_port
 from .chat import NODE, ChatHarness
 
 PROVIDER = "openai-compatible"
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
 
 
 class Cline(ChatHarness):

@@ -22,12 +22,11 @@ class Copilot(Harness):
     interrupt_keys = ("\x1b", "\x1b")
 
     def configure(self, home: Home) -> dict[str, str]:
-        hooks = {e: [{"type": "command", "bash": home.log_command(e)}] for e in EVENTS.split()}
-        settings = {"autoUpdate": False, "banner": "never", "showTipsOnStartup": False}
-        home.write(".copilot/settings.json", {**settings, "hooks": hooks})
+        home.write(".copilot/settings.json", {"autoUpdate": False})
         trusted = [str(home.project)] if home.trusts_project else []
         home.write(".copilot/config.json", {"trustedFolders": trusted})
         return {
+            # Otherwise it wants a GitHub login.
             "COPILOT_OFFLINE": "true",
             "COPILOT_AUTO_UPDATE": "false",
             "COPILOT_MODEL": "gpt-4.1",
@@ -36,6 +35,11 @@ class Copilot(Harness):
             # It sends OSC 9;4 only to terminals that it knows.
             "TERM_PROGRAM": "ghostty",
         }
+
+    def log_hooks(self, home: Home) -> None:
+        for event in EVENTS.split():
+            hook = {"type": "command", "bash": home.log_command(event)}
+            home.add_hook(".copilot/settings.json", event, hook)
 
     def shell(self, command: str) -> Tool:
         return Tool("bash", {"command": command, "description": "Build the project"})

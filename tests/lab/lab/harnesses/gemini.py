@@ -31,19 +31,19 @@ class Gemini(Harness):
             "privacy": {"usageStatisticsEnabled": False},
             "telemetry": {"enabled": False},
             "security": {"auth": {"selectedType": "gemini-api-key"}},
+            # By default a side request to the model chooses the model for each prompt.
             "model": {"name": "gemini-2.5-flash"},
-            "ui": {"showSpinner": False, "hideBanner": True, "hideTips": True},
-            # Running hooks' names, or else commands, can push "esc to cancel" off the status line.
-            "hooks": home.command_hooks(EVENTS, name="l"),
         }
         home.write(".gemini/settings.json", settings)
         if home.trusts_project:
             home.write(".gemini/trustedFolders.json", {str(home.project): "TRUST_FOLDER"})
-        return {
-            "GEMINI_API_KEY": "dummy",
-            "GOOGLE_GEMINI_BASE_URL": home.model_url,
-            "TMPDIR": str(home.root),
-        }
+        return {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": home.model_url}
+
+    def log_hooks(self, home: Home) -> None:
+        for event in EVENTS.split():
+            # A long name pushes "esc to cancel", which the scripted user waits for, out of view.
+            hook = {"type": "command", "command": home.log_command(event), "name": "l"}
+            home.add_hook(".gemini/settings.json", event, {"hooks": [hook]})
 
     def shell(self, command: str) -> Tool:
         return Tool("run_shell_command", {"command": command, "description": "Build the project"})

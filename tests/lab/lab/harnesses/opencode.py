@@ -2,8 +2,9 @@ import json
 
 from ..apis import OpenAiChat
 from ..script import Tool
-from .base import CHOICE, Harness, Home
+from .base import CHOICE, Harness, Home, free_port
 
+CONFIG = ".config/opencode"
 # Prompts and replies have hooks of their own, logged in the shape that ray-wrap's plugin sends.
 PLUGIN = r"""import { execSync } from "node:child_process"
 
@@ -52,25 +53,27 @@ class OpenCode(Harness):
             "provider": {"mock": provider},
             "enabled_providers": ["mock"],
             "model": "mock/model",
+            # By default it runs every command unasked.
             "permission": {"bash": "ask"},
             "autoupdate": False,
             "share": "disabled",
         }
-        config = ".config/opencode"
-        home.write(f"{config}/opencode.json", settings)
-        command = json.dumps(home.log_command("EVENT"))
-        home.write(f"{config}/plugins/log.js", PLUGIN.replace("COMMAND", command))
-        # With any plugin, the start waits on an npm install here unless it looks done already.
+        home.write(f"{CONFIG}/opencode.json", settings)
+        # With a plugin of `setup`'s, the start waits for an npm install unless this looks done.
         manifest = {"dependencies": {"@opencode-ai/plugin": "*"}}
-        (home.path / config / "node_modules").mkdir()
-        home.write(f"{config}/package.json", manifest)
-        home.write(f"{config}/package-lock.json", {"packages": {"": manifest}})
+        (home.path / CONFIG / "node_modules").mkdir()
+        home.write(f"{CONFIG}/package.json", manifest)
+        home.write(f"{CONFIG}/package-lock.json", {"packages": {"": manifest}})
         return {
-            "OPENCODE_DISABLE_MODELS_FETCH": "1",
             "OPENCODE_DISABLE_AUTOUPDATE": "1",
+            # Both come from the internet.
+            "OPENCODE_DISABLE_MODELS_FETCH": "1",
             "OPENCODE_DISABLE_LSP_DOWNLOAD": "1",
-            "TMPDIR": str(home.root),
         }
+
+    def log_hooks(self, home: Home) -> None:
+        command = json.dumps(home.log_command("EVENT"))
+        home.write(f"{CONFIG}/plugins/log.js", PLUGIN.replace("COMMAND", command))
 
     def shell(self, command: str) -> Tool:
         return Tool("bash", {"command": command, "description": "Build the project"})
@@ -82,3 +85,19 @@ class OpenCode(Harness):
         return Tool(
             "task", {"description": "Help out", "prompt": prompt, "subagent_type": "general"}
         )
+
+
+class OpenCode2(OpenCode):
+    name = "opencode2"
+    family = "opencode"
+    package = "@opencode/cli"
+    version = "2.2.5"
+
+    def configure(self, home: Home) -> dict[str, str]:
+        variables = super().configure(home)
+        # The default port of its service may be another trial's, or the user's own.
+        home.write(f"{CONFIG}/service.json", {"port": free_port()})
+        return variables
+
+    def shell(self, command: str) -> Tool:
+        return Tool("shell", {"command": command, "description": "Build the project"})

@@ -11,7 +11,7 @@ def models(url: str) -> Json:
 class Pi(ChatHarness):
     name = "pi"
     package = "@earendil-works/pi-coding-agent"
-    version = "1.10.0"
+    version = "1.11.0"
     runtime = NODE
     arguments = ("--provider", "mock", "--model", "mock")
     # It runs every tool unasked.

@@ -1,12 +1,12 @@
 """Settings and flags that silence a source of evidence, or change how the screen is drawn."""
 
-import socket
 import subprocess
 
+from ..harnesses.base import free_port
 from ..scenarios import OLD_VTE, STOPPED, Scenario, Steps
 from ..script import Json
+from ..settings import change_settings
 from ..user import User
-from .settings import change_settings, log_no_chunks
 
 
 def tour(user: User, *arguments: str) -> None:
@@ -23,7 +23,6 @@ def mode(settings: Json, *arguments: str, **traits: object) -> Steps:
 
     def steps(user: User) -> None:
         change_settings(user, settings)
-        log_no_chunks(user)
         for name, value in traits.items():
             setattr(user.harness, name, value)
         tour(user, *arguments)
@@ -31,10 +30,17 @@ def mode(settings: Json, *arguments: str, **traits: object) -> Steps:
     return steps
 
 
+def own_hooks(user: User) -> None:
+    """The user has a hook on every event. Gemini CLI names each in its status line as it runs."""
+    user.harness.log_hooks(user.home)
+    tour(user)
+    if not user.home.hook_log.read_text():
+        raise OSError("the user's own hooks never ran")
+
+
 def attach(user: User) -> None:
     """Plugins run in the server, where no wrapper hears them."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     server = subprocess.Popen(
         [user.harness.command, "serve", "--hostname", "127.0.0.1", "--port", str(port)],
         env=user.stage.variables,
@@ -53,6 +59,7 @@ CLAUDE, CODEX, GEMINI = ("claude",), ("codex",), ("gemini",)
 COPILOT, OPENCODE = ("copilot",), ("opencode",)
 
 SCENARIOS = {
+    "own-hooks": Scenario(own_hooks, CLAUDE + CODEX + GEMINI + COPILOT + OPENCODE),
     # Full screen is its default.
     "main-screen": Scenario(mode({"tui": "default"}), CLAUDE),
     "reduced-motion-glyphs": Scenario(
@@ -63,9 +70,7 @@ SCENARIOS = {
     ),
     "inline": Scenario(mode({}, "--no-alt-screen"), CODEX),
     "still-untitled": Scenario(mode({"tui.animations": False, "tui.terminal_title": []}), CODEX),
-    "static-title": Scenario(
-        mode({"ui.dynamicWindowTitle": False, "ui.showSpinner": True}), GEMINI
-    ),
+    "static-title": Scenario(mode({"ui.dynamicWindowTitle": False}), GEMINI),
     "hidden-title": Scenario(mode({"ui.hideWindowTitle": True}), GEMINI),
     "alternate-buffer": Scenario(mode({"ui.useAlternateBuffer": True}), GEMINI),
     "screen-reader": Scenario(mode({}, "--screen-reader"), GEMINI + COPILOT),

@@ -6,7 +6,6 @@ from ..scenarios import Scenario
 from ..script import Say
 from ..terminal import Size
 from ..user import CTRL_C, ESCAPE, User
-from .settings import log_no_chunks
 
 FIVE = ("claude", "codex", "gemini", "copilot", "opencode")
 DIALOGS = {
@@ -28,7 +27,6 @@ PICKERS = {"copilot": "/theme", "opencode": "/models"}
 
 
 def start(user: User) -> None:
-    log_no_chunks(user)
     user.launch()
     user.get_ready()
 
@@ -52,7 +50,7 @@ def closings(user: User) -> None:
 
 def quotes(user: User) -> None:
     start(user)
-    dialog, error = DIALOGS[user.harness.name], ERRORS[user.harness.name]
+    dialog, error = DIALOGS[user.harness.family], ERRORS[user.harness.family]
     ending = "The first choice runs the command once."
     hear(user, "dialog", f"The prompt looks like this:\n\n```\n{dialog}\n```\n\n{ending}", "done")
     user.truth("done", after=2)
@@ -63,7 +61,7 @@ def quotes(user: User) -> None:
 def draft(user: User) -> None:
     """Nothing is ever sent."""
     start(user)
-    for line in (DIALOGS[user.harness.name].splitlines()[0], "1. Yes", "2. No"):
+    for line in (DIALOGS[user.harness.family].splitlines()[0], "1. Yes", "2. No"):
         user.press_each((line, "\n"))
     user.terminal.see(r"2\. No")
     user.truth("idle")
@@ -73,7 +71,7 @@ def draft(user: User) -> None:
     user.terminal.see(r"(?s)\A(?!.*2\. No)")
     user.press_each(("/",))
     user.truth("idle", after=2)
-    user.terminal.submit(PICKERS.get(user.harness.name, "/model")[1:])
+    user.terminal.submit(PICKERS.get(user.harness.family, "/model")[1:])
     # It waits for a choice, but the user opened it.
     user.truth("idle|question", after=3)
     user.press_each((ESCAPE,))

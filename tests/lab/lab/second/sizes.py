@@ -26,9 +26,9 @@ def narrow(user: User) -> None:
     """One of several panes, side by side."""
     user.stage.size = Size(44, 28)
     # At this width the usual hints are cut or broken.
-    if user.harness.name == "copilot":
+    if user.harness.family == "copilot":
         user.harness.ready = "Manual Approval"
-    elif user.harness.name == "opencode":
+    elif user.harness.family == "opencode":
         user.harness.busy = "[⬝■]{8}"
     approve(user)
     user.send("asks")

@@ -4,8 +4,8 @@ import re
 
 from ..scenarios import Scenario, reply
 from ..script import QUESTION, REFUSAL
+from ..settings import change_settings
 from ..user import ENTER, User
-from .settings import change_settings
 
 CTRL_U = "\x15"
 

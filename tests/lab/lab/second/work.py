@@ -4,8 +4,8 @@ import re
 
 from ..scenarios import OLD_VTE, Scenario
 from ..script import Call, Tool, finished
+from ..settings import change_settings
 from ..user import User
-from .settings import change_settings
 
 TEXT = "".join(f"limit_{number} = {number}\n" for number in range(60))
 EDIT_DIALOG = "Do you want to|Would you like to make|Allow once"
@@ -22,11 +22,11 @@ def tall_diff(user: User) -> None:
         "gemini": Tool("write_file", {"file_path": path, "content": TEXT}),
         "copilot": Tool("create", {"path": path, "file_text": TEXT}),
         "opencode": Tool("write", {"filePath": path, "content": TEXT}),
-    }[user.harness.name]
+    }[user.harness.family]
     # These two would edit without asking.
     asking = {"codex": {"sandbox_mode": "read-only"}, "opencode": {"permission.edit": "ask"}}
-    if user.harness.name in asking:
-        change_settings(user, asking[user.harness.name])
+    if user.harness.family in asking:
+        change_settings(user, asking[user.harness.family])
     user.script.cases["edit"] = lambda: [Call([tool])]
     user.harness.approval = EDIT_DIALOG
     user.begin("edit")
