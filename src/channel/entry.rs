@@ -12,7 +12,8 @@ use crate::supervisor::{Grounds, LogEntry};
 use crate::text::{clean, clean_lines};
 use crate::title::{self, Place};
 
-/// Of a runtime file. One of any other version is not read.
+/// The version of the runtime files. A file of any other version is not read, so a new one hides
+/// the agents that ran before an upgrade. A new field has a default, and needs no new version.
 const VERSION: u32 = 4;
 const EARLIER_LIMIT: usize = 32;
 
@@ -21,6 +22,7 @@ const EARLIER_LIMIT: usize = 32;
 pub struct Version;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Entry {
     pub version: Version,
     /// `None` for a pane that has no wrapper.

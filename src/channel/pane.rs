@@ -16,6 +16,7 @@ use crate::title::Place;
 
 /// What a wrapper would keep in memory, for a pane that has none.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Stored {
     pub version: Version,
     pub agent: Agent,

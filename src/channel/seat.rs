@@ -14,6 +14,7 @@ const SIZE_LIMIT: u64 = 1 << 20;
 
 /// Where an agent's user sits, and which config files are the agent's.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Seat {
     pub tty: Option<String>,
     /// Those that tell which terminal, tab or pane it is.

@@ -14,6 +14,7 @@ pub struct Lifetimes {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Record {
     /// As claimed. An expired `done` stays here, so that repeating it does not revive it.
     pub state: State,

@@ -7,7 +7,7 @@ use crate::text::{clean, clean_lines};
 
 /// Every text is clean, and empty if unknown.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-
+#[serde(default)]
 pub struct Summary {
     pub state: State,
 

@@ -33,6 +33,7 @@ struct Phase {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Tracker {
     turn: Turn,
     /// The turn's state, with its age.

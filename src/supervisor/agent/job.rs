@@ -9,6 +9,7 @@ use crate::harness::{Kind, Manner};
 use crate::state::{FarWindow, Relay, Source, State};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Job {
     /// The process in the foreground, if it has a definition.
     pub process: Option<KnownProgram>,

@@ -20,6 +20,7 @@ pub struct LogEntry {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Grounds {
     pub rule: String,
     /// The rows that it matched.

@@ -24,6 +24,7 @@ use log::Log;
 pub use log::{Grounds, LogEntry};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Agent {
     /// The command's name, which stands for any job that is no harness.
     command: String,
@@ -40,6 +41,7 @@ pub struct Agent {
 
 /// What the user's commands have set, which outranks what the job says.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 struct Given {
     name: String,
     step: String,
