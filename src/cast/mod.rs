@@ -1,6 +1,7 @@
 //! Recordings, in asciicast: writing them during a run, and replaying them through the same
 //! supervisor.
 
+mod check;
 #[cfg(test)]
 mod fixtures;
 mod keys;
@@ -10,6 +11,7 @@ mod replay;
 
 mod writer;
 
+pub use check::{Check, Fault, names};
 use marker::Marker;
 pub use reader::Parser;
 pub use replay::{Happening, Options, replay};

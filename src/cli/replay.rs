@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow};
 use serde_json::json;
 
 use super::WrongCall;
-use crate::cast::{self, Happening};
+use crate::cast::{self, Check, Fault, Happening};
 use crate::os::place;
 use crate::os::{self, warn};
 use crate::state::{Summary, Time};
@@ -23,7 +23,7 @@ pub struct Arguments {
     /// Print one JSON object a line
     #[arg(long)]
     json: bool,
-    /// Compare the state with each `truth` marker, and exit 1 on a mismatch
+    /// Compare the state with each `truth` marker, and exit 1 on a mismatch or a false state
     #[arg(long)]
     check: bool,
     /// Ignore the recorded hooks
@@ -62,8 +62,9 @@ pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode
         (config.settings, place)
     };
     let mut out = BufWriter::new(io::stdout());
-    let (mut marks, mut right) = (0, 0);
+    let mut check = Check::default();
     let tell = |time: Time, happening: Happening| {
+        check.note(time, &happening);
         let time = time.as_micros() as f64 / 1e6;
         match happening {
             Happening::Change(Findings { summary, title, grounds, .. }) => {
@@ -79,30 +80,46 @@ false => format!("{time:9.3}  {:8}  {:8}  {title}", state.name(), source.name())
                     rows.lines().try_for_each(|row| writeln!(out, "{:11}| {}", "", escape(row)))?;
                 }
             }
-            Happening::Truth { expected, state, line } if arguments.check => {
-                marks += 1;
-                right += usize::from(expected.contains(&state));
-                if !expected.contains(&state) {
-                    out.flush()?;
-                    let names: Vec<&str> = expected.iter().map(|state| state.name()).collect();
-                    let (state, truth) = (state.name(), names.join("|"));
-                    warn(format!(
-                        "{name}: line {line}: {state} at {time:.3} s, but the truth is {truth}"
-                    ));
-                }
-            }
             Happening::Truth { .. } | Happening::Key => {}
         }
         Ok(())
     };
     let replayed = cast::replay(BufReader::new(file), here, options, tell);
     out.flush()?;
-    replayed.context(name)?;
-    if arguments.check {
-        // With `--json`, standard output holds nothing but objects.
-        let mut report: Box<dyn Write> =
-            if arguments.json { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
-        writeln!(report, "{right}/{marks} right")?;
+    replayed.context(name.clone())?;
+    if !arguments.check {
+        return Ok(ExitCode::SUCCESS);
     }
-    Ok(if right == marks { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    // With `--json`, standard output holds nothing but objects.
+    let mut out: Box<dyn Write> =
+        if arguments.json { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
+    check.finish();
+    report(&check, &name, &mut out)?;
+    Ok(if check.faults.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Warns of each fault, and prints the score.
+fn report(check: &Check, file: &str, out: &mut dyn Write) -> io::Result<()> {
+    for (time, fault) in &check.faults {
+        let time = time.as_secs_f64();
+        warn(match fault {
+            Fault::Miss { line, state, expected } => {
+                let (state, truth) = (state.name(), cast::names(expected));
+                format!("{file}: line {line}: {state} at {time:.3} s, but the truth is {truth}")
+            }
+            Fault::FalseState { state, next } => {
+                let (state, next) = (state.name(), next.name());
+                format!(
+                    "{file}: a false state: {state} at {time:.3} s gave way to {next}, \
+                     with no key and no `truth` mark to bear it out"
+                )
+            }
+        });
+    }
+    write!(out, "{}/{} right", check.marks - check.misses(), check.marks)?;
+    match check.faults.len() - check.misses() {
+        0 => writeln!(out),
+        1 => writeln!(out, ", 1 false state"),
+        count => writeln!(out, ", {count} false states"),
+    }
 }

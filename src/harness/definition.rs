@@ -31,6 +31,8 @@ pub struct Definition {
     pub packages: Vec<String>,
     /// The `app` of its status reports.
     pub app: Option<String>,
+    /// Its status reports say `done` and `error`, so their `idle` means an interrupt.
+    pub reports_outcomes: bool,
     /// Whether its OSC 9;4 means that a turn is under way.
     pub progress: bool,
     /// How many presses of Esc interrupt a turn, if no hook tells of that.

@@ -1,6 +1,6 @@
 //! What each source has said of how this turn ends, and the outcome that follows from that.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -23,18 +23,22 @@ impl Accounts {
         self.replies.retain(|&source, _| source == Screen);
     }
 
-    /// `worker` is the best source that saw the turn at work. When no source knows how it ended,
-    /// it was interrupted.
-    pub fn outcome(&self, is_reported: bool, worker: Option<Source>) -> (Outcome, Source) {
+    /// How the turn has ended, and who says so. `workers` are the sources that saw it at work.
+    /// When no source knows how it ended, it was interrupted.
+    pub fn outcome(&self, is_reported: bool, workers: &BTreeSet<Source>) -> (Outcome, Source) {
         let says = |source: Source| Some((self.outcomes.get(&source)?.0, source));
-        let on_screen = says(Screen).filter(|_| worker.is_some_and(|worker| worker != Process));
-        let by_rest = worker.filter(|worker| matches!(worker, Title | Progress));
-        let best_first = match is_reported {
-            true => vec![says(Report), says(Hook).filter(|_| says(Report).is_some())],
-            false => {
-                let own = [Key, Hook, Title, Progress, Process].map(says);
-                [&own[..], &[on_screen, by_rest.map(|source| (Finished, source))]].concat()
-            }
+        let best_first = if is_reported && says(Report).is_some() {
+            vec![says(Report), says(Hook)]
+        } else {
+            let has_worked = workers.iter().any(|&worker| worker != Process);
+            let on_screen = says(Screen).filter(|_| has_worked);
+            // A title or a progress bar that stops is taken to have finished, unless a hook or a
+            // report could have said so and has not.
+            let witness = workers.iter().copied().find(|&worker| worker != Report);
+            let by_rest =
+                witness.filter(|worker| !is_reported && matches!(worker, Title | Progress));
+            let own = [Key, Hook, Title, Progress, Process].map(says);
+            [&own[..], &[on_screen, by_rest.map(|source| (Finished, source))]].concat()
         };
         let mut told = best_first.into_iter().flatten();
         match told.next() {
@@ -42,7 +46,7 @@ impl Accounts {
             // so does Claude Code's report (claude-compaction-fails).
             Some(best @ (Finished, _)) => told.find(|&(it, _)| it == Failed).unwrap_or(best),
             Some(best) => best,
-            None => (Interrupted, worker.unwrap_or(Process)),
+            None => (Interrupted, workers.first().copied().unwrap_or(Process)),
         }
     }
 

@@ -22,6 +22,7 @@ mod properties;
 mod waits;
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -60,8 +61,8 @@ pub struct Turn {
     levels: Levels,
     waits: Waits,
     accounts: Accounts,
-    /// The best source that has seen this turn at work.
-    worker: Option<Source>,
+    /// The sources that have seen this turn at work.
+    workers: BTreeSet<Source>,
     /// Until when the screen may still tell how it ended. `None` before the first turn's end.
     late_words_until: Option<Time>,
     /// The last Esc or Ctrl-C of this turn.
@@ -115,10 +116,16 @@ impl Turn {
         let level = |activity, cue| Level::new(activity, cue, now);
         match evidence {
             // OpenCode's hooks tell only of the ends that are no success.
-            Evidence::Shows(Some(Resting)) if source == Hook && self.worker == Some(Hook) => {
+            Evidence::Shows(Some(Resting)) if source == Hook && self.workers.contains(&Hook) => {
                 let (outcome, cue) =
                     self.accounts.outcomes.remove(&Hook).unwrap_or((Finished, cue));
                 self.end(Hook, outcome, cue, now);
+            }
+            Evidence::Shows(Some(Resting)) if source == Report => {
+                self.levels.report_lingers = false;
+                self.show(Report, Some(level(Resting, cue)));
+                self.levels.withdraw(Hook);
+                self.waits.close_all();
             }
             Evidence::Shows(activity) => self.show(source, activity.map(|it| level(it, cue))),
             Evidence::SeemsAtWork if self.levels.stopped.is_some() && !self.is_active() => {}
@@ -149,7 +156,7 @@ impl Turn {
             Evidence::Lingers => {
                 self.levels.report_lingers |= self.levels.of(Report) == Some(Working)
             }
-            Evidence::Cleared if self.levels.reported().is_some() => {}
+            Evidence::Cleared if self.is_up_to_report() => {}
             Evidence::Cleared if self.is_active() && source != Hook => {}
             Evidence::Cleared => {
                 self.levels.withdraw(Hook);
@@ -241,17 +248,16 @@ impl Turn {
             (Some((activity, source)), _) => {
                 if !self.is_active() {
                     self.begin();
-                    self.worker = None;
+                    self.workers.clear();
                 }
                 let at_work = self.levels.all().filter(|(_, level)| level.activity == Working);
-                let at_work = at_work.map(|(source, _)| source).filter(|&source| source != Report);
-                self.worker = at_work.chain(self.worker).min();
+                self.workers.extend(at_work.map(|(source, _)| source));
                 self.stage = Stage::Active(activity, source);
             }
             (None, &Stage::Active(last, _)) => {
                 // A dialog that closes with no more work was refused, or came before any prompt.
                 if last == Blocked && self.levels.of(Hook) != Some(Resting) {
-                    self.worker = None;
+                    self.workers.clear();
                 }
                 let stopped = self.levels.stopped.unwrap_or(now);
                 if !self.is_cancelled(stopped) {
@@ -277,7 +283,14 @@ impl Turn {
     }
 
     fn outcome(&self) -> (Outcome, Source) {
-        self.accounts.outcome(self.levels.reported().is_some(), self.worker)
+        self.accounts.outcome(self.levels.reported().is_some(), &self.workers)
+    }
+
+    /// Whether a status report says that the turn goes on, or how it has ended.
+    fn is_up_to_report(&self) -> bool {
+        self.levels.reported().is_some_and(|activity| {
+            activity != Resting || self.accounts.outcomes.contains_key(&Report)
+        })
     }
 
     fn has_said(&self, source: Source, outcome: Outcome) -> bool {
@@ -315,7 +328,7 @@ impl Turn {
     pub fn claim(&self) -> Claim {
         let (activity, source) = match &self.stage {
             Stage::Over(claim) => return (**claim).clone(),
-            Stage::Ending { .. } => (Working, self.worker.unwrap_or(Process)),
+            Stage::Ending { .. } => (Working, self.workers.first().copied().unwrap_or(Process)),
             &Stage::Active(activity, source) => (activity, source),
         };
         let shown = self.levels.all().map(|(source, level)| (level.activity, source, &level.cue));

@@ -35,6 +35,9 @@ pub struct Job {
     pub is_turn_hooked: bool,
     /// The state and the progress in its status report with no id.
     pub reported: Option<(State, Option<u8>)>,
+    /// Its status reports have said `done` or `error`, so their `idle` means an interrupt.
+    #[serde(default)]
+    pub reports_outcomes: bool,
     pub far: Option<Far>,
     pub grounds: Grounds,
 }
@@ -81,7 +84,7 @@ impl Job {
 
     /// Whatever sent the status report has gone, though the job goes on, as ssh does.
     pub fn forget_report(&mut self) {
-        self.reported = None;
+        (self.reported, self.reports_outcomes) = (None, false);
         self.told.take_if(|(_, source)| *source == Source::Report);
         if self.far.take().is_some() {
             self.topic.clear();

@@ -2,7 +2,7 @@
 
 use super::Interpreter;
 use crate::harness::{Kind, evidence_of};
-use crate::state::{Evidence, Observation, Relay, Source, State, Time};
+use crate::state::{Activity, Evidence, Observation, Relay, Source, State, Time};
 use crate::stream::Report;
 use crate::supervisor::agent::{Far, words};
 use crate::text::clean;
@@ -91,6 +91,7 @@ impl Interpreter {
             _ if !report.id.is_empty() => {}
             None => self.clear_report(now),
             Some(state) => {
+                let is_known_to = self.definition().is_some_and(|it| it.reports_outcomes);
                 let job = &mut self.agent.job;
                 job.reported = Some((state, report.progress));
                 job.far = (!report.wrapper.is_empty()).then(|| Far {
@@ -99,9 +100,18 @@ impl Interpreter {
                     harness: if job.is(Kind::Agent) { String::new() } else { report.app.clone() },
                     windows: Vec::new(),
                 });
-                let mut observation =
-                    Observation::new(Source::Report, evidence_of(state), "report")
-                        .saying(message, String::new());
+                job.reports_outcomes |=
+                    is_known_to || matches!(state, State::Done | State::Error) || job.far.is_some();
+                let evidence = match state {
+                    // A program that only ever says `idle` leaves it to the other sources to tell
+                    // how its turn has ended.
+                    State::Idle if !job.reports_outcomes => {
+                        Evidence::Shows(Some(Activity::Resting))
+                    }
+                    _ => evidence_of(state),
+                };
+                let mut observation = Observation::new(Source::Report, evidence, "report")
+                    .saying(message, String::new());
                 observation.cue.kind = report.kind;
                 self.agent.observe(observation, "", &self.settings, now);
             }

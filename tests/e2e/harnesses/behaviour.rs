@@ -69,3 +69,27 @@ fn a_box_that_is_sent_code_is_a_repl_and_one_that_never_answers_comes_to_rest() 
         assert_eq!(Machine::new().states("zebra", &steps)[1..], *states, "{prompt}");
     }
 }
+
+#[test]
+fn a_report_that_only_says_idle_leaves_the_outcome_to_the_screen() {
+    let report = |state: &str| format!("\x1b]7501;state={state}\x1b\\");
+    let screen = |said: &str| draw(&format!("{said}\n\n──────────\n> \n──────────"));
+    let (working, idle) = (report("working") + &screen("> tidy up"), report("idle"));
+    for (earlier, key, reply, end) in [
+        ("idle", "", "It is tidy.", "done"),
+        ("idle", "", "Which one?", "question"),
+        ("idle", "", "\x1b[31mError: refused\x1b[m", "error"),
+        ("idle", "", "", "idle"),
+        ("idle", "@key escape", "It is half\n\nInterrupted", "idle"),
+        ("done", "", "It is half", "idle"),
+    ] {
+        let (start, end_of_turn) = (
+            report(earlier) + &screen("Welcome"),
+            screen(&format!("> tidy up\n\n{reply}")) + &idle,
+        );
+        let steps =
+            [&start, "@key other", "@key enter", &working, key, &end_of_turn, "", &idle, ""];
+        let states = Machine::new().states("opencode", &steps);
+        assert_eq!(states[states.len() - 2..], ["working", end], "{reply}: {states:?}");
+    }
+}
