@@ -20,7 +20,7 @@ mod watch;
 
 pub use call::call_wrappers;
 pub use daemon::UNSHARED_VARIABLE;
-pub use entry::Entry;
+pub use entry::{Entry, Moment};
 pub use fifo::{Inbox, connect, hold, send};
 #[cfg(feature = "internals")]
 pub use frame::Assembler;

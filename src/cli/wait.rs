@@ -8,18 +8,18 @@ use anyhow::{Context, Result, bail};
 use clap::builder::PossibleValuesParser;
 
 use super::{say, select, status};
-use crate::channel::{self, Entry, Runtime, Watcher};
+use crate::channel::{self, Entry, Moment, Runtime, Watcher};
 use crate::os::Interest;
 use crate::os::clock::now;
 use crate::settings::Seconds;
-use crate::state::{QuestionKind, State, Summary, Time};
+use crate::state::{QuestionKind, State, Time};
 
 const TIMED_OUT: u8 = 124;
 const NEEDS_USER: &str = "needs-user";
 const TURN_END: &str = "turn-end";
 /// An agent started just before, as with `&`, needs a moment to show up.
 const APPEARANCE: Duration = Duration::from_millis(300);
-
+/// How long `--json` waits for a dialog that has been announced to be drawn.
 const DRAWING: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]
@@ -54,6 +54,22 @@ struct Waiter<'a> {
 
 fn seconds(text: &str) -> Result<Duration> {
     Seconds::try_from(text.parse::<f64>()?).map(|seconds| seconds.0).map_err(anyhow::Error::msg)
+}
+
+/// Whether the agent has come to rest from work. A script types its next prompt then, so an open
+/// dialog never counts, and nor does the closing of a dialog that no work led to, as at a start.
+fn ends_turn(entry: &Entry) -> bool {
+    let summary = &entry.summary;
+    let is_dialog = |moment: &&Moment| {
+        moment.state == State::Question && moment.kind != Some(QuestionKind::Reply)
+    };
+    let before = entry.earlier.iter().rev().filter(|moment| moment.since < summary.since);
+    let mut before = before.peekable();
+    // A result after a dialog proves a turn, even if its work was too brief to show.
+    let is_result = summary.state != State::Idle && before.peek().is_some_and(is_dialog);
+    let has_worked =
+        before.find(|moment| !is_dialog(moment)).is_some_and(|it| it.state == State::Working);
+    summary.state != State::Working && !summary.is_at_dialog() && (has_worked || is_result)
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
@@ -123,7 +139,6 @@ impl Waiter<'_> {
                     None => ended,
                 };
                 // What an earlier run left behind is the last resort.
-
                 let is_due = |entry: &Entry| {
                     let may_be_meant = !self.arguments.start
                         || !self.arguments.next
@@ -186,18 +201,9 @@ impl Waiter<'_> {
     fn match_in(&self, entry: &Entry) -> Option<Entry> {
         let wants = |word: &str| self.arguments.states.iter().any(|wanted| wanted == word);
         let is_wanted = |entry: &Entry| {
-            let Summary { state, since, .. } = entry.summary;
-            let before = entry.earlier.iter().rfind(|moment| moment.since < since);
-            // A denial at a dialog ends a turn too.
-            let ends_turn = state != State::Working
-                && before.is_some_and(|moment| {
-                    moment.state == State::Working
-                        || moment.state == State::Question
-                            && moment.kind != Some(QuestionKind::Reply)
-                });
-            wants(state.name())
+            wants(entry.summary.state.name())
                 || entry.summary.needs_user() && wants(NEEDS_USER)
-                || ends_turn && wants(TURN_END)
+                || ends_turn(entry) && wants(TURN_END)
         };
         let earlier =
             entry.earlier.iter().map(|moment| moment.since).filter(|&since| since >= self.began);

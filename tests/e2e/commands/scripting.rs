@@ -140,3 +140,60 @@ fn the_recipe_for_several_agents_handles_each_result_once() {
     recipe.expect("c: done: Three\r\n");
     assert_eq!(recipe.text().lines().count(), 3);
 }
+
+#[test]
+fn a_dialog_ends_no_turn_and_nor_does_the_closing_of_one_that_no_work_led_to() {
+    let machine = Machine::new();
+    let mut api = agent(&machine, "api", "done");
+    let answer = |words: &str| machine.sh(&format!("ray-wrap wait api --for {words} --timeout 0"));
+    for (state, at_turn_end, with_question) in [
+        ("question", "", "question\n"),
+        ("idle", "", ""),
+        ("working", "", ""),
+        ("question", "", "question\n"),
+        ("idle", "idle\n", "idle\n"),
+    ] {
+        api.run(&format!("ray-wrap signal {state}"));
+        machine.ok(&format!("ray-wrap wait api --for {state}"));
+        assert_eq!(answer("turn-end").stdout, at_turn_end, "{state}");
+        assert_eq!(answer("turn-end,question").stdout, with_question, "{state}");
+    }
+}
+
+/// The stand-in opens one dialog within its first turn, and another when the next prompt is pasted.
+#[test]
+fn the_recipe_for_a_script_answers_no_dialog() {
+    if crate::support::lacks("jq") {
+        return;
+    }
+    let Some(tmux) = crate::tmux::Tmux::start("", "") else { return };
+    let machine = &tmux.machine;
+    machine.program(
+        "claude",
+        r#"stty raw -echo; printf '\033[?2004h'
+        dialog() {
+            ray-wrap signal question; touch "$1"
+            until [ -e "answered-$1" ]; do sleep 0.05; done
+            stty min 0; cat >>keys; stty min 1
+        }
+        ray-wrap signal working; dialog approval; ray-wrap signal done
+        dd bs=1 count=30 of=prompt 2>/dev/null
+        dialog plan; ray-wrap signal idle
+        dd bs=1 count=1 >>prompt 2>/dev/null
+        ray-wrap signal working; sleep 2; ray-wrap signal done --message Fixed; cat"#,
+    );
+    let recipe = super::notifications::recipe("## A script that drives an agent");
+    // Each `wait` leaves a line, which tells how far the script has come.
+    machine.write("recipe", recipe.replace("ray-wrap wait", "echo >>waits; ray-wrap wait"));
+    let mut script = machine.terminal("TMUX=~/socket,0,0 exec sh recipe");
+    for (dialog, waits) in [("approval", "\n"), ("plan", "\n\n")] {
+        eventually("the script waited at the dialog", || {
+            machine.path(dialog).exists() && machine.peek("waits").as_deref() == Some(waits)
+        });
+        assert_eq!(machine.sh("ray-wrap wait api --for turn-end --timeout 0.5").code, Some(124));
+        machine.write(&format!("answered-{dialog}"), "");
+    }
+    script.expect("done\r\nFixed");
+    assert_eq!(machine.read("prompt"), "\x1b[200~Fix the login test\x1b[201~\r");
+    assert_eq!(machine.read("keys"), "");
+}
