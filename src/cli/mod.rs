@@ -79,7 +79,7 @@ enum Command {
     Next(next::Arguments),
     /// Bring back conversations that were cut off
     Resume(resume::Arguments),
-    /// Print the shell code that wraps every installed agent
+    /// Print the shell code that wraps every agent
     Init(init::Arguments),
     /// Count an agent's error or result as dealt with
     Dismiss(attention::DismissArguments),
@@ -245,6 +245,10 @@ fn nearest_command(word: &str) -> Option<String> {
         .filter(|&(slips, name)| slips <= name.len().div_ceil(5))
         .min()
         .map(|(_, name)| name.to_owned())
+}
+
+fn is_command(word: &str) -> bool {
+    GROUPS.iter().any(|(_, names)| names.contains(&word))
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

@@ -1,6 +1,6 @@
 //! `ray-wrap [OPTIONS] -- CMD`.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -12,6 +12,7 @@ use super::{WrongCall, text_of};
 use crate::config::Config;
 use crate::live::{self, NotStarted, Request};
 use crate::os::{self, warn};
+use crate::pty;
 use crate::settings::OnExit;
 use crate::text::Format;
 
@@ -45,6 +46,9 @@ pub struct Arguments {
     /// The entry that `resume` has this run take up
     #[arg(long, hide = true)]
     resumes: Option<String>,
+    /// The pid of the shell whose code from `init` makes this call
+    #[arg(long, hide = true)]
+    init_shell: Option<i32>,
     /// The program and its arguments
     #[arg(value_name = "CMD", trailing_var_arg = true)]
     program: Vec<OsString>,
@@ -96,6 +100,14 @@ pub fn run(arguments: Arguments, config_file: Option<&Path>) -> Result<ExitCode>
     let Some(program) = arguments.program.first().cloned() else {
         return Err(WrongCall("no command to run; try `ray-wrap -- claude`".to_owned()).into());
     };
+    if let Some(shell) = arguments.init_shell {
+        pty::subshell::follow(shell);
+        if super::init::wants_no_wrapper(&arguments.program, crate::config::catalog())
+            && pty::subshell::hand_over()
+        {
+            return Ok(explain(live::step_aside(&arguments.program), &program));
+        }
+    }
     live::take_programs_name(&arguments.program);
     let directory = crate::os::place::working_directory();
     let load = {
@@ -126,19 +138,26 @@ pub fn run(arguments: Arguments, config_file: Option<&Path>) -> Result<ExitCode>
         directory,
         config,
     };
-    let (code, text) = match live::run(request) {
+    match live::run(request) {
         Ok(ending) => ending.imitate(),
-        Err(NotStarted::Wrapper(text)) => (WRAPPER_FAILED, text),
-        Err(NotStarted::Program(error)) if error.kind() == ErrorKind::NotFound => {
+        Err(cause) => Ok(explain(cause, &program)),
+    }
+}
+
+/// Says why the program was not started, and returns the exit status for that.
+fn explain(cause: NotStarted, program: &OsStr) -> ExitCode {
+    let (code, text) = match cause {
+        NotStarted::Wrapper(text) => (WRAPPER_FAILED, text),
+        NotStarted::Program(error) if error.kind() == ErrorKind::NotFound => {
             let meant = super::nearest_command(&program.to_string_lossy());
             let hint =
                 meant.map(|name| format!("; did you mean `ray-wrap {name}`?")).unwrap_or_default();
             (NOT_FOUND, format!("{}: command not found{hint}", program.display()))
         }
-        Err(NotStarted::Program(error)) => {
+        NotStarted::Program(error) => {
             (NOT_RUNNABLE, format!("{}: {}", program.display(), os::describe(&error)))
         }
     };
     warn(text);
-    Ok(code.into())
+    code.into()
 }

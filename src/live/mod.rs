@@ -93,6 +93,11 @@ pub fn run(request: Request) -> Result<Ending, NotStarted> {
     })
 }
 
+/// Replaces this process with the program. Returns only on failure.
+pub fn step_aside(command: &[OsString]) -> NotStarted {
+    lookup::program(command).map_or_else(|error| error, |bare| not_started(&bare, bare.exec()))
+}
+
 /// In a new process image, since this one has threads by now and has to fork once more.
 fn start_without_hooks(live: Live, bare: &Program, lasted: Duration) -> NotStarted {
     let harness = live.supervisor.findings().summary.harness.clone();

@@ -26,9 +26,12 @@ pub fn lasting_executable() -> PathBuf {
 
 /// The files called `name` in the directories of `PATH`, in order.
 pub fn on_path(name: &Path) -> impl Iterator<Item = PathBuf> {
+    path_directories().map(move |directory| directory.join(name)).filter(|path| path.is_file())
+}
+
+pub fn path_directories() -> impl Iterator<Item = PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
     let directories: Vec<PathBuf> = std::env::split_paths(&path).collect();
     // An empty entry is the working directory.
-    let candidates = directories.into_iter().map(move |dir| Path::new(".").join(dir).join(name));
-    candidates.filter(|candidate| candidate.is_file())
+    directories.into_iter().map(|directory| Path::new(".").join(directory))
 }

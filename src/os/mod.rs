@@ -21,7 +21,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 pub use directory::Directory;
-pub use executable::{executable, lasting_executable, on_path};
+pub use executable::{executable, lasting_executable, on_path, path_directories};
 pub use files::{is_same_file, make_fifo, open_plain, read_any, read_text};
 pub use helper::{output_of, own_job, spawn_detached, spawn_own};
 pub use wait::{Interest, Ready, wait};

@@ -9,7 +9,7 @@ use rustix::process::{getpgid, getpgrp, getppid};
 
 use super::program::{self, ChildEvent};
 use super::witness::Witness;
-use super::{Ending, Failure, Host, Program, inherited, terminal};
+use super::{Ending, Failure, Host, Program, inherited, subshell, terminal};
 use crate::os::signals::{self, Received, Sender, SignalPipe};
 use crate::os::{self, Interest, wait};
 
@@ -24,6 +24,7 @@ pub fn run(program: &Program, host: &mut impl Host) -> Result<Ending, Failure> {
     let mut witness = (os::is_like_macos() && terminal.is_some()).then(Witness::start).flatten();
 
     host.started();
+    subshell::watch();
     let mut out = Vec::new();
     let (mut foreground, mut stopped) = (false, false);
     loop {
@@ -45,10 +46,13 @@ pub fn run(program: &Program, host: &mut impl Host) -> Result<Ending, Failure> {
         }
         let mut continued = false;
         for Received { signal, sender } in signals.pending() {
-            // What the terminal or the program sends to our group has reached the program too.
+            if [libc::SIGHUP, libc::SIGINT, libc::SIGTERM].contains(&signal) {
+                subshell::forget();
+            }
             if signal == libc::SIGHUP {
                 host.hung_up();
             }
+            // What the terminal or the program sends to our group has reached the program too.
             let is_key = terminal.is_some()
                 && (sender == Sender::Terminal || Witness::saw(&mut witness, signal));
             match signal {
@@ -61,6 +65,7 @@ pub fn run(program: &Program, host: &mut impl Host) -> Result<Ending, Failure> {
                 _ => signals::send(pid, signal),
             }
         }
+        subshell::pass_end_on();
         while let Some(change) = program::next_change(child) {
             match change {
                 ChildEvent::Ended(exit) => {

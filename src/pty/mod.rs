@@ -10,6 +10,7 @@ mod leader;
 mod program;
 mod relay;
 mod spawn;
+pub mod subshell;
 mod terminal;
 mod witness;
 

@@ -3,6 +3,7 @@
 mod failures;
 mod harnesses;
 mod sandbox;
+mod start_up;
 mod terminal;
 mod wrapping;
 

@@ -1,8 +1,12 @@
 //! Whether the agents that are typed here will be wrapped, and what a wrapped shell is losing.
 
+use std::path::Path;
+
+use clap::ValueEnum;
+
 use super::Finding;
 use crate::channel::{Runtime, Target};
-use crate::cli::init;
+use crate::cli::init::{self, Shell};
 use crate::harness::{Catalog, command_name, is_shell};
 use crate::os::process::Process;
 use crate::os::{self, variable};
@@ -43,29 +47,18 @@ const LOSSES: [(&str, &str, &str, &str); 5] = [
 ];
 
 pub fn check(catalog: &Catalog) -> Vec<Finding> {
-    let (installed, wrapped) = (init::installed(catalog), std::env::var(init::VARIABLE).ok());
-    let is_missed =
-        |command: &&str| !wrapped.iter().flat_map(|all| all.split(' ')).any(|it| it == *command);
-    let missed = installed.iter().copied().filter(is_missed).collect::<Vec<_>>().join(", ");
-    let (shell, line) = (wrapped_shell(), init_line());
-    let mut findings = vec![match (&wrapped, &shell) {
-        _ if installed.is_empty() => Finding::Fine("no known agent is installed".into()),
-        _ if missed.is_empty() => Finding::Fine(format!("`init` wraps {}", installed.join(", "))),
-        (Some(_), _) => Finding::Advice(
-            format!("{missed} will not be wrapped: not on PATH when `init` ran"),
-            "open a new shell, or move `ray-wrap init` to the end of its start-up file".into(),
-        ),
-        (None, Some(_)) => Finding::Advice(
-            format!(
-                "this wrapped shell shows the state of {missed}, but adds no hooks and does not reach into tmux"
-            ),
-            line,
-        ),
-        (None, None) => Finding::Advice(
-            format!("{missed} will not be wrapped here, unless you have an alias for that"),
-            line,
-        ),
-    }];
+    let (own, shell) = (own_shell(), wrapped_shell());
+    let installed = init::agents(catalog).filter(|command| init::is_installed(command));
+    let installed: Vec<&str> = installed.collect();
+    let report = variable(init::VARIABLE).unwrap_or_default();
+    // A shell inherits the variable from one of another kind, but not its functions.
+    let mut words = report.split(' ');
+    let mut findings =
+        match Shell::from_str(&own, false).ok().filter(|_| words.next() == Some(&own)) {
+            Some(kind) => after_init(kind, words.collect(), &installed, catalog),
+            None if installed.is_empty() => vec![Finding::Fine("no known agent is on PATH".into())],
+            None => vec![without_init(&own, &installed.join(", "), shell.is_some())],
+        };
     let Some(shell) = shell else { return findings };
     let is_here = |&(name, value, ..): &(&str, &str, _, _)| {
         variable(name).is_some_and(|own| value.is_empty() || own == value)
@@ -100,10 +93,77 @@ fn wrapped_shell() -> Option<Vec<String>> {
         .then_some(arguments)
 }
 
-fn init_line() -> String {
-    match command_name(&variable("SHELL").unwrap_or_default()) {
-        "fish" => "end ~/.config/fish/config.fish with `ray-wrap init fish | source`".to_owned(),
-        "zsh" => r#"end ~/.zshrc with `eval "$(ray-wrap init zsh)"`"#.to_owned(),
-        _ => r#"end ~/.bashrc with `eval "$(ray-wrap init bash)"`"#.to_owned(),
+/// `report` has the words of `init::VARIABLE` that follow the shell's name.
+fn after_init(
+    shell: Shell,
+    report: Vec<&str>,
+    installed: &[&str],
+    catalog: &Catalog,
+) -> Vec<Finding> {
+    let (bare, wrapped): (Vec<&str>, Vec<&str>) =
+        report.iter().partition(|word| word.contains('='));
+    let bare: Vec<(&str, &str)> = bare.iter().filter_map(|word| word.split_once('=')).collect();
+    let mut names: Vec<&str> = bare.iter().map(|&(name, _)| name).chain(wrapped.clone()).collect();
+    let mut findings = Vec::new();
+    if !wrapped.is_empty() {
+        findings.push(Finding::Fine(format!("`init` wraps {}", wrapped.join(", "))));
+    } else if bare.is_empty() && installed.is_empty() {
+        findings.push(Finding::Fine("no known agent is on PATH".into()));
     }
+    findings.extend(bare.iter().map(|(name, kind)| {
+        Finding::Advice(
+            format!("{name} will run bare: `init` cannot tell how your {kind} `{name}` starts it"),
+            format!("in that {kind}, put `ray-wrap --` before the command that starts the program"),
+        )
+    }));
+    findings.extend(installed.iter().filter(|name| !names.contains(name)).map(|name| {
+        if os::on_path(Path::new(name)).all(|path| init::is_of_windows(&path)) {
+            Finding::Advice(
+                format!("{name} will run bare: `init` does not search the Windows drives"),
+                format!("name it, as in `ray-wrap init {} {name}`", shell.name()),
+            )
+        } else {
+            Finding::Advice(
+                format!("{name} will run bare: it was not on PATH when `init` last looked"),
+                "open a new shell; if this stays, move `ray-wrap init` to the end of the start-up file".into(),
+            )
+        }
+    }));
+    names.extend(init::agents(catalog));
+    findings.extend(super::start_up::check(shell, &names, catalog));
+    findings
+}
+
+fn without_init(shell: &str, agents: &str, is_wrapped: bool) -> Finding {
+    let text = if is_wrapped {
+        format!(
+            "this wrapped shell shows the state of {agents}, but adds no hooks and does not reach into tmux"
+        )
+    } else {
+        format!("{agents} will not be wrapped here, unless you have an alias for that")
+    };
+    let fix = match shell {
+        "fish" => "end ~/.config/fish/config.fish with `ray-wrap init fish | source`",
+        "zsh" => r#"end ~/.zshrc with `eval "$(ray-wrap init zsh)"`"#,
+        "bash" => r#"end ~/.bashrc with `eval "$(ray-wrap init bash)"`"#,
+        _ => {
+            "`ray-wrap init` serves bash, zsh and fish; in another shell, make an alias such as `ray-wrap -- claude`"
+        }
+    };
+    Finding::Advice(text, fix.into())
+}
+
+/// The name of the shell that `doctor` was typed in. A shell that has replaced itself with its last
+/// command cannot be seen any more, so `init`'s word counts where no other is found.
+fn own_shell() -> String {
+    let is_interactive = |words: &Vec<String>| {
+        words.first().is_some_and(|first| is_shell(first))
+            && words[1..].iter().all(|word| word.starts_with('-') && word != "-c")
+    };
+    let session = Process::lineage().next().map(|own| own.session);
+    let near = Process::lineage().take_while(|process| Some(process.session) == session);
+    let seen = near.map(|process| process.arguments()).find(is_interactive);
+    let named = || Some(variable(init::VARIABLE)?.split(' ').next()?.to_owned());
+    let path = seen.map(|mut words| words.remove(0)).or_else(named).or_else(|| variable("SHELL"));
+    command_name(&path.unwrap_or_default()).trim_start_matches('-').to_owned()
 }

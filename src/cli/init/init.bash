@@ -1,26 +1,51 @@
-function __ray_wrap_init {
-    local executable name own end aliases=
-    printf -v executable %q EXECUTABLE
-    # Or an alias in one of your functions would be expanded a second time.
-    if shopt -q expand_aliases; then aliases=1 && shopt -u expand_aliases; fi
-    for name in "$@"; do
-        if ! declare -F "$name" >/dev/null; then
-            eval "function $name {
-                if [[ -x $executable ]]; then $executable -- $name \"\$@\"; else command -- $name \"\$@\"; fi
-            }"
-            continue
+# Prints the aliases, the functions of the wanted names, and all that is not a file.
+function __ray_wrap_definitions {
+    local name
+    printf 'aliases\0\0' && builtin alias -p
+    printf '\0words\0\0' && { compgen -b -k -A function || :; }
+    for name in AGENTS COMMANDS; do
+        if declare -F "$name" >/dev/null; then
+            printf '\0function\0%s\0' "$name" && declare -f "$name"
         fi
-        # Your own function stays, with the wrapper where it calls the program.
-        own=$(declare -f "$name")
-        for end in ' ' ';' $'\n'; do
-            while [[ $own == *"command $name$end"* ]]; do
-                own=${own%%"command $name$end"*}"$executable -- $name$end"${own#*"command $name$end"}
-            done
-        done
-        eval "$own"
     done
-    if [[ $aliases ]]; then shopt -s expand_aliases; fi
-    export RAY_WRAP_INIT=$*
+    printf '\0'
 }
-__ray_wrap_init COMMANDS
-unset -f __ray_wrap_init
+
+# Runs before each prompt, and starts ray-wrap only if PATH or a definition has changed.
+function __ray_wrap_refresh {
+    local status=$? aliases=
+    if [[ -z ${__ray_wrap_seen-} || $__ray_wrap_seen != "$(__ray_wrap_state)" ]] && [[ -x EXECUTABLE ]]; then
+        # An alias in one of your functions must not be expanded a second time.
+        if shopt -q expand_aliases; then aliases=1 && shopt -u expand_aliases; fi
+        eval "$(__ray_wrap_definitions | EXECUTABLE init bash --update 'AGENTS' COMMANDS)"
+        if [[ $aliases ]]; then shopt -s expand_aliases; fi
+        __ray_wrap_seen=$(__ray_wrap_state)
+        export -n __ray_wrap_seen
+    fi
+    return "$status"
+}
+
+function __ray_wrap_state {
+    printf %s "${PATH-}" && builtin alias -p
+    declare -f AGENTS COMMANDS || :
+}
+
+function __ray_wrap_again {
+    __ray_wrap_refresh || :
+    "$@"
+}
+
+# A shell that inherits PROMPT_COMMAND lacks these variables, and so runs nothing.
+# shellcheck disable=SC2034
+__ray_wrap_again=__ray_wrap_again __ray_wrap_hook=__ray_wrap_refresh __ray_wrap_seen=
+export -n __ray_wrap_again __ray_wrap_hook
+# shellcheck disable=SC2016
+if [[ ${PROMPT_COMMAND[*]-} != *__ray_wrap_hook* ]]; then
+    if [[ ${PROMPT_COMMAND[1]+is_a_list} ]]; then
+        PROMPT_COMMAND+=('${__ray_wrap_hook-} && :')
+    else
+        # Unlike an assignment, `printf` does not end the script if the variable is read-only.
+        printf -v PROMPT_COMMAND '%s${__ray_wrap_hook-} && :' "${PROMPT_COMMAND:+$PROMPT_COMMAND$'\n'}" 2>/dev/null || :
+    fi
+fi
+__ray_wrap_refresh || :

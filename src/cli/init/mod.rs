@@ -1,52 +1,138 @@
-//! `init`. It prints a shell function for each known agent that is installed. Unlike a directory of
-//! shims, those need nothing on `PATH`, and leave scripts and `command NAME` alone.
+//! `init`. It gives the shell a function for each agent that is on `PATH`, and keeps those up to
+//! date from the prompt. Unlike a directory of shims, functions need nothing on `PATH`, and leave
+//! scripts and `command NAME` alone.
+//!
+//! `init.bash` and its siblings tell `update` what the shell has defined. `syntax` and `calls` read
+//! that, and `caller` serves the runs that come of it.
 
-use std::path::Path;
+mod caller;
+pub mod calls;
+pub mod syntax;
+mod update;
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
+pub use caller::wants_no_wrapper;
+use update::{Definitions, Update};
 
-use super::manual::Shell;
+pub use super::manual::Shell;
 use crate::harness::Catalog;
-use crate::os;
+use crate::os::{self, process::Process};
 
-/// The commands that it has wrapped, for `doctor`.
+/// For `doctor`: the shell's name, each wrapped command, and `NAME=alias` or `NAME=function` for a
+/// command that the user's own definition keeps bare.
 pub const VARIABLE: &str = "RAY_WRAP_INIT";
+/// The wrapper's option that tells it of a call by code from `init`.
+const FLAG: &str = "--init-shell";
+/// More than the aliases and the names of functions of any shell.
+const INPUT_LIMIT: u64 = 16 << 20;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     shell: Shell,
+    /// Other commands to wrap, such as ssh
+    #[arg(value_name = "COMMAND", value_parser = plain_name)]
+    commands: Vec<String>,
+    /// Read the shell's definitions, and wrap these agents (the printed code calls this)
+    #[arg(long, hide = true, value_delimiter = ' ', value_parser = plain_name)]
+    update: Vec<String>,
+}
+
+impl Shell {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Bash => "bash",
+            Self::Zsh => "zsh",
+            Self::Fish => "fish",
+        }
+    }
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let path = os::lasting_executable().display().to_string();
-    let in_quotes = |escaped: String| format!("'{escaped}'");
-    let (script, executable) = match arguments.shell {
-        Shell::Bash => (include_str!("init.bash"), in_quotes(path.replace('\'', r"'\''"))),
-        Shell::Zsh => (include_str!("init.zsh"), in_quotes(path.replace('\'', r"'\''"))),
-        Shell::Fish => {
-            (include_str!("init.fish"), in_quotes(path.replace('\\', r"\\").replace('\'', r"\'")))
-        }
+    let executable = quote(&os::lasting_executable().to_string_lossy(), arguments.shell);
+    let code = if arguments.update.is_empty() {
+        script(arguments, &executable)
+    } else {
+        update(arguments, executable)?
     };
-    let commands = installed(crate::config::catalog()).join(" ");
     // Not `say`, which would turn a character of the path into an escape.
-    super::say_styled(
-        script.replace("COMMANDS", &commands).replace("EXECUTABLE", &executable).trim_end(),
-    )?;
+    super::say_styled(code.trim_end())?;
     Ok(ExitCode::SUCCESS)
 }
 
-/// Only plain words, since each becomes the name of a function.
-pub fn installed(catalog: &Catalog) -> Vec<&str> {
-    let is_plain = |command: &&str| {
-        command.starts_with(|c: char| c.is_ascii_alphabetic())
-            && command.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+fn script(arguments: &Arguments, executable: &str) -> String {
+    let script = match arguments.shell {
+        Shell::Bash => include_str!("init.bash"),
+        Shell::Zsh => include_str!("init.zsh"),
+        Shell::Fish => include_str!("init.fish"),
     };
-    let is_runnable =
-        |path: std::path::PathBuf| rustix::fs::access(&path, rustix::fs::Access::EXEC_OK).is_ok();
+    let agents = agents(crate::config::catalog()).collect::<Vec<_>>().join(" ");
+    let script =
+        script.replace("AGENTS", &agents).replace("COMMANDS", &arguments.commands.join(" "));
+    let shells_own_call = || Process::lineage().nth(1).map(|shell| shell.arguments().join("\n"));
+    let pieces = script.split("OWN_CALL").map(|piece| piece.replace("EXECUTABLE", executable));
+    let own_call = quote(&shells_own_call().unwrap_or_default(), arguments.shell);
+    pieces.collect::<Vec<_>>().join(&own_call)
+}
+
+fn update(arguments: &Arguments, executable: String) -> Result<String> {
+    let mut input = Vec::new();
+    std::io::stdin().take(INPUT_LIMIT).read_to_end(&mut input)?;
+    let definitions = Definitions::read(&String::from_utf8_lossy(&input), arguments.shell);
+    let given: Vec<&str> = arguments.commands.iter().map(String::as_str).collect();
+    let agents = arguments.update.iter().map(String::as_str).filter(|name| !given.contains(name));
+    let directories: Vec<PathBuf> =
+        os::path_directories().filter(|it| !is_of_windows(it)).collect();
+    let is_near = |name: &&str| directories.iter().any(|it| is_runnable(it.join(name)));
+    let installed = agents.clone().filter(is_near);
+    let update = Update {
+        shell: arguments.shell,
+        catalog: crate::config::catalog(),
+        definitions,
+        installed: installed.chain(given.iter().copied().filter(|it| is_installed(it))).collect(),
+        names: agents.chain(given.iter().copied()).collect(),
+        executable,
+    };
+    Ok(update.code())
+}
+
+/// The commands of all known agents.
+pub fn agents(catalog: &Catalog) -> impl Iterator<Item = &str> {
     let commands = catalog.agents().flat_map(|agent| &agent.commands).map(String::as_str);
-    commands
-        .filter(is_plain)
-        .filter(|command| os::on_path(Path::new(command)).any(is_runnable))
-        .collect()
+    commands.filter(|command| plain_name(command).is_ok())
+}
+
+pub fn is_installed(command: &str) -> bool {
+    os::on_path(Path::new(command)).any(is_runnable)
+}
+
+fn is_runnable(path: PathBuf) -> bool {
+    path.is_file() && rustix::fs::access(&path, rustix::fs::Access::EXEC_OK).is_ok()
+}
+
+/// WSL puts dozens of the Windows drive's directories on `PATH`, and each look into one is slow.
+pub fn is_of_windows(path: &Path) -> bool {
+    let drive = path.strip_prefix("/mnt").ok().and_then(|rest| rest.iter().next());
+    drive.is_some_and(|drive| drive.len() == 1) && os::variable("WSL_DISTRO_NAME").is_some()
+}
+
+/// Each command becomes the name of a function, so it has to be a plain word.
+fn plain_name(command: &str) -> Result<String, &'static str> {
+    let is_plain = command.starts_with(|c: char| c.is_ascii_alphabetic())
+        && command.chars().all(|c| c.is_ascii_alphanumeric() || "-_.+".contains(c));
+    match command {
+        "ray-wrap" => Err("ray-wrap cannot wrap itself"),
+        _ if is_plain => Ok(command.to_owned()),
+        _ => Err("give a command's plain name, such as ssh"),
+    }
+}
+
+fn quote(text: &str, shell: Shell) -> String {
+    match shell {
+        Shell::Fish => format!("'{}'", text.replace('\\', r"\\").replace('\'', r"\'")),
+        _ => format!("'{}'", text.replace('\'', r"'\''")),
+    }
 }

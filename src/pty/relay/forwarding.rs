@@ -2,7 +2,7 @@
 
 use super::Relay;
 use crate::os::signals::{self, Received, Sender};
-use crate::pty::Host;
+use crate::pty::{Host, subshell};
 
 /// The ways to tell a run to end.
 pub const ENDING_SIGNALS: [i32; 5] =
@@ -15,6 +15,7 @@ impl<H: Host> Relay<'_, H> {
         for Received { signal, sender } in self.signals.pending() {
             if ENDING_SIGNALS.contains(&signal) {
                 self.told_to_end = Some(signal);
+                subshell::forget();
             }
             if ![libc::SIGCHLD, libc::SIGWINCH, libc::SIGCONT].contains(&signal) {
                 self.host.disturbed();
@@ -50,6 +51,7 @@ impl<H: Host> Relay<'_, H> {
                 _ => signals::send(self.program, signal),
             }
         }
+        subshell::pass_end_on();
         continued
     }
 

@@ -18,7 +18,7 @@ use rustix::termios::{self, LocalModes, QueueSelector, SpecialCodeIndex, Termios
 use super::leader::Leader;
 use super::program::{self, ChildEvent};
 use super::terminal::{KeyAccess, Pty, Standing, Terminal, front};
-use super::{Ending, Failure, Host, Program, Streams, inherited};
+use super::{Ending, Failure, Host, Program, Streams, inherited, subshell};
 use crate::os::signals::{self, SignalPipe};
 use crate::os::{Interest, wait};
 use crate::state::{Exit, Time};
@@ -91,6 +91,7 @@ pub fn run(program: &Program, streams: Streams, host: &mut impl Host) -> Result<
     signals::unblock_rest();
     program::release_redirections();
     host.started();
+    subshell::watch();
     if !typed.is_empty() {
         host.disturbed();
     }

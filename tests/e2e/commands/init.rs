@@ -3,7 +3,7 @@
 use crate::support::{Machine, Terminal, eventually, lacks};
 use crate::tmux::Tmux;
 
-const AGENT: &str = r#"printf '<%s>' "$@"; echo "[${RAY_WRAP_CHANNEL:+wrapped}]""#;
+const AGENT: &str = r#"echo "$(printf '<%s>' "$@")[${RAY_WRAP_CHANNEL:+wrapped}]""#;
 const SHELLS: [(&str, &str); 3] = [
     ("bash", r#"eval "$(ray-wrap init bash)""#),
     ("zsh", r#"eval "$(ray-wrap init zsh)""#),
@@ -135,5 +135,206 @@ fn doctor_says_what_will_be_wrapped_and_what_a_wrapped_shell_loses() {
     let mut bare =
         shell(&machine, "bash", "ray-wrap doctor; cp ~/bin/claude ~/bin/codex; ray-wrap doctor");
     bare.expect("`init` wraps claude");
-    bare.expect("codex will not be wrapped: not on PATH");
+    bare.expect("codex will run bare: it was not on PATH");
+}
+
+/// Runs lines at a real prompt, so that the shell's hooks run between them.
+fn prompt(machine: &Machine, name: &str) -> Terminal {
+    let mut shell = machine.terminal(&format!("TERM=dumb exec {name} -i"));
+    shell.run("true");
+    shell
+}
+
+/// Each shape is in bash's and zsh's words, then in fish's. `sandbox` is a launcher.
+const SHAPES: [(&str, &str, &str); 12] = [
+    ("alias claude='env X=1 claude -a'", "alias claude='env X=1 claude -a'", "<-a><x>"),
+    ("alias claude=~/bin/claude", "alias claude=~/bin/claude", "<x>"),
+    ("alias claude='X=1 command claude'", "alias claude='X=1 command claude'", "<x>"),
+    ("alias claude='cd && sandbox --ro claude'", "alias claude='cd && sandbox --ro claude'", "<x>"),
+    (
+        r#"claude() { sandbox --command claude "$@"; }"#,
+        "function claude; sandbox --command claude $argv; end",
+        "<x>",
+    ),
+    (
+        r#"claude() { echo "use the command claude $@"; "$HOME"/bin/claude "$@"; }"#,
+        r#"function claude; echo "use the command claude $argv"; $HOME/bin/claude $argv; end"#,
+        "use the command claude x\r\n",
+    ),
+    (
+        "claude() { cat <<END\ncommand claude x\nEND\ncase $1 in claude) ;; *) (command claude \"$@\");; esac; }",
+        "function claude\n# command claude\necho command claude x; switch $argv[1]; case '*'; command claude $argv; end; end",
+        "command claude x\r\n",
+    ),
+    (
+        r#"claude() { unset -f claude; PATH=~/nvm:$PATH; claude "$@"; }; mv ~/bin/claude ~/nvm"#,
+        "function claude; functions -e claude; set -p PATH ~/nvm; claude $argv; end; mv ~/bin/claude ~/nvm",
+        "<x>",
+    ),
+    (
+        r#"claude() { command -v claude >/dev/null && X=$(command claude -v) command claude "$@"; }"#,
+        "function claude; command -q claude; and X=(command claude -v) command claude $argv; end",
+        "<x>",
+    ),
+    (
+        "set -eu -o noclobber -o pipefail; alias claude='env claude'",
+        "set fish_trace; alias claude='env claude'",
+        "<x>",
+    ),
+    (
+        "[ -n \"${ZSH_VERSION-}\" ] && setopt ksh_arrays sh_word_split warn_create_global rc_quotes || shopt -s failglob nocasematch; set -a; IFS=:",
+        "set IFS ''",
+        "<x>",
+    ),
+    ("alias env='env -u X' it=\"echo 'a\" cat=false", "alias env='env -u X'", "<x>"),
+];
+
+#[test]
+fn each_shape_of_a_start_up_file_is_wrapped_and_does_what_it_did() {
+    for (name, init) in SHELLS.into_iter().filter(|(name, _)| !lacks(name)) {
+        for (posix, fish, printed) in SHAPES {
+            let own = if name == "fish" { fish } else { posix };
+            let machine = with_start_up_file(&format!("{own}\n{init}\n{init}"));
+            machine.program("sandbox", r#"shift; exec "$@""#);
+            machine.write("~/nvm/nothing", "");
+            let mut shell = shell(&machine, name, "claude x; claude x; ray-wrap doctor; true");
+            shell.wait();
+            let text = shell.text();
+            let is_right = text.matches("<x>[wrapped]").count() == 2
+                && text.matches(printed).count() == 2
+                && text.contains("`init` wraps claude");
+            assert!(is_right && text.starts_with(['\x1b', '<', 'u', 'c']), "{name}, {own}: {text}");
+        }
+    }
+}
+
+#[test]
+fn what_stays_bare_is_named_by_doctor_and_still_runs() {
+    for (name, init) in SHELLS.into_iter().filter(|(name, _)| !lacks(name)) {
+        let own = match name {
+            "fish" => {
+                "function claude; set -l it (which claude); $it $argv; end\n\
+                 function cc; env X=1 claude $argv; end\nalias bare='command claude'"
+            }
+            _ => {
+                "claude() { it=~/bin/claude; $it \"$@\"; }\n\
+                 cc() { env X=1 claude \"$@\"; }\nalias bare='command claude'"
+            }
+        };
+        let machine = with_start_up_file(&format!("{own}\n{init}"));
+        let mut shell = shell(&machine, name, "claude x; cc y; ray-wrap doctor; true");
+        for text in [
+            "<x>[]\r\n<y>[]",
+            "claude will run bare: `init` cannot tell how your function",
+            "your `cc` starts claude without",
+            ":3, put `ray-wrap --`",
+            "your `bare` starts claude without",
+        ] {
+            shell.expect(text);
+        }
+        assert!(!shell.text().contains("wraps claude"));
+    }
+}
+
+#[test]
+fn an_agent_is_wrapped_for_as_long_as_direnv_has_it_on_path() {
+    for (name, init) in SHELLS.into_iter().filter(|(name, _)| !lacks(name) && !lacks("direnv")) {
+        let hook = init.replace("ray-wrap init", "direnv hook");
+        for lines in [format!("{hook}\n{init}"), format!("{init}\n{hook}")] {
+            let machine = with_start_up_file(&lines);
+            machine.write("api/.envrc", "PATH_add .");
+            machine.ok("mv ~/bin/claude api; direnv allow api");
+            let mut shell = prompt(&machine, name);
+            shell.run("cd api");
+            shell.send("claude x\n");
+            shell.expect("<x>[wrapped]");
+            shell.run("cd ..");
+            shell.send("type claude || printf '<%s>' gone\n");
+            shell.expect("<gone>");
+        }
+    }
+}
+
+#[test]
+fn the_prompt_keeps_its_status_and_a_child_shell_gets_no_error() {
+    let own = "export PROMPT_COMMAND='history -a;'";
+    let later = r#"PROMPT_COMMAND+=';echo "<$?>"'"#;
+    let machine = with_start_up_file(&format!("{}\n{later}", SHELLS[0].1));
+    let mut shell = prompt(&machine, "bash");
+    shell.send("(exit 7)\n");
+    shell.expect("<7>");
+    install(&machine, &format!("{own}\n{}", SHELLS[0].1));
+    let mut shell = prompt(&machine, "bash");
+    shell.send("bash --norc\n");
+    shell.run("true");
+    shell.run("true");
+    assert!(!shell.text().contains("bash: "), "{}", shell.text());
+}
+
+#[test]
+fn a_background_agent_leaves_the_shell_free_and_can_be_killed() {
+    for (name, init) in SHELLS.into_iter().filter(|(name, _)| !lacks(name)) {
+        let (helper, pid) = match name {
+            "fish" => ("function serve; opencode serve &; end", "$last_pid"),
+            _ => ("serve() { opencode serve & }", "$!"),
+        };
+        let machine = with_start_up_file(&format!("{helper}\n{init}"));
+        machine
+            .program("opencode", "trap 'rm up; exit' TERM; touch up; while sleep 0.05; do :; done");
+        let mut shell = prompt(&machine, name);
+        for line in ["opencode serve &", "opencode 'a b' >/dev/null 2>&1 &", "serve"] {
+            shell.send(format!("{line}\n"));
+            eventually("it ran", || machine.path("up").exists());
+            shell.run(&format!("kill {pid}"));
+            eventually("it was told to end", || !machine.path("up").exists());
+        }
+        shell.send("claude 'this & that' && true\n");
+        shell.expect("<this & that>[wrapped]");
+    }
+}
+
+#[test]
+fn a_stopped_agent_comes_back_with_fg() {
+    for (name, init) in SHELLS.into_iter().filter(|(name, _)| !lacks(name)) {
+        let machine = with_start_up_file(init);
+        machine.program("claude", r#"echo ready; read -r line; echo "<$line>""#);
+        let mut shell = prompt(&machine, name);
+        shell.send("claude\n");
+        shell.expect("ready");
+        shell.send("\x1a");
+        eventually("it had stopped", || {
+            machine.status().iter().any(|it| it["message"] == "stopped")
+        });
+        shell.run("jobs");
+        shell.send("fg\n");
+        eventually("it ran again", || machine.status().iter().any(|it| it["message"] != "stopped"));
+        shell.send("again\n");
+        shell.expect("<again>");
+    }
+}
+
+#[test]
+fn an_agent_that_another_calls_as_a_tool_gets_no_wrapper() {
+    let machine = with_start_up_file(SHELLS[0].1);
+    machine.program("codex", r#"echo "<$RAY_WRAP_CHANNEL>" >>channels"#);
+    machine
+        .program("claude", &format!("command codex; bash -c '{}; codex exec; true'", SHELLS[0].1));
+    shell(&machine, "bash", "claude").wait();
+    let channels = machine.read("channels");
+    assert!(matches!(channels.lines().collect::<Vec<_>>()[..], [a, b] if a == b && a != "<>"));
+}
+
+#[test]
+fn other_commands_are_wrapped_on_request() {
+    for (name, init) in SHELLS.into_iter().filter(|(name, _)| !lacks(name)) {
+        let machine = with_start_up_file(&init.replace(name, &format!("{name} ssh build")));
+        machine.ok("cp ~/bin/claude ~/bin/ssh; cp ~/bin/claude ~/bin/build");
+        let line =
+            "build a; ssh -oX=N far tail -f; ssh far | cat; ssh -p 2 far -fNL 1:a:2; claude b";
+        let mut shell = shell(&machine, name, line);
+        for text in ["<a>[wrapped]", "<-f>[wrapped]", "<far>[]", "<1:a:2>[]", "<b>[wrapped]"] {
+            shell.expect(text);
+        }
+        assert_eq!(machine.sh(&format!("ray-wrap init {name} 'a;b'")).code, Some(2));
+    }
 }
