@@ -21,8 +21,17 @@ class History:
     def note(self, kind: Kind, text: str = "") -> None:
         self.events.append((round(time.monotonic() - self.start, 4), kind, text))
 
-    def marks(self) -> list[tuple[float, str]]:
-        return [(at, text) for at, kind, text in self.events if kind == "truth"]
+    def marks(self, first_key: float) -> list[tuple[float, str]]:
+        """Returns the marks by a recording's clock, on which the first key came at `first_key`.
+
+        That clock starts with the wrapper, which on a busy machine is well after this one.
+        """
+        lag = max(0.0, self.first_key - first_key) if math.isfinite(self.first_key) else 0.0
+        return [(round(at - lag, 4), text) for at, kind, text in self.events if kind == "truth"]
+
+    @property
+    def first_key(self) -> float:
+        return next((at for at, kind, _ in self.events if kind == "key"), math.inf)
 
     def false_states(self) -> list[str]:
         """The states that came and went with no mark to bear them out.
@@ -30,7 +39,6 @@ class History:
         A key may end any state, and may begin work. A start needs no mark either.
         """
         found = []
-        first_key = next((at for at, kind, _ in self.events if kind == "key"), math.inf)
         shown, since, is_borne_out, has_key = "", 0.0, True, False
         for at, kind, text in self.events:
             has_key |= kind == "key"
@@ -38,7 +46,7 @@ class History:
             if kind == "state" and text != shown:
                 if not is_borne_out:
                     found.append(f"{shown} from {since:.2f} to {at:.2f} s, before {text}")
-                is_start = not shown or (text == "idle" and at < first_key)
+                is_start = not shown or (text == "idle" and at < self.first_key)
                 is_borne_out = is_start or (has_key and text == "working")
                 shown, since, has_key = text, at, False
         return found

@@ -1,6 +1,7 @@
 """Puts a harness in a fresh home, with a clean environment and a mock model."""
 
 import json
+import math
 import os
 import shutil
 import subprocess
@@ -127,7 +128,9 @@ class Stage:
         """The wrapper's own, with the marks."""
         header, *events = map(json.loads, self.home.recording.read_text().split("\n")[:-1])
         header["title"] = f"{self.harness.package}@{self.harness.version}"
-        events += [(at, "m", f"truth {states}") for at, states in terminal.history.marks()]
+        keys = (at for at, code, text in events if code == "m" and text.startswith("key "))
+        marks = terminal.history.marks(first_key=next(keys, math.inf))
+        events += [(at, "m", f"truth {states}") for at, states in marks]
         events.sort(key=lambda event: event[0])
         return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in [header, *events])
 

@@ -35,7 +35,7 @@ class User:
         self.terminal.pause(after)
         self.terminal.history.note("truth", states)
         self.marks.append(Mark(states, self.terminal.title, self.terminal.shows()))
-        # The recording's clock starts later than ours, and the next key has to follow the mark.
+        # The next key has to follow the mark on the recording's clock too.
         self.terminal.pause(0.1)
 
     def launch(self, *arguments: str) -> None:
