@@ -100,7 +100,7 @@ impl Setup {
 pub struct OneRun<'a> {
     pub launch: Launch<'a>,
     pub executable: &'a str,
-    /// An empty directory that lasts as long as the run.
+    /// The directory for its files, which lasts at least as long as the run.
     pub directory: &'a str,
     /// The directory in which every wrapper has its own.
     pub runtime_directory: &'a str,

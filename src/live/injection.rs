@@ -2,6 +2,9 @@
 //! harness's hooks for this run.
 
 use std::ffi::OsString;
+use std::fs::DirBuilder;
+use std::io;
+use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 
 use super::refusal::{self, RefusalWatch};
@@ -13,7 +16,8 @@ use crate::channel::{
 };
 use crate::harness::{Launch, Mode, OneRun, phase_instructions};
 
-use crate::os::{self, warn};
+use crate::os::log::OrLog;
+use crate::os::{self, Directory, warn};
 use crate::pty::{self, Program, Streams};
 
 /// The vocabulary, so that `phase` agrees with the wrapper wherever it is called.
@@ -101,7 +105,13 @@ fn add_hooks(
         return None;
     }
     let private = runtime.private().ok()?;
-    let (directory, executable) = (private.path().join(files::own(files::HOOKS)), os::executable());
+    // A daemon keeps the variables of the run that started it, and looks for the files long after.
+    let has_daemon = launch.definition.daemon.subcommand.is_some();
+    let directory = match has_daemon {
+        true => os::state_directory()?.join(files::HOOKS).join(launch.name()),
+        false => private.path().join(files::own(files::HOOKS)),
+    };
+    let executable = os::executable();
     let injection = OneRun {
         launch,
         executable: executable.to_str()?,
@@ -111,7 +121,11 @@ fn add_hooks(
         phases,
     }
     .injection()?;
-    registration.keep_hook_files(injection.files).ok()?;
+    match has_daemon {
+        true => write_lasting(&directory, &injection.files),
+        false => registration.keep_hook_files(injection.files),
+    }
+    .or_log("write a run's hooks")?;
     let flags = injection.arguments.iter().filter_map(|argument| argument.split('=').next());
     let added =
         flags.chain(one_run.variable.as_deref()).chain(directory.to_str()).map(str::to_owned);
@@ -125,4 +139,19 @@ fn add_hooks(
     let at = program.arguments.len() - launch.arguments.len();
     program.arguments.splice(at..at, injection.arguments.into_iter().map(OsString::from));
     Some(watch)
+}
+
+/// Leaves a file alone if it is right already, since the daemon may watch it.
+fn write_lasting(directory: &Path, files: &[(String, String)]) -> io::Result<()> {
+    for (name, content) in files {
+        let path = directory.join(name);
+        if os::read_text(&path, content.len() as u64).is_ok_and(|old| old == *content) {
+            continue;
+        }
+        let (parent, name) =
+            path.parent().zip(path.file_name()).ok_or(io::ErrorKind::InvalidInput)?;
+        DirBuilder::new().mode(0o700).recursive(true).create(parent)?;
+        Directory::open(parent)?.write(&name.to_string_lossy(), content.as_bytes())?;
+    }
+    Ok(())
 }

@@ -5,7 +5,7 @@ import { existsSync } from "node:fs"
 const [executable, ...words] = [/* command */]
 const EVENTS = /^(session\.(created|status|error)|(permission|question)\.(asked|replied|rejected))$/
 
-export const RayWrap = async () => {
+const server = async () => {
   const subagents = new Set()
   let queue = Promise.resolve()
 
@@ -38,3 +38,7 @@ export const RayWrap = async () => {
     },
   }
 }
+
+// OpenCode 1 calls `server`. OpenCode 2 calls `setup`, in a service that all its terminals share.
+// That version tells each terminal its state by status reports, so `setup` has nothing to do.
+export default { id: "ray-wrap", server, setup() {} }

@@ -9,14 +9,17 @@ pub fn plugin(command: &HookCommand) -> String {
 }
 
 /// A plugin named in the inline config adds to the user's, and unlike one in a config directory
-/// does not make the start wait for npm. As a URL: early versions take a path for a package.
+/// does not make the start wait for npm. The name is a URL, as early versions take a path for a
+/// package. OpenCode 2 passes over a plugin that is a file, but reports one that is missing.
 pub fn add_plugin(run: &OneRun) -> Option<String> {
     let mut config: Map<String, Value> = match &run.inherited {
         Some(users) => serde_json::from_str(users).ok()?,
         None => Map::new(),
     };
     let plugins = config.entry("plugin").or_insert(json!([])).as_array_mut()?;
-    plugins.retain(|path| !path.as_str().is_some_and(|path| path.contains(run.runtime_directory)));
-    plugins.push(format!("file://{}/ray-wrap.js", run.directory).into());
+    let ours = Value::from(format!("file://{}/ray-wrap.js", run.directory));
+    if !plugins.contains(&ours) {
+        plugins.push(ours);
+    }
     Some(Value::Object(config).to_string())
 }

@@ -67,7 +67,10 @@ fn opencode_gets_a_plugin_merged_into_the_users_inline_config() {
     };
     let merged: Value = serde_json::from_str(&run(r#"{"model":"m","plugin":["mine"]}"#)).unwrap();
     assert_eq!((&merged["model"], &merged["plugin"][0]), (&json!("m"), &json!("mine")));
-    assert!(merged["plugin"][1].as_str().unwrap().ends_with("/ray-wrap.js"));
+    // OpenCode 2's service keeps the variable, and reports a plugin whose file has gone.
+    let plugin = merged["plugin"][1].as_str().unwrap().strip_prefix("file://").unwrap();
+    assert!(machine.read(plugin).starts_with("// Written by ray-wrap."));
+    assert_eq!(run(&merged.to_string()), merged.to_string());
     assert_eq!(run("{ // a comment\n}"), "{ // a comment\n}");
 }
 
