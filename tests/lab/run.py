@@ -5,27 +5,29 @@ import argparse
 import shlex
 import subprocess
 import sys
-from collections import Counter, defaultdict
-from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor, as_completed
-from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
 
-from lab.harnesses import HARNESSES
+from lab.harnesses import HARNESSES, MAIN, OTHERS, Harness
 from lab.harnesses.base import BASIC
 from lab.install import install
+from lab.newest import check_newest
 from lab.resuming import WAYS, attempt
+from lab.scoring import Runner, print_totals
 from lab.sets import SETS, scenarios_of
 from lab.stage import Options, Stage
-from lab.trial import Outcome, Trial
-from lab.user import Mark
+from lab.trial import Trial
 from lab.versions import OLD_VERSIONS
 
 FIXTURES = Path(__file__).resolve().parents[2] / "fixtures/harnesses"
 EVERYTHING = ["*"]
-# `ray-wrap setup` has nothing to install for the others.
-WITH_SETUP = ("claude", "codex", "gemini", "copilot", "opencode")
+
+
+def parse_harness(name: str) -> Harness:
+    if name not in HARNESSES:
+        raise argparse.ArgumentTypeError(f"expected one of {list(HARNESSES)}")
+    return HARNESSES[name]
 
 
 def parse_release(text: str) -> tuple[str, str]:
@@ -36,7 +38,13 @@ def parse_release(text: str) -> tuple[str, str]:
 
 
 def parse_arguments() -> argparse.Namespace:
-    common = argparse.ArgumentParser(add_help=False)
+    running = argparse.ArgumentParser(add_help=False)
+    running.add_argument("--jobs", type=int, default=2, help="how many run at once")
+    running.add_argument("--screens", action="store_true", help="print the screen at each mark")
+    running.add_argument(
+        "--keep", type=Path, metavar="DIRECTORY", help="save each run's recording and misses"
+    )
+    common = argparse.ArgumentParser(add_help=False, parents=[running])
     common.add_argument(
         "patterns", nargs="*", default=EVERYTHING, help="such as 'claude-*' or '*-deny'"
     )
@@ -50,21 +58,17 @@ def parse_arguments() -> argparse.Namespace:
         help="run this release, and no pinned one",
     )
     common.add_argument("--old", action="store_true", help="run the old releases, and no pinned")
-    common.add_argument("--jobs", type=int, default=2, help="how many run at once")
     common.add_argument("--env", action="append", default=[], metavar="NAME=VALUE")
-    common.add_argument("--screens", action="store_true", help="print the screen at each mark")
     common.add_argument("--log-hooks", action="store_true", help="log every hook, for --keep")
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
     commands.add_parser("list", parents=[common], help="name the scenarios")
     scoring = commands.add_parser("score", parents=[common], help="check the title at each mark")
-
     scoring.add_argument("--setup", choices=["no", "yes", "both"], default="both")
-    scoring.add_argument(
-        "--keep", type=Path, metavar="DIRECTORY", help="save each run's recording, hooks and misses"
-    )
     commands.add_parser("record", parents=[common], help="make fixtures")
     commands.add_parser("resume", parents=[common], help="kill each harness, and resume it")
+    trying = commands.add_parser("newest", parents=[running], help="try the newest releases")
+    trying.add_argument("harnesses", nargs="*", type=parse_harness, metavar="NAME")
     shell = commands.add_parser("shell", help="open a shell in a fresh home, to try one by hand")
     shell.add_argument("harness", choices=HARNESSES)
     shell.add_argument("words", nargs=argparse.REMAINDER, help="a command to run in its place")
@@ -90,90 +94,37 @@ def choose(arguments: argparse.Namespace) -> list[Trial]:
     return list({trial.name: trial for trial in trials if is_wanted(trial)}.values())
 
 
-def describe(trial: Trial, number: int, mark: Mark) -> str:
-    return f"--- {trial.name}, mark {number}: {mark.truth}, titled {mark.title!r}\n{mark.screen}\n"
-
-
-def run_all(trials: list[Trial], arguments: argparse.Namespace) -> Iterator[tuple[Trial, Outcome]]:
-    """Yields each trial as it ends."""
-    for trial in {trial.release: trial for trial in trials}.values():
-        install(trial.make_harness())
-    pool = ProcessPoolExecutor(arguments.jobs)
-    try:
-        running = {pool.submit(trial.run): trial for trial in trials}
-        for future in as_completed(running):
-            trial, outcome = running[future], future.result()
-            for number, mark in enumerate(outcome.marks if arguments.screens else [], 1):
-                print(describe(trial, number, mark), end="")
-            if outcome.failure:
-                print(f"{trial.name} FAILED: {outcome.failure}")
-            yield trial, outcome
-            sys.stdout.flush()
-    finally:
-        # After Ctrl-C, those that have not begun must not.
-        pool.shutdown(cancel_futures=True)
-
-
-def keep(trial: Trial, outcome: Outcome, directory: Path) -> None:
-    marks = enumerate(outcome.marks, 1)
-    misses = "".join(describe(trial, number, mark) for number, mark in marks if not mark.is_right)
-    directory.mkdir(parents=True, exist_ok=True)
-    for suffix, text in (
-        ("txt", misses + outcome.failure),
-        ("cast", outcome.remains.recording),
-        ("hooks", outcome.remains.hooks),
-    ):
-        file = directory / f"{trial.name}{'-setup' if trial.options.first else ''}.{suffix}"
-        if text:
-            file.write_text(text)
-        else:
-            file.unlink(missing_ok=True)  # an earlier run's would mislead
-
-
-def after_setup(trial: Trial) -> Trial:
-    first = f"ray-wrap setup {trial.family}" if trial.family in WITH_SETUP else ""
-    return replace(trial, options=replace(trial.options, first=first))
+def make_runner(arguments: argparse.Namespace) -> Runner:
+    return Runner(arguments.jobs, arguments.screens, arguments.keep)
 
 
 def score(chosen: list[Trial], arguments: argparse.Namespace) -> bool:
     trials = [trial for trial in chosen if arguments.setup != "yes"]
-    if arguments.setup != "no":
-        trials += [after_setup(trial) for trial in chosen if trial.family in WITH_SETUP]
+    trials += [it.after_setup() for it in chosen if it.has_setup and arguments.setup != "no"]
     if not trials:
         sys.exit("none of these harnesses has a set-up")
-    false_states: Counter[str] = Counter()
-    totals: defaultdict[str, list[bool]] = defaultdict(list)
-    finished = True
-    for trial, outcome in run_all(trials, arguments):
-        way = "with setup" if trial.options.first else "no setup"
-        right = [mark.is_right for mark in outcome.marks]
-        print(f"{trial.name}, {way}: {sum(right)}/{len(right)}")
-        for number, mark in enumerate(outcome.marks, 1):
-            if not mark.is_right:
-                print(f"    mark {number} is {mark.truth}, but the title was {mark.title!r}")
-        for state in outcome.false_states:
-            print(f"    false: {state}")
-        if arguments.keep:
-            keep(trial, outcome, arguments.keep)
-        totals[f"{trial.release}, {way}"] += right
-        false_states[f"{trial.release}, {way}"] += len(outcome.false_states)
-        finished &= not outcome.failure
-    print()
-    for label, right in sorted(totals.items()):
-        print(f"{label:32}{sum(right)}/{len(right)} right, {false_states[label]} false states")
-    return finished and all(map(all, totals.values())) and not false_states.total()
+    results = list(make_runner(arguments).run(trials))
+    print_totals(results)
+    return not any(outcome.faults() for _, outcome in results)
 
 
 def record(trials: list[Trial], arguments: argparse.Namespace) -> bool:
     if arguments.patterns == EVERYTHING:
         trials = [trial for trial in trials if (FIXTURES / f"{trial.name}.cast").exists()]
-    finished = True
-    for trial, outcome in run_all([after_setup(trial) for trial in trials], arguments):
-        finished &= not outcome.failure
+    results = []
+    for trial, outcome in make_runner(arguments).run([trial.after_setup() for trial in trials]):
+        results.append((trial, outcome))
         if not outcome.failure:
             (FIXTURES / f"{trial.name}.cast").write_text(outcome.remains.recording)
-            print(f"{trial.name} recorded")
-    return finished
+    print_totals(results)
+    return not any(outcome.failure for _, outcome in results)
+
+
+def newest(arguments: argparse.Namespace) -> bool:
+    harnesses = arguments.harnesses or [*MAIN, *OTHERS]
+    checkups = [check_newest(harness, make_runner(arguments)) for harness in harnesses]
+    print("", *checkups, sep="\n")
+    return not any(checkup.faults for checkup in checkups)
 
 
 def resume(arguments: argparse.Namespace) -> bool:
@@ -213,6 +164,8 @@ def main() -> int:
     arguments = parse_arguments()
     if arguments.command == "shell":
         return open_shell(arguments)
+    if arguments.command == "newest":
+        return 0 if newest(arguments) else 1
     if arguments.command == "resume":
         return 0 if resume(arguments) else 1
     trials = choose(arguments)

@@ -1,16 +1,19 @@
 """Installs a harness into the lab's cache, with the Node or Python that it needs."""
 
 import fcntl
+import json
 import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from .harnesses import Harness
+from .versions import numbers
 
 CACHE = Path(os.environ.get("LAB_CACHE", Path.home() / ".cache/ray-wrap-lab")).absolute()
+CONDA = ["--override-channels", "--channel=conda-forge", f"--root-prefix={CACHE}/micromamba"]
 # The user's own settings, which a scratch home would hide: they may name a mirror or a proxy.
 SETTINGS = {
     "NPM_CONFIG_USERCONFIG": ".npmrc",
@@ -43,15 +46,29 @@ def install(harness: Harness) -> list[Path]:
     return [ensure(prefix, harness.programs, build), *runtime]
 
 
+def newest_release(harness: Harness) -> tuple[str, str]:
+    """Returns its version, and the makers' words if they have deprecated the package."""
+    match harness.registry:
+        case "npm":
+            release = json.loads(run(["npm", "view", "--json", f"{harness.package}@latest"], []))
+            return release["version"], release.get("deprecated", "")
+        case "pypi":
+            # A release can need a later Python than the lab's own.
+            runtime = [install_runtime(harness.runtime)] if harness.runtime else []
+            search = ["python3", "-m", "pip", "index", "versions", "--json", harness.package]
+            return json.loads(run(search, runtime))["latest"], ""
+        case "conda-forge":
+            found = json.loads(run(["micromamba", "search", "--json", *CONDA, harness.package], []))
+            return max((each["version"] for each in found["result"]["pkgs"]), key=numbers), ""
+
+
 def install_runtime(release: str) -> Path:
     prefix = CACHE / release.replace("=", "-")
     return ensure(prefix, "bin", lambda: create_environment(prefix, release))
 
 
 def create_environment(prefix: Path, release: str) -> None:
-    channel = ["--override-channels", "--channel", "conda-forge"]
-    places = ["--root-prefix", str(CACHE / "micromamba"), "--prefix", str(prefix)]
-    run(["micromamba", "create", "--quiet", "--yes", *channel, *places, release], [])
+    run(["micromamba", "create", "--quiet", "--yes", *CONDA, "--prefix", prefix, release], [])
 
 
 def ensure(prefix: Path, programs: str, build: Callable[[], None]) -> Path:
@@ -71,11 +88,11 @@ def ensure(prefix: Path, programs: str, build: Callable[[], None]) -> Path:
     return prefix / programs
 
 
-def run(command: list[str | Path], runtime: list[Path]) -> None:
+def run(command: Sequence[str | Path], runtime: list[Path]) -> str:
     """Runs in a scratch home, as some packages write to the home as they install."""
     files = {name: Path.home() / file for name, file in SETTINGS.items()}
     variables = {name: str(file) for name, file in files.items() if file.exists()}
     variables |= {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
     variables["PATH"] = os.pathsep.join([*map(str, runtime), os.environ["PATH"]])
     with tempfile.TemporaryDirectory(prefix="lab") as home:
-        subprocess.run(command, check=True, env=variables | {"HOME": home}, cwd=home)
+        return subprocess.check_output(command, text=True, env=variables | {"HOME": home}, cwd=home)

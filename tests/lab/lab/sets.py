@@ -1,10 +1,18 @@
 """The scenarios, in sets that can be scored apart: rules fitted to one are tested by the next."""
 
+from collections.abc import Collection
+
 from . import scenarios, second, third
 from .harnesses import Harness
+from .harnesses.base import BASIC
 
-SETS = {"first": scenarios.SCENARIOS, "second": second.SCENARIOS, "third": third.SCENARIOS}
-SCENARIOS = {name: scenario for each in SETS.values() for name, scenario in each.items()}
+SCENARIOS = scenarios.SCENARIOS | second.SCENARIOS | third.SCENARIOS
+SETS: dict[str, Collection[str]] = {
+    "basic": BASIC,
+    "first": scenarios.SCENARIOS,
+    "second": second.SCENARIOS,
+    "third": third.SCENARIOS,
+}
 
 
 def scenarios_of(harness: Harness) -> list[str]:

@@ -8,6 +8,9 @@ from .sets import SCENARIOS
 from .stage import Options, Remains, Stage
 from .user import Mark, User
 
+# `ray-wrap setup` has nothing to install for the others.
+WITH_SETUP = ("claude", "codex", "gemini", "copilot", "opencode")
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -16,6 +19,15 @@ class Outcome:
     remains: Remains
     # Why the scenario did not reach its end.
     failure: str
+
+    def faults(self) -> list[str]:
+        wrong = [
+            f"mark {number} is {mark.truth}, but the title was {mark.title!r}"
+            for number, mark in enumerate(self.marks, 1)
+            if not mark.is_right
+        ]
+        false = [f"false: {state}" for state in self.false_states]
+        return wrong + false + ([f"FAILED: {self.failure}"] if self.failure else [])
 
 
 @dataclass(frozen=True)
@@ -38,6 +50,18 @@ class Trial:
     @property
     def name(self) -> str:
         return f"{self.release}-{self.scenario}"
+
+    @property
+    def has_setup(self) -> bool:
+        return self.family in WITH_SETUP
+
+    @property
+    def way(self) -> str:
+        return "with setup" if self.options.first else "no setup"
+
+    def after_setup(self) -> "Trial":
+        first = f"ray-wrap setup {self.family}" if self.has_setup else ""
+        return replace(self, options=replace(self.options, first=first))
 
     def make_harness(self) -> Harness:
         """A copy, so that neither the version nor a scenario's changes reach the next trial."""

@@ -21,6 +21,10 @@ class Mark:
     def is_right(self) -> bool:
         return state_of(self.title) in self.truth.split("|")
 
+    @property
+    def calls_for_user(self) -> bool:
+        return set(self.truth.split("|")) <= {"question", "error"}
+
 
 class User:
     terminal: Terminal
@@ -35,6 +39,8 @@ class User:
         self.terminal.pause(after)
         self.terminal.history.note("truth", states)
         self.marks.append(Mark(states, self.terminal.title, self.terminal.shows()))
+        if self.harness.complaint and re.search(self.harness.complaint, self.terminal.shows()):
+            raise OSError(f"it complains of a hook:\n{self.terminal.shows()}")
         # The next key has to follow the mark on the recording's clock too.
         self.terminal.pause(0.1)
 

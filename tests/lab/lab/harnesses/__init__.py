@@ -10,6 +10,7 @@ from .grok import Grok
 from .hermes import Hermes
 from .kilo import Kilo
 from .kimi import Kimi
+from .mastracode import MastraCode
 from .omp import OhMyPi
 from .opencode import OpenCode, OpenCode2
 from .pi import Pi
@@ -17,12 +18,12 @@ from .qwen import Qwen
 from .strangers import STRANGERS
 from .vibe import Vibe
 
-__all__ = ["HARNESSES", "MAIN", "Harness", "Home"]
+__all__ = ["HARNESSES", "MAIN", "OTHERS", "Harness", "Home"]
 
 # The main six, with OpenCode in both of its major versions.
 MAIN = (Claude(), Codex(), Gemini(), Copilot(), OpenCode(), OpenCode2(), Pi())
-OTHERS = (Qwen(), Grok(), Kimi(), Cline(), Kilo(), Crush(), Aider(), Hermes(), Vibe(), OhMyPi())
+OTHERS = (Qwen(), Grok(), Kimi(), Cline(), Kilo(), Crush(), Aider(), Hermes(), Vibe(), MastraCode())
 
 HARNESSES: dict[str, Harness] = {
-    each.name: each for each in (*MAIN, CodexWithoutDaemon(), *OTHERS, *STRANGERS)
+    each.name: each for each in (*MAIN, CodexWithoutDaemon(), *OTHERS, OhMyPi(), *STRANGERS)
 }

@@ -18,6 +18,7 @@ class Aider(ChatHarness):
     registry = "pypi"
     runtime = PYTHON
     api = FencedCommands
+    tells_session = False
     # It runs no command unasked.
     lacks = ("approve-all",)
 

@@ -101,6 +101,8 @@ class Harness(ABC):
     # What has it run every tool unasked.
     approve_all: tuple[str, ...] = ()
 
+    # Something tells ray-wrap the id of its session, so `resume` needs no choice.
+    tells_session = True
     # It draws a reply as it comes, and not only at its end.
     shows_stream = True
 
@@ -111,6 +113,8 @@ class Harness(ABC):
     refusal = REFUSAL
     compacted = "(?i)compacted|compaction completed"
     trust_dialog = ""
+    # What it shows if it cannot use ray-wrap's hooks.
+    complaint = ""
     # A dialog at every first start, and the keys that answer it.
     review_dialog: tuple[str, str] | None = None
 

@@ -9,6 +9,7 @@ class Crush(ChatHarness):
     version = "0.46.1"
     registry = "conda-forge"
     approve_all = ("--yolo",)
+    tells_session = False
 
     ready = "ctrl.p commands"
     # The input's placeholder, as an error hides the hint to cancel for some seconds.

@@ -22,6 +22,7 @@ class Hermes(ChatHarness):
     runtime = PYTHON
     api = HermesChat
     approve_all = ("--yolo",)
+    tells_session = False
 
     ready = "(?m)^❯"
     busy = "[⚕⚠] ❯"

@@ -11,6 +11,7 @@ class Kilo(ChatHarness):
     package = "@kilocode/cli-linux-x64"
     version = "7.7.9"
     approve_all = ("--auto",)
+    tells_session = False
 
     ready = "ctrl.p commands"
     busy = "esc interrupt"

@@ -12,6 +12,7 @@ class OhMyPi(ChatHarness):
     arguments = ("--model", "mock/mock")
     # It runs every tool unasked.
     only = TURNS
+    tells_session = False
 
     ready = r"mock.*proj-42"
     busy = "Working"

@@ -31,7 +31,7 @@ class OpenCode(Harness):
     version = "1.19.5"
     api = OpenAiChat
     # Ctrl-C ends it.
-    lacks = ("trust", "background", "ctrl-c")
+    lacks: tuple[str, ...] = ("trust", "background", "ctrl-c")
     approve_all = ("--auto",)
 
     ready = "ctrl.p commands"
@@ -92,6 +92,10 @@ class OpenCode2(OpenCode):
     family = "opencode"
     package = "@opencode/cli"
     version = "2.2.5"
+    # The last three are for version 1's flags and plugins.
+    lacks = ("trust", "ctrl-c", "mini", "attach", "own-hooks")
+
+    complaint = "(?i)plugins? failed"
 
     def configure(self, home: Home) -> dict[str, str]:
         variables = super().configure(home)
@@ -99,5 +103,12 @@ class OpenCode2(OpenCode):
         home.write(f"{CONFIG}/service.json", {"port": free_port()})
         return variables
 
+    def log_hooks(self, home: Home) -> None:
+        """ray-wrap uses no hook of this version."""
+
     def shell(self, command: str) -> Tool:
         return Tool("shell", {"command": command, "description": "Build the project"})
+
+    def subagent(self, prompt: str, background: bool) -> Tool:
+        task = {"description": "Help out", "prompt": prompt, "agent": "general"}
+        return Tool("subagent", task | {"background": background})

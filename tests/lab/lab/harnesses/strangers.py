@@ -14,6 +14,7 @@ from .chat import NODE, PYTHON, TALK, TURNS, ChatHarness, ToollessChat
 class Stranger(ChatHarness):
     busy = ""
     approval = r"built\.txt"
+    tells_session = False
     shows_stream = False
     interrupt_keys: tuple[str, ...] = ("\x03",)
 
