@@ -12,7 +12,7 @@ class MastraCode(ChatHarness):
     lacks = ("approve-all",)
     tells_session = False
 
-    ready = "mock"
+    ready = "│ ›"
     busy = ""
     approval = "(?i)approv"
     shell_tool = "execute_command"
