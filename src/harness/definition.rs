@@ -29,6 +29,8 @@ pub struct Definition {
     /// Its executables, the usual one first.
     pub commands: Vec<String>,
     pub packages: Vec<String>,
+    /// The newest version on which its rules were tried.
+    pub tested: Option<Version>,
     /// The `app` of its status reports.
     pub app: Option<String>,
     /// Its status reports say `done` and `error`, so their `idle` means an interrupt.
@@ -222,6 +224,8 @@ pub struct Setup {
     pub events: Vec<String>,
     /// The first version that is known to take an event, if not all do.
     pub since: BTreeMap<String, Version>,
+    /// The first version that runs none of these hooks.
+    pub until: Option<Version>,
     /// What is added to each event's list, with `{command}` in it.
     pub entry: serde_json::Value,
     /// Whether the file must say `"version": 1`.

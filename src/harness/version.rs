@@ -16,6 +16,10 @@ impl Version {
             Some(Self([numbers.next()??, numbers.next()??, numbers.next()??]))
         })
     }
+
+    pub fn major(self) -> u64 {
+        self.0[0]
+    }
 }
 
 impl TryFrom<String> for Version {

@@ -1,6 +1,6 @@
 //! Which version of a harness is installed.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
@@ -37,17 +37,24 @@ pub fn by_files(program: &Path, definition: &Definition) -> Option<Version> {
     })
 }
 
-/// The oldest on `PATH`, since all read the same settings. It may run them with `--version`.
+/// The oldest on `PATH`, since all read the same settings.
 pub fn oldest(definition: &Definition) -> Option<Version> {
-    let programs = definition
-        .commands
-        .iter()
-        .flat_map(|command| super::on_path(Path::new(command)).collect::<Vec<_>>());
-    let ask = |program: &Path| {
-        Version::find(
-            &super::output_of(Command::new(program).arg("--version"), "", Some(VERSION_TIMEOUT))
-                .ok()?,
-        )
-    };
-    programs.filter_map(|program| by_files(&program, definition).or_else(|| ask(&program))).min()
+    programs(definition).filter_map(|program| version_of(&program, definition)).min()
+}
+
+/// The version that its usual command starts.
+pub fn in_use(definition: &Definition) -> Option<Version> {
+    version_of(&programs(definition).next()?, definition)
+}
+
+fn programs(definition: &Definition) -> impl Iterator<Item = PathBuf> {
+    definition.commands.iter().flat_map(|command| super::on_path(Path::new(command)))
+}
+
+/// Runs the program with `--version` if its files do not tell.
+fn version_of(program: &Path, definition: &Definition) -> Option<Version> {
+    by_files(program, definition).or_else(|| {
+        let mut command = Command::new(program);
+        Version::find(&super::output_of(command.arg("--version"), "", Some(VERSION_TIMEOUT)).ok()?)
+    })
 }

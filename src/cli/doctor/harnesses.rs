@@ -6,15 +6,18 @@ use anyhow::Result;
 
 use super::Finding;
 use crate::channel::{Entry, Runtime};
-use crate::harness::{Catalog, Definition, Setup};
+use crate::harness::{Catalog, Definition, Setup, Version};
 use crate::os;
 use crate::setup::{Goal, HookFile, Installed};
 use crate::state::Source;
 
 pub fn check(catalog: &Catalog) -> Vec<Finding> {
     let entries = Runtime::existing().map(|runtime| runtime.entries()).unwrap_or_default();
-    let mut findings: Vec<Finding> =
-        catalog.agents().filter_map(|definition| check_one(definition, &entries)).collect();
+    let mut findings = Vec::new();
+    for (definition, version) in versions_in_use(catalog) {
+        findings.extend(version.and_then(|version| check_version(definition, version)));
+        findings.extend(check_one(definition, version, &entries));
+    }
     if findings.is_empty() {
         findings.push(Finding::Fine("no known harness is on PATH".into()));
     }
@@ -31,17 +34,67 @@ pub fn is_installed(definition: &Definition) -> bool {
     definition.commands.iter().any(|command| os::on_path(Path::new(command)).next().is_some())
 }
 
-fn check_one(definition: &Definition, entries: &[Entry]) -> Option<Finding> {
+/// Asks all harnesses at once, since one can take seconds to print its version.
+fn versions_in_use(catalog: &Catalog) -> Vec<(&Definition, Option<Version>)> {
+    std::thread::scope(|scope| {
+        let asked: Vec<_> = catalog
+            .agents()
+            .map(|it| (it, it.tested.map(|_| scope.spawn(|| os::release::in_use(it)))))
+            .collect();
+        asked.into_iter().map(|(it, answer)| (it, answer.and_then(|it| it.join().ok()?))).collect()
+    })
+}
+
+fn check_version(definition: &Definition, version: Version) -> Option<Finding> {
+    let (name, tested) = (&definition.name, definition.tested?);
+    (version.major() > tested.major()).then(|| {
+        Finding::Advice(
+            format!(
+                "{name}: version {version} is a major version beyond {tested}, the newest that was tested, so its states and `resume` may be wrong"
+            ),
+            "upgrade ray-wrap; if a title is wrong, `ray-wrap explain` names the rule".into(),
+        )
+    })
+}
+
+fn check_one(
+    definition: &Definition,
+    version: Option<Version>,
+    entries: &[Entry],
+) -> Option<Finding> {
     let name = &definition.name;
     let Some(setup) = &definition.setup else {
         return is_installed(definition)
             .then(|| Finding::Fine(format!("{name}: it needs no hooks")));
     };
-    check_hooks(definition, setup, entries).unwrap_or_else(|error| {
+    let runs_no_hooks = |version: &Version| setup.until.is_some_and(|until| until <= *version);
+    let finding = match version.filter(runs_no_hooks) {
+        Some(version) => check_unused_hooks(definition, setup, version).map(Some),
+        None => check_hooks(definition, setup, entries),
+    };
+    finding.unwrap_or_else(|error| {
         let fix = format!(
             "repair the file, then run `ray-wrap setup {name}` if you want permanent hooks"
         );
         is_installed(definition).then(|| Finding::Problem(format!("{name}: {error:#}"), fix))
+    })
+}
+
+/// A version that runs no hooks of ours still opens their file, and may fail on an old one.
+fn check_unused_hooks(definition: &Definition, setup: &Setup, version: Version) -> Result<Finding> {
+    let (name, file) = (&definition.name, HookFile::of(definition, setup)?);
+    // A file that ray-wrap did not write is none of its business.
+    let has_hooks = file.plan(Goal::Remove).is_ok_and(|removal| !removal.changes_nothing());
+    Ok(if has_hooks && !file.plan(Goal::Add(Some(version)))?.changes_nothing() {
+        let path = file.path.display();
+        Finding::Problem(
+            format!(
+                "{name}: the hooks in {path} are out of date, and version {version} may fail to load them"
+            ),
+            format!("run `ray-wrap setup {name}`, or add `--remove` if you use no older version"),
+        )
+    } else {
+        Finding::Fine(format!("{name}: version {version} needs no hooks"))
     })
 }
 

@@ -18,7 +18,7 @@ fn terminals_that_hide_titles_get_their_setting() {
 #[test]
 fn a_harness_that_needs_hooks_is_followed_from_missing_to_stale() {
     let machine = Machine::new();
-    machine.program("gemini", "touch ran");
+    machine.program("gemini", r#"[ "$*" = --version ] || touch ran"#);
     assert!(machine.ok("ray-wrap doctor").contains("fix: run `ray-wrap setup gemini`"));
     assert!(machine.ok("ray-wrap setup gemini; ray-wrap doctor").contains("gemini: hooks are in"));
     let file = "~/.gemini/settings.json";
@@ -29,6 +29,31 @@ fn a_harness_that_needs_hooks_is_followed_from_missing_to_stale() {
     let output = machine.sh("ray-wrap doctor");
     assert!(output.stdout.contains("out of date"), "{output:?}");
     assert!(!machine.path("ran").exists());
+}
+
+#[test]
+fn a_major_version_beyond_the_tested_one_is_named() {
+    let machine = Machine::new();
+    machine.write("~/.config/ray-wrap/harnesses/zebra.toml", "tested = '2.5.0'");
+    for (version, is_named) in [("1.9.0", false), ("2.99.1", false), ("10.0.1", true)] {
+        machine.program("zebra", &format!("echo zebra v{version}"));
+        let said = machine.ok("ray-wrap doctor");
+        let note = format!("zebra: version {version} is a major version beyond 2.5.0");
+        assert_eq!(said.contains(&note), is_named, "{said}");
+    }
+}
+
+#[test]
+fn opencode_2_needs_no_hooks_and_a_plugin_that_it_cannot_load_is_a_problem() {
+    let machine = Machine::new();
+    machine.program("opencode", "echo opencode v2.2.5");
+    let needs_none = "opencode: version 2.2.5 needs no hooks";
+    assert!(machine.ok("ray-wrap doctor").contains(needs_none));
+    let old = include_str!("../../../fixtures/format-2/opencode.js");
+    machine.write("~/.config/opencode/plugins/ray-wrap.js", old);
+    let output = machine.sh("ray-wrap doctor");
+    assert!(output.code == Some(1) && output.stdout.contains("fail to load"), "{output:?}");
+    assert!(machine.ok("ray-wrap setup opencode; ray-wrap doctor").contains(needs_none));
 }
 
 #[test]
