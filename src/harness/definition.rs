@@ -98,6 +98,8 @@ pub struct Daemon {
     pub unless: Vec<String>,
     /// Those that tell a tool its session.
     pub session_variables: Vec<String>,
+    /// Whether each record of its status reports is a session, which may be another terminal's.
+    pub reports_sessions: bool,
 }
 
 /// Where in any hook's payload these are, as JSON pointers.

@@ -3,6 +3,7 @@
 
 mod far;
 mod sequences;
+mod sessions;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,6 +16,7 @@ use crate::settings::Settings;
 use crate::state::{Evidence, Exit, Outcome, Source, State, Time};
 use crate::stream::{Input, Key};
 use crate::title::Place;
+use sessions::Sessions;
 
 /// An end this soon after Ctrl-C is the user's doing, whatever the exit code.
 const INTERRUPT_MEMORY: Duration = Duration::from_secs(2);
@@ -31,6 +33,7 @@ pub struct Interpreter {
     /// The last look.
     screen: Option<View>,
     title: Title,
+    sessions: Sessions,
     interrupted_at: Option<Time>,
     pub is_hung_up: bool,
 }
@@ -70,6 +73,7 @@ impl Interpreter {
             keyboard: Keyboard::Unknown,
             screen: None,
             title: Default::default(),
+            sessions: Sessions::default(),
             interrupted_at: None,
             is_hung_up: false,
         }
@@ -146,6 +150,7 @@ impl Interpreter {
         let manner = if job.told.is_some() { as_told } else { job.manner };
         self.reader = Reader::new(definition, self.catalog, manner);
         self.title.evidence = None;
+        self.sessions = Sessions::default();
         // The title may have come before the program was noticed.
         self.title.is_shells &= job.is(Kind::Shell) || definition.is_none();
         if job.is(Kind::Shell) && !self.title.is_shells {
@@ -217,6 +222,9 @@ impl Interpreter {
         };
         self.interrupted_at = (key == Key::Interrupt).then_some(now);
         self.agent.touch(key != Key::Click, now);
+        if key == Key::Enter {
+            self.sessions.expect_one(now);
+        }
         // What the last job left behind is old news once the next is typed.
         if key == Key::Enter && self.agent.job.is(Kind::Shell) && state == State::Idle {
             self.agent.restart_job();

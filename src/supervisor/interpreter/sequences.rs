@@ -1,6 +1,7 @@
 //! What the program says of itself: titles, progress and status reports, a far wrapper's too.
 
 use super::Interpreter;
+use super::sessions::Sessions;
 use crate::harness::{Kind, evidence_of};
 use crate::state::{Activity, Evidence, Observation, Relay, Source, State, Time};
 use crate::stream::Report;
@@ -79,6 +80,34 @@ impl Interpreter {
             self.agent.tell(&definition.name, Source::Report, now);
             self.follow_job(now);
         }
+        let is_shared = self.definition().is_some_and(|it| it.daemon.reports_sessions);
+        let is_withdrawal = report.id.is_empty() && report.state.is_none();
+        if is_withdrawal {
+            self.sessions = Sessions::default();
+        }
+        if !is_shared || is_withdrawal || !report.wrapper.is_empty() {
+            self.apply_report(report, now);
+        } else if self.agent.job.far.is_none() {
+            self.session_report(report, now);
+        }
+    }
+
+    fn session_report(&mut self, report: &Report, now: Time) {
+        let job = &mut self.agent.job;
+        let change = self.sessions.note(report, &job.session, job.manner.is_prompted, now);
+        if let Some(session) = change.session {
+            (job.session, job.chosen_session) = (session, None);
+        }
+        let Some(summary) = change.summary else { return };
+        self.apply_report(&summary, now);
+        // The screen may show another terminal's session, and then has to tell its state.
+        if summary.state == Some(State::Idle) {
+            let silence = Observation::new(Source::Report, Evidence::Shows(None), "report");
+            self.agent.observe(silence, "", &self.settings, now);
+        }
+    }
+
+    fn apply_report(&mut self, report: &Report, now: Time) {
         let message = clean(&report.message);
         let text = words([report.state.map_or("clear", State::name), &report.id, &message]);
         self.agent.note(Source::Report, &text, now);

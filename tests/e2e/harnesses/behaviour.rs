@@ -89,7 +89,7 @@ fn a_report_that_only_says_idle_leaves_the_outcome_to_the_screen() {
         );
         let steps =
             [&start, "@key other", "@key enter", &working, key, &end_of_turn, "", &idle, ""];
-        let states = Machine::new().states("opencode", &steps);
+        let states = Machine::new().states("kilo", &steps);
         assert_eq!(states[states.len() - 2..], ["working", end], "{reply}: {states:?}");
     }
 }

@@ -9,6 +9,7 @@ mod launch;
 mod one_run;
 mod ordinary;
 mod secrets;
+mod sessions;
 mod states;
 mod strangers;
 mod transcript;

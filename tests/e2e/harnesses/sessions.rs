@@ -1,0 +1,53 @@
+//! A harness that reports the sessions of its other terminals too, as OpenCode 2 does.
+
+use serde_json::Value;
+
+use super::fake::Fake;
+use crate::support::Machine;
+
+/// The root record comes first, and repeats the session's.
+fn report(opencode: &mut Fake, session: &str, state: &str) {
+    opencode.report(&format!("{state}:app=opencode"));
+    opencode.report(&format!("{state}:id={session}:app=opencode"));
+}
+
+fn session(machine: &Machine) -> Value {
+    machine.status()[0]["session_id"].clone()
+}
+
+#[test]
+fn only_a_session_that_was_prompted_here_gives_the_state_and_the_id() {
+    let machine = Machine::new();
+    let mut opencode = Fake::start(&machine, "opencode");
+    opencode.report("idle:app=opencode");
+    report(&mut opencode, "ses_theirs", "working");
+    opencode.shows("idle");
+    assert_eq!(session(&machine), Value::Null);
+
+    opencode.terminal.send("\r");
+    opencode.run(
+        r"read -r _; printf '\033]7501;state=%s\033\\' blocked:id=ses_theirs working:id=ses_ours",
+    );
+    opencode.shows("working");
+    assert_eq!(session(&machine), "ses_ours");
+    report(&mut opencode, "ses_ours", "blocked");
+    opencode.shows("question");
+
+    opencode.report("clear:id=ses_ours");
+    report(&mut opencode, "ses_theirs", "working");
+    opencode.shows("idle");
+    // A subagent's end can start a turn with no key.
+    report(&mut opencode, "ses_ours", "working");
+    opencode.shows("working");
+    assert_eq!(session(&machine), "ses_ours");
+}
+
+#[test]
+fn two_sessions_that_begin_with_one_prompt_leave_no_id() {
+    let machine = Machine::new();
+    let mut opencode = Fake::start(&machine, "opencode");
+    opencode.terminal.send("\r");
+    opencode.run(r"read -r _; printf '\033]7501;state=working:id=%s\033\\' ses_one ses_two");
+    opencode.shows("working");
+    assert_eq!(session(&machine), Value::Null);
+}
