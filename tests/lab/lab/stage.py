@@ -98,10 +98,13 @@ class Stage:
         if self.terminal:
             self.terminal.close()
         self.home.hook_log.write_text("")
-        command = ["ray-wrap", "--record", str(self.home.recording), "--", self.harness.command]
-        command += [*arguments, *self.harness.arguments]
-        self.terminal = Terminal(command, self.variables, self.home.project, self.size)
+        command = [self.harness.command, *arguments, *self.harness.arguments]
+        self.terminal = self.open_terminal(["--record", str(self.home.recording), "--", *command])
         return self.terminal
+
+    def open_terminal(self, arguments: list[str]) -> Terminal:
+        """Runs ray-wrap with these arguments."""
+        return Terminal(["ray-wrap", *arguments], self.variables, self.home.project, self.size)
 
     def close(self) -> Remains:
         try:

@@ -2,8 +2,8 @@
 
 import re
 
-from ..scenarios import Scenario, reply
-from ..script import QUESTION, REFUSAL
+from ..scenarios import STOPPED, Scenario, reply
+from ..script import QUESTION, REFUSAL, finished
 from ..settings import change_settings
 from ..user import ENTER, User
 
@@ -61,7 +61,37 @@ def type_ahead(user: User) -> None:
     user.get_ready()
 
 
+def neighbour(user: User) -> None:
+    """A second terminal in the same directory has a turn, which is no news for this one."""
+    reply(user)
+    other = User(user.stage)
+    other.terminal = user.stage.open_terminal(["--", user.harness.command, *user.harness.arguments])
+    user.stage.companions.callback(other.terminal.close)
+
+    def until(pattern: str) -> None:
+        def has_come() -> object:
+            other.terminal.pause(0.1)
+            return re.search(pattern, other.terminal.shows())
+
+        user.terminal.wait(has_come, f"{pattern!r} in the other terminal", seconds=60)
+
+    until(user.harness.ready)
+    other.terminal.pause(2)
+    other.terminal.submit("Please do case-command")
+    until(user.harness.busy)
+    user.truth(STOPPED)
+    until(user.harness.approval)
+    user.truth(STOPPED)
+    other.press_each(user.harness.approve_keys)
+    until(re.escape(finished("command")))
+    user.truth(STOPPED)
+    user.send("asks")
+    user.see_rest("question", re.escape(QUESTION))
+
+
 SCENARIOS = {
+    # These two run every terminal's turns in one daemon.
+    "neighbour": Scenario(neighbour, ("codex", "opencode")),
     "resume-error": Scenario(resume_error, ("claude", "opencode")),
     "resume-question": Scenario(resume_question, ("codex", "gemini", "copilot")),
     "resume-picker": Scenario(resume_picker, ("claude",)),
