@@ -33,9 +33,11 @@ class Aider(ChatHarness):
     def use_model(self, home: Home, url: str) -> dict[str, str]:
         settings = {
             "model": "openai/mock",
+            # This is the format that it picks for the models that it knows.
             "edit-format": "diff",
             "check-update": False,
             "analytics-disable": True,
+            # Each of these three is a question at the first start.
             "show-model-warnings": False,
             "show-release-notes": False,
             "gitignore": False,

@@ -10,7 +10,7 @@ class Cline(ChatHarness):
     package = "cline"
     version = "3.0.76"
     runtime = NODE
-    # Or it never asks.
+    # By default it runs every tool unasked.
     arguments = ("--auto-approve", "false")
     approve_all = ("--auto-approve", "true")
 
@@ -40,7 +40,7 @@ class Cline(ChatHarness):
             "CLINE_HUB_PORT": str(free_port()),
             "CLINE_NO_AUTO_UPDATE": "1",
             "CLINE_TELEMETRY_DISABLED": "1",
-            "CLINE_SESSION_BACKEND_MODE": "local",
+            # This is the answer to a notice at the first start.
             "CLINE_DISABLE_CLINE_PASS_NOTICE": "1",
         }
 

@@ -35,7 +35,9 @@ class Hermes(ChatHarness):
         model = {"provider": "custom", "default": "mock", "base_url": url, "api_key": "dummy"}
         settings = {
             "model": {**model, "context_length": 200000},
+            # By default a side request to the model approves commands, and no dialog comes.
             "approvals": {"mode": "manual"},
+            # Both download programs.
             "security": {"tirith_enabled": False, "allow_lazy_installs": False},
         }
         home.write(".hermes/config.yaml", settings)

@@ -35,11 +35,13 @@ class Kilo(ChatHarness):
         settings = {
             "provider": {"mock": provider},
             "model": "mock/mock",
+            # The scenarios need a dialog for every command.
             "permission": {"bash": "ask"},
         }
         return {
             "KILO_CONFIG_CONTENT": json.dumps(settings),
             "KILO_DISABLE_AUTOUPDATE": "1",
+            # Both come from the internet.
             "KILO_DISABLE_MODELS_FETCH": "1",
             "KILO_DISABLE_DEFAULT_PLUGINS": "1",
             "KILO_TELEMETRY_LEVEL": "off",

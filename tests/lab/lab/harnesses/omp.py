@@ -21,4 +21,5 @@ class OhMyPi(ChatHarness):
 
     def use_model(self, home: Home, url: str) -> dict[str, str]:
         home.write(".omp/agent/models.yml", models(url))
+        # The setup is a wizard at the first start.
         return {"OMP_SKIP_SETUP": "1"}

@@ -28,14 +28,15 @@ class Qwen(ChatHarness):
         settings = {
             "security": {
                 "auth": {"selectedType": "openai"},
-                # It is off by default.
+                # The trust dialog is off by default.
                 "folderTrust": {"enabled": not home.trusts_project},
             },
             "privacy": {"usageStatisticsEnabled": False},
             "general": {"enableAutoUpdate": False},
+            # Its default mode approves tools by a side request, and shows no dialog.
             # Its own ripgrep is installed as not executable, which brings a warning.
             "tools": {"approvalMode": "default", "useRipgrep": False},
-            # Each frame of the spinner draws the whole screen, and the banner is most of that.
+            # Each frame of the spinner draws the banner again, which would be most of a recording.
             "ui": {"hideBanner": True, "hideTips": True},
         }
         home.write(".qwen/settings.json", settings)

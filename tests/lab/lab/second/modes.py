@@ -1,10 +1,11 @@
 """Settings and flags that silence a source of evidence, or change how the screen is drawn."""
 
+import re
 import subprocess
 
 from ..harnesses.base import free_port
 from ..scenarios import OLD_VTE, STOPPED, Scenario, Steps
-from ..script import Json
+from ..script import QUESTION, Call, Json
 from ..settings import change_settings
 from ..user import User
 
@@ -33,9 +34,22 @@ def mode(settings: Json, *arguments: str, **traits: object) -> Steps:
 def own_hooks(user: User) -> None:
     """The user has a hook on every event. Gemini CLI names each in its status line as it runs."""
     user.harness.log_hooks(user.home)
+    user.harness.complaint = ""  # a complaint may be of these hooks
     tour(user)
     if not user.home.hook_log.read_text():
         raise OSError("the user's own hooks never ran")
+
+
+def default_mode(user: User) -> None:
+    """The lab's other runs of Claude Code leave its auto mode, so that a dialog comes."""
+    change_settings(user, {"permissions": {}})
+    user.script.cases["look"] = lambda: [Call([user.harness.shell("sleep 3 && ls")])]
+    user.begin("look")
+    user.terminal.see("auto mode")
+    user.truth("working", after=3)
+    user.see_finish("look")
+    user.send("asks")
+    user.see_rest("question", re.escape(QUESTION))
 
 
 def attach(user: User) -> None:
@@ -59,6 +73,7 @@ CLAUDE, CODEX, GEMINI = ("claude",), ("codex",), ("gemini",)
 COPILOT, OPENCODE = ("copilot",), ("opencode",)
 
 SCENARIOS = {
+    "default-mode": Scenario(default_mode, CLAUDE),
     "own-hooks": Scenario(own_hooks, CLAUDE + CODEX + GEMINI + COPILOT + OPENCODE),
     # Full screen is its default.
     "main-screen": Scenario(mode({"tui": "default"}), CLAUDE),
