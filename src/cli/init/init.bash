@@ -45,7 +45,7 @@ if [[ ${PROMPT_COMMAND[*]-} != *__ray_wrap_hook* ]]; then
         PROMPT_COMMAND+=('${__ray_wrap_hook-} && :')
     else
         # Unlike an assignment, `printf` does not end the script if the variable is read-only.
-        printf -v PROMPT_COMMAND '%s${__ray_wrap_hook-} && :' "${PROMPT_COMMAND:+$PROMPT_COMMAND$'\n'}" 2>/dev/null || :
+        printf -v PROMPT_COMMAND '%s${__ray_wrap_hook-} && :' "${PROMPT_COMMAND[0]:+${PROMPT_COMMAND[0]}$'\n'}" 2>/dev/null || :
     fi
 fi
 __ray_wrap_refresh || :
