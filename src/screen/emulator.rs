@@ -33,6 +33,17 @@ impl Emulator {
 
     pub fn resized(mut self: Box<Self>, size: (u16, u16)) -> Option<Box<Self>> {
         let (columns, rows) = readable(size)?;
+        let (mut old_columns, old_rows) = self.terminal.size();
+        // avt keeps the room of the whole rest of a row for each piece that it cuts off, and drops
+        // the pieces that scroll away only at the end. Halving makes two pieces of a row at most.
+        while old_columns > 2 * columns {
+            old_columns = old_columns.div_ceil(2);
+            self.terminal.resize(old_columns, old_rows);
+        }
+        // avt would widen the rows first, even those that the lower screen has no room for.
+        if columns > 2 * old_columns {
+            self.terminal.resize(old_columns, rows.min(old_rows));
+        }
         self.terminal.resize(columns, rows);
         Some(self)
     }

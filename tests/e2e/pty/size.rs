@@ -50,3 +50,30 @@ fn a_resize_while_suspended_is_there_when_the_program_wakes() {
     shell.send("fg\n");
     shell.expect("size 40 120 960 800");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn narrowing_a_full_screen_takes_no_more_memory_than_the_screen() {
+    let machine = Machine::new();
+    let code = r#"raw; key; print(("x" x 499 . "\r\n") x 149, "Go on? [y/N] "); key"#;
+    perl(&machine, "full", code);
+    let mut terminal = machine.terminal("read go; exec ray-wrap -- full");
+    let status = format!("/proc/{}/status", terminal.pid.as_raw_nonzero());
+    let peak_kilobytes = || -> u64 {
+        let status = std::fs::read_to_string(&status).unwrap();
+        status.split_once("VmHWM:").unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
+    };
+    resize(&terminal, [150, 500, 0, 0]);
+    terminal.send("\n");
+    terminal.expect_title("● proj");
+    terminal.send("g");
+    terminal.expect_title("❓ proj");
+    let before = peak_kilobytes();
+    for columns in [1, 80] {
+        resize(&terminal, [150, columns, 0, 0]);
+        // The wrapper has seen the resize once it has taken a later command.
+        machine.ok(&format!("ray-wrap rename {} w{columns}", terminal.pid.as_raw_nonzero()));
+        terminal.until("it was renamed", |it| it.text().contains(&format!("w{columns}\x07")));
+    }
+    assert!(peak_kilobytes() < before + 8000, "{before} kB, then {}", peak_kilobytes());
+}
