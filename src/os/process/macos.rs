@@ -10,6 +10,8 @@ use std::ptr::null_mut;
 use super::{Process, ProcessId};
 
 const NO_DEVICE: u32 = u32::MAX;
+/// A process with more descriptors has only its lowest listed.
+const DESCRIPTOR_LIMIT: usize = 4096;
 
 pub fn namespace() -> Option<u64> {
     Some(1)
@@ -80,9 +82,7 @@ fn strings(pid: i32) -> Option<(Vec<u8>, Vec<u8>)> {
 pub fn directory(pid: i32) -> Option<PathBuf> {
     // SAFETY: that is the flavor's record.
     let info = unsafe { record::<libc::proc_vnodepathinfo>(pid, libc::PROC_PIDVNODEPATHINFO) }?;
-    let path = info.pvi_cdir.vip_path.as_flattened().iter().map(|&byte| byte as u8);
-    let path: Vec<u8> = path.take_while(|&byte| byte != 0).collect();
-    Some(PathBuf::from(OsStr::from_bytes(&path))).filter(|path| path.is_dir())
+    Some(path_of(&info.pvi_cdir)).filter(|path| path.is_dir())
 }
 
 /// There is no way to tell.
@@ -90,15 +90,41 @@ pub fn may_be_polling(_: i32) -> bool {
     true
 }
 
-/// `libc` lacks the record in which `libproc` gives a descriptor's path.
+/// `vnode_fdinfowithpath` of `<sys/proc_info.h>`, which `libc` lacks.
+#[repr(C)]
+struct DescriptorPath {
+    /// `proc_fileinfo`: flags, status, offset, type and guard.
+    file: [u64; 3],
+    vnode: libc::vnode_info_path,
+}
+
+const PROC_PIDFDVNODEPATHINFO: libc::c_int = 2;
+const _: () = assert!(size_of::<DescriptorPath>() == 1200);
+
 pub fn open_files(pid: i32) -> Vec<PathBuf> {
-    let mut lsof = std::process::Command::new("/usr/sbin/lsof");
-    lsof.args(["-n", "-P", "-w", "-Fn", "-p", &pid.to_string()]);
-    let listing = crate::os::output_of(&mut lsof, "", Some(std::time::Duration::from_secs(2)));
-    listing
-        .unwrap_or_default()
-        .lines()
-        .filter_map(|line| line.strip_prefix('n'))
-        .map(PathBuf::from)
-        .collect()
+    let mut all = vec![libc::proc_fdinfo { proc_fd: 0, proc_fdtype: 0 }; DESCRIPTOR_LIMIT];
+    let room = size_of_val(all.as_slice()) as libc::c_int;
+    // SAFETY: the buffer has the size given.
+    let filled =
+        unsafe { libc::proc_pidinfo(pid, libc::PROC_PIDLISTFDS, 0, all.as_mut_ptr().cast(), room) };
+    all.truncate(usize::try_from(filled).unwrap_or(0) / size_of::<libc::proc_fdinfo>());
+    let files = all.iter().filter(|it| it.proc_fdtype == libc::PROX_FDTYPE_VNODE as u32);
+    files.filter_map(|file| descriptor_path(pid, file.proc_fd)).collect()
+}
+
+fn descriptor_path(pid: i32, fd: i32) -> Option<PathBuf> {
+    let mut record = MaybeUninit::<DescriptorPath>::zeroed();
+    let size = size_of::<DescriptorPath>() as libc::c_int;
+    // SAFETY: the buffer has the size given, and its plain integers are valid as zeroes too.
+    let (filled, record) = unsafe {
+        let buffer = record.as_mut_ptr().cast();
+        (libc::proc_pidfdinfo(pid, fd, PROC_PIDFDVNODEPATHINFO, buffer, size), record.assume_init())
+    };
+    (filled == size).then(|| path_of(&record.vnode))
+}
+
+fn path_of(vnode: &libc::vnode_info_path) -> PathBuf {
+    let path = vnode.vip_path.as_flattened().iter().map(|&byte| byte as u8);
+    let path: Vec<u8> = path.take_while(|&byte| byte != 0).collect();
+    PathBuf::from(OsStr::from_bytes(&path))
 }

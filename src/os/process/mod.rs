@@ -181,3 +181,18 @@ fn strings(bytes: Option<Vec<u8>>) -> Vec<String> {
         .map(str::to_owned)
         .collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_listed_for_as_long_as_it_is_open() {
+        let own = Process::of(std::process::id() as i32).unwrap();
+        let (file, path) = tempfile::NamedTempFile::new().unwrap().into_parts();
+        let real_path = path.canonicalize().unwrap();
+        assert!(own.open_files().contains(&real_path));
+        drop(file);
+        assert!(!own.open_files().contains(&real_path));
+    }
+}
