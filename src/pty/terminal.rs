@@ -10,7 +10,7 @@ use rustix::termios::{
     self, LocalModes, OptionalActions, OutputModes, SpecialCodeIndex, Termios, Winsize,
 };
 
-use crate::os::{Interest, wait};
+use crate::os::{Interest, signals, wait};
 
 const TYPE_AHEAD_LIMIT: usize = 4096;
 
@@ -25,7 +25,7 @@ pub struct Streams {
 #[derive(Clone, Copy, PartialEq)]
 pub enum KeyAccess {
     Own,
-    /// Standard input is redirected: the program may read `/dev/tty`, but so may its neighbours.
+    /// The program may read the terminal, but so may its neighbours in a pipe or a script.
     Shared,
     None,
 }
@@ -49,7 +49,10 @@ impl Streams {
                 && (device(fd) == device(output) || is_controlling(fd) && is_controlling(output))
         });
         let through_dev_tty = !termios::isatty(&input) && is_controlling(output);
+        // A script's `&` ignores both signals. bash may leave such a job the terminal as its input.
+        let is_beside_script = [libc::SIGINT, libc::SIGQUIT].into_iter().all(signals::is_ignored);
         let keyboard = match (on_terminal[0], through_dev_tty) {
+            (true, _) if is_beside_script && is_controlling(output) => KeyAccess::Shared,
             (true, _) => KeyAccess::Own,
             (false, true) => KeyAccess::Shared,
             (false, false) => KeyAccess::None,

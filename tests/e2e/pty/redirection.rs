@@ -116,18 +116,20 @@ fn a_password_prompt_before_the_pipe_keeps_the_keyboard() {
 
 #[test]
 fn a_script_keeps_the_keyboard_and_its_modes_beside_the_jobs_that_it_starts() {
-    let machine = Machine::new();
-    perl(&machine, "server", "say 'ready'; await_file 'end'");
-    let mut terminal = machine.terminal(
-        "modes >before; ray-wrap -- server & ray-wrap -- server &
-         read answer; echo got $answer; : >end; wait; modes >after",
-    );
-    terminal.expect("ready");
-    terminal.expect("ready");
-    terminal.send("word\r");
-    terminal.expect("got word");
-    terminal.wait();
-    assert_eq!(machine.read("after"), machine.read("before"));
+    for shell in ["sh", "bash"] {
+        let machine = Machine::new();
+        perl(&machine, "server", "say 'ready'; await_file 'end'");
+        let mut terminal = machine.terminal(&format!(
+            "exec {shell} -c 'modes >before; ray-wrap -- server & ray-wrap -- server &
+             read answer; echo got $answer; : >end; wait; modes >after'"
+        ));
+        terminal.expect("ready");
+        terminal.expect("ready");
+        terminal.send("word\r");
+        terminal.expect("got word");
+        terminal.wait();
+        assert_eq!(machine.read("after"), machine.read("before"));
+    }
 }
 
 #[test]

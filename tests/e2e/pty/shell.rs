@@ -10,7 +10,8 @@ pub struct Shell(Terminal);
 
 impl Shell {
     pub fn bash(machine: &Machine) -> Self {
-        Self::start(machine, "bash --norc --noprofile -i")
+        // The bash of macOS would take `$!;` for a history event.
+        Self::start(machine, "bash --norc --noprofile +H -i")
     }
 
     /// `command` takes its prompt from `PS1`.
