@@ -7,7 +7,7 @@ use std::time::Duration;
 use portable_pty::{PtySize, native_pty_system};
 use rustix::fs::{Mode, OFlags};
 use rustix::termios::{
-    self, LocalModes, OptionalActions, OutputModes, SpecialCodeIndex, Termios, Winsize,
+    self, InputModes, LocalModes, OptionalActions, OutputModes, SpecialCodeIndex, Termios, Winsize,
 };
 
 use crate::os::{Interest, signals, wait};
@@ -166,34 +166,41 @@ impl Terminal {
         }
     }
 
-    /// Leaves raw mode, and puts keys that have been echoed already before those that wait. Where
-    /// the system forbids that, they are lost, and those that wait stay.
-    pub fn push_back(&mut self, mut keys: Vec<u8>, limit: usize) {
-        let fd = self.device.as_raw_fd();
-        // SAFETY: the request reads one byte, and fails harmlessly on a null pointer.
-        let push = |key: *const u8| unsafe { libc::ioctl(fd, libc::TIOCSTI as _, key) } == 0;
-        // The right is checked before the pointer, so this asks without pushing.
-        let is_allowed = || {
-            push(std::ptr::null())
-                || io::Error::last_os_error().raw_os_error() == Some(libc::EFAULT)
-        };
-        if !self.raw || self.standing() != Standing::Foreground || !is_allowed() {
-            return;
+    /// Takes the keys that have come but were not passed on. Only raw mode gives half a line.
+    pub fn take_waiting(&self) -> Vec<u8> {
+        let mut keys = Vec::new();
+        if self.raw {
+            self.read_waiting(&mut keys);
         }
-        self.read_waiting(&mut keys);
-        if keys.len() > limit {
-            // Half a command is worse than none.
-            keys.truncate(
-                keys[..limit].iter().rposition(|key| b"\r\n".contains(key)).map_or(0, |at| at + 1),
-            );
-        }
+        keys
+    }
+
+    pub fn can_push_back(&self) -> bool {
+        // The right is checked before the pointer, so a null pointer asks without pushing.
+        self.raw
+            && (self.push(None) || io::Error::last_os_error().raw_os_error() == Some(libc::EFAULT))
+    }
+
+    /// Leaves raw mode, and puts keys that have been echoed already into the terminal's input.
+    /// Returns how many it took.
+    pub fn push_back(&mut self, keys: &[u8]) -> usize {
         self.leave_raw_mode();
-        let Ok(modes) = self.modes() else { return };
-        let mut silent = modes.clone();
-        silent.local_modes.remove(LocalModes::ECHO | LocalModes::ECHONL | LocalModes::ISIG);
-        let _ = termios::tcsetattr(&self.device, OptionalActions::Now, &silent);
-        let _ = keys.iter().all(|key| push(key));
+        let Ok(modes) = self.modes() else { return 0 };
+        // The keys must not act a second time: a Ctrl-S would freeze the terminal.
+        let mut inert = modes.clone();
+        inert.local_modes -=
+            LocalModes::ECHO | LocalModes::ECHONL | LocalModes::ISIG | LocalModes::IEXTEN;
+        inert.input_modes -= InputModes::IXON;
+        let _ = termios::tcsetattr(&self.device, OptionalActions::Now, &inert);
+        let taken = keys.iter().take_while(|key| self.push(Some(key))).count();
         let _ = termios::tcsetattr(&self.device, OptionalActions::Now, &modes);
+        taken
+    }
+
+    fn push(&self, key: Option<&u8>) -> bool {
+        let key = key.map_or(std::ptr::null(), std::ptr::from_ref);
+        // SAFETY: the request reads one byte, and fails harmlessly on a null pointer.
+        unsafe { libc::ioctl(self.device.as_raw_fd(), libc::TIOCSTI as _, key) == 0 }
     }
 
     /// Lasts until raw mode is left.

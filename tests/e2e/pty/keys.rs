@@ -92,15 +92,14 @@ fn line_editing_and_flow_control_keys_work() {
 
 /// Linux allows it to root, and to others only while `dev.tty.legacy_tiocsti` is on.
 fn can_push_keys(machine: &Machine) -> bool {
-    let can = cfg!(target_os = "linux")
-        && machine.printed(&format!("{PUSH} x && echo yes")).ends_with("yes");
+    let can = machine.printed(&format!("{PUSH} x && echo yes")).ends_with("yes");
     if !can {
         crate::support::say_skipped("this system lets no program push keys back");
     }
     can
 }
 
-const PUSH: &str = r#"perl -e 'ioctl(STDIN, 0x5412, $_) or exit 1 for split //, shift'"#;
+const PUSH: &str = r#"perl -e 'ioctl(STDIN, $^O eq "linux" ? 0x5412 : 0x80017472, $_) or exit 1 for split //, shift'"#;
 
 #[test]
 fn only_what_the_user_typed_and_the_program_left_unread_reaches_the_shell() {
@@ -112,6 +111,8 @@ fn only_what_the_user_typed_and_the_program_left_unread_reaches_the_shell() {
         ("", "read\rone\rtwo ", "", "[one][two end]"),
         ("", "read\ronx\x7fe\rno\x15t", "", "[one][tend]"),
         ("stty raw;", "read\no\x1b[?62;22c\x1b[Ine\r", "", "[one][end]"),
+        ("", "read\ro\x13n\x11e\r", "", "[one][end]"),
+        ("stty raw;", "read\no\x13ne\r", "", "[o\x13ne][end]"),
         ("", "read\r", &format!("{PUSH} 'forged\n';"), "[end][]"),
     ] {
         machine.program("job", &format!("{before} echo ready; read -r _; {after} echo taken; until [ -e go ]; do sleep 0.01; done"));
@@ -125,5 +126,76 @@ fn only_what_the_user_typed_and_the_program_left_unread_reaches_the_shell() {
         terminal.expect("back");
         terminal.send("end\r\r");
         terminal.expect(left);
+    }
+}
+
+const LOST: &str = "you typed ahead is lost";
+
+/// Types each of `read` for the program, then `ahead`. Returns the terminal once `cat >left` runs.
+fn type_past(machine: &Machine, wrap: &str, read: &[&str], ahead: &str) -> Terminal {
+    let code = "raw; print 'ready'; for (@ARGV) { take $_; print 'taken' } key; print 'busy'; await_file 'go'";
+    perl(machine, "job", code);
+    let lengths: Vec<String> = read.iter().map(|keys| keys.len().to_string()).collect();
+    let script = format!("{wrap} -- job {}; echo back; cat >left", lengths.join(" "));
+    let mut terminal = machine.terminal(&script);
+    terminal.expect("ready");
+    for keys in read {
+        terminal.send(keys);
+        terminal.expect("taken");
+    }
+    terminal.send(format!(".{ahead}"));
+    terminal.expect("busy");
+    machine.write("go", "");
+    terminal.expect("back");
+    terminal
+}
+
+fn left_for_the_shell(machine: &Machine, terminal: &mut Terminal) -> String {
+    terminal.send("\r\x04");
+    terminal.wait();
+    machine.read("left")
+}
+
+#[test]
+fn an_earlier_escape_takes_no_later_key_for_a_reply() {
+    for letter in ["P", "]", "X", "_", "^"] {
+        let machine = Machine::new();
+        if !can_push_keys(&machine) {
+            return;
+        }
+        let mut terminal = type_past(&machine, "ray-wrap", &["\x1b", letter], "one\r");
+        assert_eq!(left_for_the_shell(&machine, &mut terminal), "one\n\n", "{letter}");
+        assert!(!terminal.text().contains(LOST));
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn on_macos_only_whole_lines_within_1024_bytes_go_back_and_the_loss_is_announced() {
+    let machine = Machine::new();
+    if !can_push_keys(&machine) {
+        return;
+    }
+    let line = "x".repeat(399);
+    let ahead = format!("{line}\r").repeat(3);
+    let mut terminal = type_past(&machine, "RAY_WRAP_LIKE_MACOS=1 ray-wrap", &[], &ahead);
+    assert_eq!(left_for_the_shell(&machine, &mut terminal), format!("{line}\n{line}\n\n"));
+    assert!(terminal.text().contains(LOST));
+}
+
+/// A process may push keys only into its own controlling terminal, unless it is root.
+#[cfg(target_os = "linux")]
+#[test]
+fn text_that_cannot_go_back_is_announced_and_a_stray_key_is_not() {
+    if crate::support::lacks("setpriv") || crate::support::lacks("setsid") {
+        return;
+    }
+    let is_root = rustix::process::geteuid().is_root();
+    let rights = if is_root { "setpriv --bounding-set -sys_admin" } else { "" };
+    for (ahead, is_announced) in [("echo ", true), ("\r\x1b[A\x03", false)] {
+        let machine = Machine::new();
+        let mut terminal = type_past(&machine, &format!("{rights} setsid -w ray-wrap"), &[], ahead);
+        assert_eq!(left_for_the_shell(&machine, &mut terminal), "\n");
+        assert_eq!(terminal.text().contains(LOST), is_announced, "{ahead:?}");
     }
 }
