@@ -19,7 +19,7 @@ mod surroundings;
 use std::ffi::OsString;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub use injection::{INSTRUCTIONS_VARIABLE, PHASES_VARIABLE};
@@ -84,7 +84,7 @@ pub fn run(request: Request) -> Result<Ending, NotStarted> {
     }
     if let Some(Refusal::StartAgain(lasted)) = live.refusal {
         drop(ending);
-        return Err(start_without_hooks(live, &bare, lasted));
+        return Err(start_without_hooks(live, &bare, &request.directory, lasted));
     }
     live.close().iter().for_each(warn);
     ending.map_err(|failure| match failure {
@@ -99,10 +99,19 @@ pub fn step_aside(command: &[OsString]) -> NotStarted {
 }
 
 /// In a new process image, since this one has threads by now and has to fork once more.
-fn start_without_hooks(live: Live, bare: &Program, lasted: Duration) -> NotStarted {
+fn start_without_hooks(
+    live: Live,
+    bare: &Program,
+    directory: &Path,
+    lasted: Duration,
+) -> NotStarted {
     let harness = live.supervisor.findings().summary.harness.clone();
     live.close();
     warn(format!("in case that is about ray-wrap's hooks, {harness} is started without them"));
+    // The wrapper has followed the first start from directory to directory.
+    if let Err(error) = std::env::set_current_dir(directory) {
+        return NotStarted::Wrapper(format!("{}: {}", directory.display(), os::describe(&error)));
+    }
     let mut call = own_call();
     call.insert(1.min(call.len()), "--no-hooks".into());
     surroundings::start_over(call, (refusal::FIRST_START_VARIABLE, lasted.as_millis().to_string()));
