@@ -4,7 +4,7 @@ use crate::support::{Machine, Terminal, eventually, lacks, say_skipped};
 
 const SSHD: &str = "/usr/sbin/sshd";
 
-/// A real sshd on the loopback address, and the command that logs in to a home of its own.
+/// Returns a real sshd on the loopback address, and the command that logs in to the far home.
 fn server(near: &Machine, far: &Machine) -> Option<(Terminal, String)> {
     if lacks("ssh") || lacks(SSHD) {
         return None;
@@ -157,4 +157,65 @@ fn an_agent_in_a_tmux_under_a_wrapper_is_listed_and_told_of_once() {
     );
     let _later = crate::commands::status::agent(&machine, "later", "error");
     expect_told(&machine, "api question\nlater error\n");
+}
+
+/// An interactive shell after `init SHELL ssh`, in which `far` is an alias for the login.
+fn shell_with_ssh(near: &Machine, name: &str, ssh: &str) -> Terminal {
+    let init = match name {
+        "fish" => "ray-wrap init fish ssh | source".to_owned(),
+        _ => format!(r#"eval "$(ray-wrap init {name} ssh)""#),
+    };
+    let (bin, ssh) = (near.path("~/bin"), ssh.replace("-tq", "-q"));
+    for file in ["~/.bashrc", "~/.zshrc", "~/.config/fish/config.fish"] {
+        near.write(
+            file,
+            format!("export PATH=\"{}:$PATH\"\nalias far='{ssh}'\n{init}\n", bin.display()),
+        );
+    }
+    near.write("~/.local/share/fish/generated_completions/none", "");
+    let mut shell = near.terminal(&format!("exec {name} -i"));
+    shell.run("true");
+    shell
+}
+
+#[test]
+fn init_with_ssh_is_all_that_the_near_side_needs() {
+    for name in ["bash", "zsh", "fish"].into_iter().filter(|name| !lacks(name)) {
+        let (near, far) = (Machine::new(), Machine::new());
+        let Some((_sshd, ssh)) = server(&near, &far) else { return };
+        far.program("asks", "ray-wrap signal question; cat");
+        let mut shell = shell_with_ssh(&near, name, &ssh);
+        shell.send("far -t ray-wrap --name api -- asks; printf '<%s>' back\n");
+        shell.expect_title("❓ api");
+        eventually("it was listed here", || {
+            near.status().iter().any(|row| row["name"] == "api" && row["host"] == "127.0.0.1")
+        });
+        shell.send("\r~.");
+        shell.expect("<back>");
+        eventually("it had gone from both lists", || {
+            near.status().is_empty() && far.status().is_empty()
+        });
+    }
+}
+
+#[test]
+fn a_wrapped_ssh_keeps_its_pipes_its_exit_status_and_its_daemon() {
+    for name in ["bash", "zsh", "fish"].into_iter().filter(|name| !lacks(name)) {
+        let (near, far) = (Machine::new(), Machine::new());
+        let Some((_sshd, ssh)) = server(&near, &far) else { return };
+        let bytes: Vec<u8> = (0..=255).cycle().take(100_000).collect();
+        near.write("bytes", &bytes);
+        let mut shell = shell_with_ssh(&near, name, &ssh);
+        shell.run("cat bytes | far cat | cat >echoed");
+        assert!(std::fs::read(near.path("echoed")).unwrap() == bytes);
+        shell.run("cat bytes | far 'cat >~/copy'");
+        assert!(std::fs::read(far.path("~/copy")).unwrap() == bytes);
+        let status = if name == "fish" { "$status" } else { "$?" };
+        shell.send(format!("far 'expr 6 \\* 7; exit 3'; printf '<%s>' {status}\n"));
+        shell.expect("42\r\n");
+        shell.expect("<3>");
+        shell.run("far -f 'until [ -e ~/go ]; do sleep 0.05; done; expr 6 \\* 9'");
+        far.write("~/go", "");
+        shell.expect("54\r");
+    }
 }
