@@ -48,11 +48,7 @@ pub fn equip(
             let unset = launch.definition.one_run.iter().flat_map(|one_run| &one_run.unset);
             program.variables.extend(unset.map(|name| (name.clone(), None)));
         }
-        // A harness may refuse the hooks, and must then be able to start again without them.
-        if request.hooks
-            && (is_interactive || is_for_user && phases.instruct)
-            && pty::can_start_twice()
-        {
+        if request.hooks && (is_interactive || is_for_user && phases.instruct) {
             watch = add_hooks(program, launch, registration, phases.instruct);
         }
         instructed = phases.instruct
@@ -104,7 +100,12 @@ fn add_hooks(
     {
         return None;
     }
-    let private = runtime.private().ok()?;
+    // A harness may refuse the hooks, and must then be able to start again without them.
+    if let Some(obstacle) = pty::obstacle_to_second_start() {
+        os::log::failure(&format!("add hooks to {}", launch.name()), obstacle);
+        return None;
+    }
+    let private = runtime.private().or_log("open the private directory for hooks")?;
     // A daemon keeps the variables of the run that started it, and looks for the files long after.
     let has_daemon = launch.definition.daemon.subcommand.is_some();
     let directory = match has_daemon {
@@ -138,6 +139,7 @@ fn add_hooks(
     program.variables.extend(injection.variable.map(|(name, value)| (name, Some(value.into()))));
     let at = program.arguments.len() - launch.arguments.len();
     program.arguments.splice(at..at, injection.arguments.into_iter().map(OsString::from));
+    pty::prepare_second_start();
     Some(watch)
 }
 

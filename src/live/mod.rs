@@ -112,6 +112,7 @@ fn start_without_hooks(
     if let Err(error) = std::env::set_current_dir(directory) {
         return NotStarted::Wrapper(format!("{}: {}", directory.display(), os::describe(&error)));
     }
+    pty::begin_second_start();
     let mut call = own_call();
     call.insert(1.min(call.len()), "--no-hooks".into());
     surroundings::start_over(call, (refusal::FIRST_START_VARIABLE, lasted.as_millis().to_string()));

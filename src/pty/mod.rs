@@ -18,7 +18,9 @@ use std::io;
 use std::os::fd::BorrowedFd;
 use std::time::Duration;
 
-pub use inherited::can_start_twice;
+pub use inherited::{
+    begin_second_start, obstacle_to_second_start, obstructing_descriptor, prepare_second_start,
+};
 pub use program::Program;
 pub use terminal::{Streams, name as terminal_name, open as open_terminal, window_size, write_to};
 

@@ -7,9 +7,9 @@ use anyhow::Result;
 use super::Finding;
 use crate::channel::{Entry, Runtime};
 use crate::harness::{Catalog, Definition, Setup, Version};
-use crate::os;
 use crate::setup::{Goal, HookFile, Installed};
 use crate::state::Source;
+use crate::{os, pty};
 
 pub fn check(catalog: &Catalog) -> Vec<Finding> {
     let entries = Runtime::existing().map(|runtime| runtime.entries()).unwrap_or_default();
@@ -161,6 +161,13 @@ fn check_hooks(
         Finding::Advice(
             format!("{name}: hooks are switched off, so {loss}"),
             format!("change `{key}` in {}", path.display()),
+        )
+    } else if let Some(fd) = pty::obstructing_descriptor().filter(|_| expects_hooks && !has_hooks) {
+        Finding::Advice(
+            format!(
+                "{name}: this shell passes a pipe or a socket on as descriptor {fd}, which turns the hooks for each run off, so {loss}"
+            ),
+            format!("close it with `exec {fd}<&-` in the shell's start-up file, or {rerun}"),
         )
     } else if let Some(entry) = entries.iter().find(is_unheard).filter(|_| expects_hooks) {
         let text = format!(

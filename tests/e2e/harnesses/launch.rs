@@ -63,10 +63,32 @@ fn a_run_that_could_not_be_started_twice_gets_no_hooks() {
     for call in [
         "echo hello | ray-wrap -- copilot",
         "ray-wrap -- copilot <prompt",
-        "ray-wrap -- copilot 3<prompt",
+        "echo hello | ray-wrap -- copilot 3<&0 </dev/tty",
     ] {
         assert_eq!(machine.printed(call), "[]", "{call}");
     }
+    machine.program("claude", "true");
+    let report = machine.ok("echo | ray-wrap doctor 4<&0");
+    assert!(
+        report.contains("claude: this shell passes a pipe or a socket on as descriptor 4"),
+        "{report}"
+    );
+}
+
+#[test]
+fn a_leaked_file_costs_no_hooks_and_a_second_start_finds_all_as_the_first_did() {
+    let machine = Machine::new();
+    machine.write("leaked", "one\ntwo\n");
+    machine.write("sub/nothing", "");
+    machine.program(
+        "opencode",
+        r#"read -r line <&3; echo "${PWD##*/} $line" >>~/starts
+        [ "$OPENCODE_CONFIG_CONTENT" ] || exit 0
+        cd sub; printf '\033[m'; until ray-wrap status --json | grep -q /sub; do printf '\033[m'; sleep 0.1; done
+        echo OPENCODE_CONFIG_CONTENT; exit 1"#,
+    );
+    machine.terminal("exec ray-wrap -- opencode 3<leaked").wait();
+    assert_eq!(machine.read("~/starts"), "proj one\nproj one\n");
 }
 
 #[test]
