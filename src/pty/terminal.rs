@@ -10,6 +10,7 @@ use rustix::termios::{
     self, InputModes, LocalModes, OptionalActions, OutputModes, SpecialCodeIndex, Termios, Winsize,
 };
 
+use crate::os::process::Process;
 use crate::os::{Interest, signals, wait};
 
 const TYPE_AHEAD_LIMIT: usize = 4096;
@@ -49,10 +50,10 @@ impl Streams {
                 && (device(fd) == device(output) || is_controlling(fd) && is_controlling(output))
         });
         let through_dev_tty = !termios::isatty(&input) && is_controlling(output);
-        // A script's `&` ignores both signals. bash may leave such a job the terminal as its input.
-        let is_beside_script = [libc::SIGINT, libc::SIGQUIT].into_iter().all(signals::is_ignored);
         let keyboard = match (on_terminal[0], through_dev_tty) {
-            (true, _) if is_beside_script && is_controlling(output) => KeyAccess::Shared,
+            (true, _) if is_background_job_of_script() && is_controlling(output) => {
+                KeyAccess::Shared
+            }
             (true, _) => KeyAccess::Own,
             (false, true) => KeyAccess::Shared,
             (false, false) => KeyAccess::None,
@@ -71,6 +72,17 @@ impl Streams {
     pub fn without_pty(self) -> Self {
         Self { on_terminal: [false; 3], keyboard: KeyAccess::None }
     }
+}
+
+/// A shell without job control keeps its `&` jobs in its own group, and has them ignore the keys'
+/// signals. bash may still leave such a job the terminal as its input.
+fn is_background_job_of_script() -> bool {
+    [libc::SIGINT, libc::SIGQUIT].into_iter().all(signals::is_ignored)
+        && Process::lineage().take(3).any(|ancestor| {
+            ancestor.id.pid != std::process::id() as i32
+                && ancestor.group == rustix::process::getpgrp().as_raw_nonzero().get()
+                && !ancestor.is_known_to_ignore(libc::SIGINT)
+        })
 }
 
 /// Columns and rows.

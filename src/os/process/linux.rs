@@ -68,6 +68,13 @@ pub fn may_be_polling(pid: i32) -> bool {
     place.contains("poll") || place.contains("select")
 }
 
+pub fn ignored_signals(pid: i32) -> Option<u64> {
+    let status = std::fs::read(format!("/proc/{pid}/status")).ok()?;
+    let status = String::from_utf8_lossy(&status);
+    u64::from_str_radix(status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?.trim(), 16)
+        .ok()
+}
+
 pub fn open_files(pid: i32) -> Vec<PathBuf> {
     let descriptors = std::fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten();
     descriptors.flat_map(|descriptor| std::fs::read_link(descriptor.path())).collect()

@@ -90,6 +90,10 @@ pub fn may_be_polling(_: i32) -> bool {
     true
 }
 
+pub fn ignored_signals(_: i32) -> Option<u64> {
+    None
+}
+
 /// `vnode_fdinfowithpath` of `<sys/proc_info.h>`, which `libc` lacks.
 #[repr(C)]
 struct DescriptorPath {

@@ -157,7 +157,12 @@ impl Process {
         super::is_like_macos() || system::may_be_polling(self.id.pid)
     }
 
-    /// Even if it is another user's.
+    /// macOS does not tell.
+    pub fn is_known_to_ignore(&self, signal: i32) -> bool {
+        system::ignored_signals(self.id.pid).is_some_and(|mask| mask >> (signal - 1) & 1 == 1)
+    }
+
+    /// A group exists even if it is another user's.
     pub fn group_exists(group: i32) -> bool {
         let answer =
             rustix::process::Pid::from_raw(group).map(rustix::process::test_kill_process_group);

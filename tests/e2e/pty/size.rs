@@ -55,7 +55,7 @@ fn a_resize_while_suspended_is_there_when_the_program_wakes() {
 #[test]
 fn narrowing_a_full_screen_takes_no_more_memory_than_the_screen() {
     let machine = Machine::new();
-    let code = r#"raw; key; print(("x" x 499 . "\r\n") x 149, "Go on? [y/N] "); key"#;
+    let code = r#"<STDIN>; print(("x" x 499 . "\n") x 149, "Go on? [y/N] "); <STDIN>"#;
     perl(&machine, "full", code);
     let mut terminal = machine.terminal("read go; exec ray-wrap -- full");
     let status = format!("/proc/{}/status", terminal.pid.as_raw_nonzero());
@@ -66,7 +66,7 @@ fn narrowing_a_full_screen_takes_no_more_memory_than_the_screen() {
     resize(&terminal, [150, 500, 0, 0]);
     terminal.send("\n");
     terminal.expect_title("● proj");
-    terminal.send("g");
+    terminal.send("\n");
     terminal.expect_title("❓ proj");
     let before = peak_kilobytes();
     for columns in [1, 80] {
