@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::{WrongCall, say};
+use crate::harness::{Catalog, Definition, Setup};
 use crate::setup::{Goal, HookFile};
 
 const TMUX_LINES: &str = include_str!("setup.tmux.conf");
@@ -12,8 +13,9 @@ const TMUX_LINES: &str = include_str!("setup.tmux.conf");
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A harness that has hooks, such as claude, or tmux
-    target: String,
-    /// Take the hooks out again
+    #[arg(required_unless_present = "remove")]
+    target: Option<String>,
+    /// Take the hooks out again; with no TARGET, those of every harness
     #[arg(long)]
     remove: bool,
     /// Show the change as a diff, and write nothing
@@ -22,23 +24,21 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    if arguments.target == "tmux" {
+    let catalog = crate::config::catalog();
+    let Some(target) = &arguments.target else { return remove_all(catalog, arguments) };
+    if target == "tmux" {
         let nothing = "# ray-wrap never writes to tmux.conf. Delete the lines that you added.";
         say(if arguments.remove { nothing } else { TMUX_LINES.trim_end() })?;
         return Ok(ExitCode::SUCCESS);
     }
-    let catalog = crate::config::catalog();
-    let Some(definition) =
-        catalog.named(&arguments.target).filter(|definition| definition.is_agent())
-    else {
+    let Some(definition) = catalog.named(target).filter(|definition| definition.is_agent()) else {
         let names: Vec<&str> = catalog
             .agents()
             .filter(|agent| agent.setup.is_some())
             .map(|agent| agent.name.as_str())
             .collect();
         return Err(WrongCall(format!(
-            "cannot set up `{}`; the choices are {} and tmux",
-            arguments.target,
+            "cannot set up `{target}`; the choices are {} and tmux",
             names.join(", ")
         ))
         .into());
@@ -47,6 +47,25 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         say(format!("There is nothing to set up: {} is read without hooks.", definition.name))?;
         return Ok(ExitCode::SUCCESS);
     };
+    change(definition, setup, arguments)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A file that cannot be changed is named, and stops none of the others.
+fn remove_all(catalog: &Catalog, arguments: &Arguments) -> Result<ExitCode> {
+    let mut code = ExitCode::SUCCESS;
+    for definition in catalog.agents() {
+        if let Some(Err(error)) =
+            definition.setup.as_ref().map(|it| change(definition, it, arguments))
+        {
+            crate::os::warn(format!("{error:#}"));
+            code = ExitCode::FAILURE;
+        }
+    }
+    Ok(code)
+}
+
+fn change(definition: &Definition, setup: &Setup, arguments: &Arguments) -> Result<()> {
     let file = HookFile::of(definition, setup)?;
     let goal = if arguments.remove { Goal::Remove } else { Goal::Add(file.version()) };
     let (edit, path) =
@@ -64,5 +83,5 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
             definition.name
         ))?;
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }

@@ -18,4 +18,5 @@ mod setup;
 mod signal;
 pub mod status;
 mod title;
+mod uninstall;
 mod upgrade;

@@ -98,7 +98,7 @@ impl Tmux {
     }
 
     /// Every option and hook, of every scope.
-    fn options(&self) -> String {
+    pub fn options(&self) -> String {
         let listings =
             ["show -s", "show -gH", "show -gwH", "show -H -t main", "show -wH -t main:0"];
         self.run(&listings.join(" \\; "))
