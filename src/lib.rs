@@ -24,6 +24,7 @@ mod setup;
 mod state;
 mod stream;
 mod supervisor;
+mod terminals;
 #[cfg(test)]
 mod testing;
 mod text;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::state::{Lifetimes, State};
+use crate::state::{Lifetimes, State, Summary};
 use crate::text::Format;
 
 const DEFAULT_FORMAT: &str = "{state_symbol}{?[{elsewhere}] }{name}{? - {phase}}{? — {title}}";
@@ -151,17 +151,30 @@ pub struct Symbols {
     pub done: Symbol,
     pub error: Symbol,
     pub idle: Symbol,
+    /// The symbol for a reply that asks. Without one, that is shown as any question.
+    pub reply: Option<Symbol>,
 }
 
 impl Default for Symbols {
     fn default() -> Self {
         let [working, question, done, error, idle] =
             ["● ", "❓ ", "✓ ", "! ", ""].map(|symbol| Symbol(symbol.to_owned()));
-        Self { working, question, done, error, idle }
+        Self { working, question, done, error, idle, reply: None }
     }
 }
 
 impl Symbols {
+    pub fn for_agent(&self, agent: &Summary) -> &str {
+        let reply = self.reply.as_ref().filter(|_| agent.is_soft());
+        reply.map_or(self.of(agent.state), |reply| &reply.0)
+    }
+
+    /// Each symbol, with the state that it stands for.
+    pub fn all(&self) -> impl Iterator<Item = (State, &str)> {
+        let reply = self.reply.iter().map(|reply| (State::Question, reply.0.as_str()));
+        State::ALL.into_iter().map(|state| (state, self.of(state))).chain(reply)
+    }
+
     pub fn of(&self, state: State) -> &str {
         match state {
             State::Working => &self.working.0,
@@ -180,6 +193,8 @@ pub struct Notifications {
     pub protocol: NoticeProtocol,
     pub states: Vec<State>,
     pub include_message: bool,
+    /// A harness's own notifications are left in its output.
+    pub pass_through: bool,
     pub remind_seconds: Seconds,
     /// As aibox has it: of a tmux window's state, not of each agent's.
     pub by_window: bool,
@@ -191,8 +206,9 @@ impl Default for Notifications {
         Self {
             enabled: false,
             protocol: NoticeProtocol::Auto,
-            states: vec![State::Question, State::Error],
+            states: vec![State::Question, State::Error, State::Done],
             include_message: true,
+            pass_through: false,
             remind_seconds: Seconds(Duration::ZERO),
             by_window: false,
             command: None,
@@ -201,6 +217,10 @@ impl Default for Notifications {
 }
 
 impl Notifications {
+    pub fn is_only_voice(&self) -> bool {
+        self.enabled && !self.pass_through
+    }
+
     pub fn wanted_for(&self, state: State) -> bool {
         self.enabled && self.states.contains(&state)
     }

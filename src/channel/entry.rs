@@ -56,6 +56,9 @@ pub struct Entry {
     /// The index of the wrapper's far window that this row stands for.
     #[serde(skip)]
     pub window: Option<u32>,
+    /// What the list calls it, and its number among those of its name. Only a list's rows have it.
+    #[serde(skip)]
+    pub id: Option<(String, u32)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -112,6 +115,18 @@ impl Entry {
         title::name(&self.summary, &self.place)
     }
 
+    pub fn id(&self) -> String {
+        self.id.as_ref().map_or_else(|| self.name(), |(id, _)| id.clone())
+    }
+
+    /// Whether that is its id, or was when it shared its name.
+    pub fn has_id(&self, text: &str) -> bool {
+        let is_it = |(id, number): &(String, u32)| {
+            text == id || *number > 0 && text == format!("{}.{number}", self.name())
+        };
+        self.id.as_ref().is_some_and(is_it)
+    }
+
     /// The shortest way to name it to a command. A pane outlives its wrapper.
     pub fn handle(&self) -> String {
         let pid = self.pid().filter(|_| !self.has_exited() || self.pane.is_none());
@@ -151,9 +166,17 @@ impl Entry {
         if time < self.summary.since {
             let &Moment { state, kind, unseen, since } =
                 self.earlier.iter().rfind(|moment| moment.since <= time)?;
-            let (message, detail) = Default::default();
-            entry.summary =
-                Summary { state, kind, unseen, since, message, detail, ..entry.summary };
+            let (message, detail, last_result) = Default::default();
+            entry.summary = Summary {
+                state,
+                kind,
+                unseen,
+                since,
+                message,
+                detail,
+                last_result,
+                ..entry.summary
+            };
             entry.ended_at = None;
         }
         Some(entry)

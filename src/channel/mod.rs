@@ -6,6 +6,7 @@ mod daemon;
 mod entry;
 mod fifo;
 mod frame;
+mod ids;
 mod nesting;
 mod origin;
 mod pane;
@@ -24,7 +25,6 @@ pub use entry::{Entry, Moment};
 pub use fifo::{Inbox, connect, hold, send};
 #[cfg(feature = "internals")]
 pub use frame::Assembler;
-pub use nesting::merge;
 pub use origin::Origin;
 pub use pane::{Stored, update_pane};
 pub use pane_id::{Pane, Server};

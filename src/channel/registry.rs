@@ -6,7 +6,6 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::{Entry, Pane, Runtime, Stored, fifo};
-use crate::notify::desktop;
 use crate::os::process::ProcessId;
 use crate::os::{self, Directory};
 use crate::supervisor::{Command, Message};
@@ -25,7 +24,6 @@ impl Runtime {
         }
         directory.write(&format!("{key}.json"), &serde_json::to_vec(entry)?)?;
         self.announce(&key);
-        desktop::close_outdated(self, &key, Some(entry));
         Ok(())
     }
 
@@ -35,7 +33,6 @@ impl Runtime {
             directory.remove(&format!("{key}.state"));
             let _ = self.private().map(|private| private.remove(&format!("{key}.seat")));
             self.announce(&key);
-            desktop::close_outdated(self, &key, None);
         }
     }
 
@@ -106,9 +103,15 @@ impl Runtime {
         entries
     }
 
-    /// The same with each agent once.
+    /// The rows of `status`: each agent once, with its id.
     pub fn agents(&self) -> Vec<Entry> {
-        super::nesting::merge(self.entries())
+        self.rows(self.entries())
+    }
+
+    pub(super) fn rows(&self, entries: Vec<Entry>) -> Vec<Entry> {
+        let mut rows = super::nesting::merge(entries);
+        self.identify(&mut rows);
+        rows
     }
 
     pub fn entries_as_stored(&self) -> Vec<Entry> {

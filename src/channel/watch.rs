@@ -2,7 +2,7 @@
 
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{Entry, Inbox, Runtime, fifo};
@@ -23,6 +23,8 @@ pub struct Watcher {
     /// Readable when the inbox is removed or one of these terminals is used.
     changes: Option<(Vec<String>, OwnedFd)>,
 
+    /// The key of the only agent that is watched, if it is not all.
+    only: Option<String>,
     /// As last listed.
     entries: Vec<Entry>,
 }
@@ -32,7 +34,11 @@ impl Runtime {
         let Ok(watchers) = self.open().and_then(|directory| directory.child(WATCHERS)) else {
             return;
         };
-        for name in watchers.names().iter().filter(|name| !name.contains('.')) {
+        let wants_it = |name: &&String| match name.split_once('@') {
+            Some((only, watcher)) => only == key && !watcher.contains('.'),
+            None => !name.contains('.'),
+        };
+        for name in watchers.names().iter().filter(wants_it) {
             let sent = fifo::send(&watchers, name, &key);
             if sent.is_err_and(|error| error.raw_os_error() == Some(libc::ENXIO)) {
                 watchers.remove(name);
@@ -43,7 +49,23 @@ impl Runtime {
 
 impl Watcher {
     pub fn new(runtime: Runtime) -> io::Result<Self> {
-        Ok(Self { inbox: listen(&runtime)?, runtime, changes: None, entries: Vec::new() })
+        Self::of(runtime, None)
+    }
+
+    /// A watcher that other agents' changes do not wake.
+    pub fn of_agent(runtime: Runtime, key: &str) -> io::Result<Self> {
+        Self::of(runtime, Some(key.to_owned()))
+    }
+
+    fn of(runtime: Runtime, only: Option<String>) -> io::Result<Self> {
+        let inbox = listen(&runtime, only.as_deref())?;
+        Ok(Self { inbox, runtime, only, changes: None, entries: Vec::new() })
+    }
+
+    /// The rows of `status`.
+    pub fn agents(&mut self) -> Vec<Entry> {
+        let entries = self.entries();
+        self.runtime.rows(entries)
     }
 
     pub fn runtime(&self) -> &Runtime {
@@ -53,6 +75,14 @@ impl Watcher {
     /// Like `Runtime::entries`, but a wrapper whose files have been cleaned away is not taken for
     /// gone.
     pub fn entries(&mut self) -> Vec<Entry> {
+        if let Some(key) = &self.only {
+            let is_there = |entry: &Entry| match &entry.pane {
+                Some(pane) if entry.wrapper.is_none() => pane.server.is_running(),
+                _ => !entry.is_left_behind(),
+            };
+            self.entries = Vec::from_iter(self.runtime.entry(key).filter(is_there));
+            return self.entries.clone();
+        }
         let mut entries = self.runtime.entries();
         for old in std::mem::take(&mut self.entries) {
             let (Some(wrapper), key) = (old.wrapper, old.key()) else { continue };
@@ -82,8 +112,10 @@ impl Watcher {
     ) -> (Vec<String>, [Ready; 2]) {
         // Nobody tells of the end of a tmux server, or of a harness that has no wrapper.
         let is_untold = |entry: &Entry| entry.wrapper.is_none() && !entry.has_exited();
-        let is_new = self.watch_files();
-        let must_poll = self.changes.is_none() || self.entries.iter().any(is_untold);
+        // The system allows few watches, and each waiting agent may have a watcher of its own.
+        let needs_files = self.only.is_none() || self.entries.iter().any(Entry::has_exited);
+        let is_new = needs_files && self.watch_files();
+        let must_poll = needs_files && self.changes.is_none() || self.entries.iter().any(is_untold);
         // What has happened before the watch began has sent no event.
         let timeouts =
             [timeout, must_poll.then_some(POLL_INTERVAL), is_new.then_some(Duration::ZERO)];
@@ -94,16 +126,20 @@ impl Watcher {
         );
         let keys = self.inbox.receive();
         self.changes.take_if(|_| files.read);
-        if !inbox_path(&self.runtime).exists() {
+        if !self.inbox_path().exists() {
             os::eventually(REMOVAL_WAIT, || !self.runtime.path().exists());
             match Runtime::create_at(self.runtime.path().to_owned())
-                .and_then(|runtime| listen(&runtime))
+                .and_then(|runtime| listen(&runtime, self.only.as_deref()))
             {
                 Ok(inbox) => self.inbox = inbox,
                 Err(_) => std::thread::sleep(POLL_INTERVAL),
             }
         }
         (keys, others)
+    }
+
+    fn inbox_path(&self) -> PathBuf {
+        self.runtime.path().join(WATCHERS).join(inbox_name(self.only.as_deref()))
     }
 
     /// Returns whether the watch is a new one.
@@ -114,7 +150,7 @@ impl Watcher {
         if self.changes.as_ref().is_some_and(|(watched, _)| *watched == ttys) {
             return false;
         }
-        let inbox = inbox_path(&self.runtime);
+        let inbox = self.inbox_path();
         let own = [(inbox.as_path(), Change::Removal), (self.runtime.path(), Change::Removal)];
         let files: Vec<_> =
             ttys.iter().map(|tty| (Path::new(tty), Change::Use)).chain(own).collect();
@@ -123,18 +159,18 @@ impl Watcher {
     }
 }
 
-fn listen(runtime: &Runtime) -> io::Result<Inbox> {
-    Inbox::create(&runtime.open()?.make_child(WATCHERS)?, &ProcessId::own().to_string())
+fn listen(runtime: &Runtime, only: Option<&str>) -> io::Result<Inbox> {
+    Inbox::create(&runtime.open()?.make_child(WATCHERS)?, &inbox_name(only))
 }
 
-fn inbox_path(runtime: &Runtime) -> std::path::PathBuf {
-    runtime.path().join(WATCHERS).join(ProcessId::own().to_string())
+fn inbox_name(only: Option<&str>) -> String {
+    format!("{}{}", only.map(|key| format!("{key}@")).unwrap_or_default(), ProcessId::own())
 }
 
 impl Drop for Watcher {
     fn drop(&mut self) {
         if let Ok(watchers) = self.runtime.open().and_then(|directory| directory.child(WATCHERS)) {
-            watchers.remove(&ProcessId::own().to_string());
+            watchers.remove(&inbox_name(self.only.as_deref()));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! `dismiss` and `mute`.
+//! `dismiss`, `unread` and `mute`.
 
 use std::process::ExitCode;
 use std::time::Duration;
@@ -9,20 +9,29 @@ use super::{deliver, select};
 use crate::channel::{Entry, Runtime};
 use crate::state::State;
 use crate::supervisor::Command;
-use crate::{os, tmux};
+use crate::{focus, os, tmux};
 
 /// How long a wrapper gets to publish the change, so that a script's next call finds it made.
 const CHANGE_WAIT: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 pub struct DismissArguments {
-    /// Its name, pid, pane or terminal; without it, this terminal's agent or the only one
+    /// Its id, name, pid, pane or terminal; without it, this terminal's agent or the only one
+    agent: Option<String>,
+    /// Dismiss every error, result and reply's question; dialogs stay
+    #[arg(long, conflicts_with = "agent")]
+    all: bool,
+}
+
+#[derive(clap::Args)]
+pub struct UnreadArguments {
+    /// Its id, name, pid, pane or terminal; without it, this terminal's agent or the only one
     agent: Option<String>,
 }
 
 #[derive(clap::Args)]
 pub struct MuteArguments {
-    /// Its name, pid, pane or terminal; without it, this terminal's agent or the only one
+    /// Its id, name, pid, pane or terminal; without it, this terminal's agent or the only one
     agent: Option<String>,
     /// Let it ask for you again
     #[arg(long)]
@@ -30,7 +39,21 @@ pub struct MuteArguments {
 }
 
 pub fn run_dismiss(arguments: &DismissArguments) -> Result<ExitCode> {
-    dismiss(&select::one_with_result(arguments.agent.as_deref())?).map(|()| ExitCode::SUCCESS)
+    if !arguments.all {
+        dismiss(&select::one_with_result(arguments.agent.as_deref())?)?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let mut agents = Runtime::existing().map(|runtime| runtime.agents()).unwrap_or_default();
+    agents.retain(|entry| !entry.summary.is_at_dialog());
+    // One that does not answer must not keep the others waiting.
+    let failures: Vec<String> =
+        agents.iter().filter_map(|entry| Some(dismiss(entry).err()?.to_string())).collect();
+    ensure!(failures.is_empty(), failures.join("\n"));
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn run_unread(arguments: &UnreadArguments) -> Result<ExitCode> {
+    unread(&select::one(arguments.agent.as_deref())?, false).map(|()| ExitCode::SUCCESS)
 }
 
 pub fn run_mute(arguments: &MuteArguments) -> Result<ExitCode> {
@@ -41,7 +64,7 @@ pub fn dismiss(entry: &Entry) -> Result<()> {
     ensure!(
         !entry.summary.is_at_dialog(),
         "{} is at a dialog, which only an answer closes",
-        entry.name()
+        entry.id()
     );
     if entry.has_exited() {
         tmux::withdraw(&Runtime::existing().context("it has gone")?, entry);
@@ -52,6 +75,23 @@ pub fn dismiss(entry: &Entry) -> Result<()> {
         })?;
     }
     Ok(())
+}
+
+/// `may_cover` is set if the caller may be an overlay on the agent's own tab.
+pub fn unread(entry: &Entry, may_cover: bool) -> Result<()> {
+    let (summary, id) = (&entry.summary, entry.id());
+    ensure!(!summary.is_at_dialog(), "{id} is at a dialog, and waits until that is answered");
+    ensure!(summary.state != State::Working, "{id} is working, and has no result yet");
+    ensure!(summary.last_result.is_some(), "{id} has no result to be marked as unread");
+    ensure!(!entry.suspended, "{id} is stopped");
+    // An error waits until it is dismissed in any case.
+    if summary.state == State::Error {
+        return Ok(());
+    }
+    let is_covered = may_cover && focus::is_covered(entry);
+    change(entry, Command::Unread { is_covered }, |later| {
+        later.summary.unseen && later.summary.state != State::Idle
+    })
 }
 
 pub fn mute(entry: &Entry, on: bool) -> Result<()> {
@@ -73,6 +113,6 @@ fn change(entry: &Entry, command: Command, is_made: impl Fn(&Entry) -> bool) -> 
         || os::eventually(CHANGE_WAIT, || {
             runtime.entry(&entry.key()).is_none_or(|later| is_made(&later))
         });
-    ensure!(is_done, "{} does not answer", entry.name());
+    ensure!(is_done, "{} does not answer", entry.id());
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! The command line: one file a command, with arguments in and output out.
 
 mod attention;
+mod banner;
 mod config;
 mod deliver;
 mod doctor;
@@ -35,8 +36,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::config::Config;
 use crate::live::aftermath;
-use crate::notify::desktop;
-use crate::{os, tmux};
+use crate::{focus, notify, os, tmux};
 
 const WRONG_CALL: u8 = 2;
 /// Names under which the binary acts as one of its commands.
@@ -44,7 +44,7 @@ const ALIASES: [(&str, &str); 2] = [("aibox-agent-signal", "signal"), ("cc-title
 
 /// The commands as `--help` lists them.
 const GROUPS: [(&str, &[&str]); 4] = [
-    ("Every day", &["status", "next", "resume", "dismiss", "mute", "rename"]),
+    ("Every day", &["status", "next", "resume", "dismiss", "unread", "mute", "rename"]),
     ("Setting up", &["init", "doctor", "config", "setup", "completions", "man"]),
     ("For scripts and agents", &["wait", "signal", "phase", "title", "step", "hook"]),
     ("When a state is wrong", &["explain", "replay", "harnesses"]),
@@ -83,6 +83,8 @@ enum Command {
     Init(init::Arguments),
     /// Count an agent's error or result as dealt with
     Dismiss(attention::DismissArguments),
+    /// Make an agent's last result wait for you again
+    Unread(attention::UnreadArguments),
     /// Keep an agent from asking for you
     Mute(attention::MuteArguments),
     /// Wait until an agent is in a state
@@ -173,7 +175,8 @@ fn run_helper(name: &str) -> Option<ExitCode> {
     match name {
         late_reply::COMMAND => _ = late_reply::carry_out(os::own_job()?),
         aftermath::COMMAND => _ = aftermath::carry_out(os::own_job()?),
-        desktop::COMMAND => desktop::carry_out(os::own_job()?),
+        notify::COMMAND => banner::carry_out(os::own_job()?),
+        focus::TYPE_LATER => focus::type_later(os::own_job()?),
         tmux::AWAIT_KEY => _ = tmux::await_key(os::own_job()?),
         _ => return None,
     }
@@ -225,6 +228,7 @@ fn run(Cli { wrap, config, command }: Cli) -> Result<ExitCode> {
         Command::Resume(arguments) => resume::run(&arguments),
         Command::Init(arguments) => init::run(&arguments),
         Command::Dismiss(arguments) => attention::run_dismiss(&arguments),
+        Command::Unread(arguments) => attention::run_unread(&arguments),
         Command::Mute(arguments) => attention::run_mute(&arguments),
         Command::Config(arguments) => config::run(&arguments, &wrap, config_file),
     }

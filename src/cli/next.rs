@@ -19,8 +19,14 @@ const STAY: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Its name, pid, pane or terminal; without it, the next agent that needs you
+    /// Its id, name, pid, pane or terminal; without it, the next agent that needs you
     agent: Option<String>,
+    /// Choose from the live list, which closes once it has gone somewhere
+    #[arg(long, conflicts_with_all = ["agent", "back"])]
+    pick: bool,
+    /// Return to where the last `next` came from
+    #[arg(long, conflicts_with = "agent")]
+    back: bool,
 }
 
 /// Where the last call went.
@@ -32,8 +38,14 @@ struct Stop {
 }
 
 pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode> {
+    if arguments.back {
+        return focus::go_back().map(|()| ExitCode::SUCCESS);
+    }
+    if arguments.pick {
+        return super::status::pick(config_file).map(|()| ExitCode::SUCCESS);
+    }
     let entry = match &arguments.agent {
-        Some(name) => select::one(Some(name))?,
+        Some(name) => select::most_urgent(name)?,
         None => Runtime::existing().and_then(|runtime| in_turn(&runtime)).context(NOTHING)?,
     };
     focus::go_to(&entry, &super::load_config(config_file).settings.focus)?;

@@ -21,6 +21,12 @@ pub fn one_with_result(name: Option<&str>) -> Result<Entry> {
     at_most_one(found)?.with_context(|| not_found(name))
 }
 
+/// The most urgent of those that answer to the name.
+pub fn most_urgent(name: &str) -> Result<Entry> {
+    let rank = |entry: &Entry| (!entry.summary.needs_user(), entry.summary.urgency());
+    candidates(Some(name)).into_iter().min_by_key(rank).with_context(|| not_found(Some(name)))
+}
+
 fn candidates(name: Option<&str>) -> Vec<Entry> {
     match (Runtime::existing(), name) {
         (None, _) => Vec::new(),
@@ -43,8 +49,12 @@ pub fn running(runtime: &Runtime, name: &str) -> Vec<Entry> {
     if listed.is_empty() { called(runtime.entries(), name) } else { listed }
 }
 
-/// By anything that `status` shows of where it is, since names repeat.
+/// The entry with that id, or else those with that name, pid, terminal or pane.
 pub fn called(mut entries: Vec<Entry>, name: &str) -> Vec<Entry> {
+    if entries.iter().any(|entry| entry.has_id(name)) {
+        entries.retain(|entry| entry.has_id(name));
+        return entries;
+    }
     let locations =
         if name.contains(':') { crate::tmux::locations(&entries) } else { Default::default() };
     // A far window has its wrapper's pid and terminal, and answers only to its name.
@@ -74,14 +84,14 @@ pub fn at_most_one(mut matches: Vec<Entry>) -> Result<Option<Entry>> {
     }
     let line = |entry: &Entry| {
         let pid = entry.pid().map(|pid| pid.to_string());
-        let ids: Vec<String> =
-            pid.into_iter().chain(entry.pane.clone().map(|pane| pane.id)).collect();
+        let (id, pane) = (entry.id.clone().map(|(id, _)| id), entry.pane.clone().map(|it| it.id));
+        let ids: Vec<String> = [id, pid, pane].into_iter().flatten().collect();
         let (state, directory) =
             (entry.summary.state.name(), crate::text::clean(&entry.place.directory));
-        format!("\n{}: {}, {state}, in {directory}", ids.join(" or "), entry.name())
+        format!("\n{}: {state}, in {directory}", ids.join(" or "))
     };
     let lines: String = matches.iter().map(line).collect();
-    Err(WrongCall(format!("several agents match; name one by its pid or pane:{lines}")).into())
+    Err(WrongCall(format!("several agents match; name one by its id:{lines}")).into())
 }
 
 pub fn not_found(name: Option<&str>) -> String {

@@ -7,6 +7,7 @@ use toml::de::DeTable;
 use super::keys::{self, Value};
 use super::{Config, Problem, WORDS_KEY};
 use crate::settings::NoticeProtocol;
+use crate::state::State;
 
 const AIBOX_FORMAT: &str = "{state_symbol}{project}:{window} — {directory}";
 /// Past this the rest is not read: each problem takes a pass over the file, to find its line.
@@ -60,7 +61,8 @@ impl Loader<'_> {
         if let Some(notifications) = find(&["customization", "tmux", "notifications"]) {
             self.config.settings.notifications.protocol = NoticeProtocol::Osc9;
             self.config.settings.notifications.by_window = true;
-            self.credit_aibox(&["notifications.protocol"]);
+            self.config.settings.notifications.states = vec![State::Question, State::Error];
+            self.credit_aibox(&["notifications.protocol", "notifications.states"]);
             self.entry(&["notifications"], notifications.span().start, notifications);
         }
     }

@@ -14,9 +14,9 @@ use crate::harness::is_shell;
 use crate::os::process::Process;
 use crate::os::tty::Mark;
 use crate::os::{self, clock};
-use crate::settings::NoticeProtocol;
 use crate::state::Notifiers;
 use crate::supervisor::{Notice, OWN};
+use crate::terminals::Location;
 use crate::{notify, pty};
 
 pub const COMMAND: &str = "aftermath";
@@ -36,8 +36,7 @@ pub struct Request {
     /// The sequence that sets the title; empty if there is none to keep.
     pub title: String,
     pub notifiers: Notifiers,
-    /// What `auto` stands for.
-    pub protocol: NoticeProtocol,
+    pub location: Location,
 }
 
 pub fn carry_out(mut request: Request) -> Option<()> {
@@ -56,11 +55,9 @@ pub fn carry_out(mut request: Request) -> Option<()> {
             request.notifiers.of(OWN).due(&entry.summary, &settings, clock::now())
         {
             let notice = Notice::of(&entry.summary, &entry.place, &settings, occasion);
-            let protocol = settings.protocol.or(request.protocol);
-            pty::write_to(&request.tty, &notice.sequence(protocol));
-            let bell_ttys =
-                (protocol == NoticeProtocol::Desktop).then(|| vec![request.tty.clone()]);
-            notify::start(&notice, &entry, &settings, bell_ttys);
+            let notice = notify::identified(&notice, &entry);
+            pty::write_to(&request.tty, &notify::sequence(&notice, &request.location, &settings));
+            notify::start(&notice, &entry, &settings, std::slice::from_ref(&request.location));
         }
     }
     Some(())

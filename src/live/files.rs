@@ -5,14 +5,18 @@ use std::io;
 use std::path::Path;
 use std::process::Child;
 
+use rustix::process::{Pid, Signal, kill_process_group};
+
 use crate::channel::{self, Entry, Inbox, LIFELINE, Runtime, Seat};
+use crate::os::log::OrLog;
 use crate::os::process::ProcessId;
-use crate::settings::{NoticeProtocol, Notifications};
+use crate::settings::Notifications;
 use crate::supervisor::Notice;
+use crate::terminals::Location;
 use crate::{notify, tmux};
 
-/// Helpers that hang must not pile up.
-const HELPER_LIMIT: usize = 32;
+/// Notification commands that hang must not pile up.
+const COMMAND_LIMIT: usize = 32;
 /// The kind of private file that is the directory of a run's hooks.
 pub const HOOKS: &str = "hooks";
 
@@ -23,14 +27,14 @@ pub struct Files {
     seat: Seat,
     /// The shell in whose terminal we run, outside tmux.
     shell: Option<ProcessId>,
-    /// What `auto` stands for.
-    protocol: NoticeProtocol,
     /// Paths within the hook directory, and their content.
     hooks: Vec<(String, String)>,
     /// A FIFO that only the wrapper holds, so that tmux learns of its end however it comes.
     lifeline: Option<File>,
     published: Option<Box<Entry>>,
     helpers: Vec<Child>,
+    /// The user's notification commands that still run, the oldest first.
+    commands: Vec<Child>,
 }
 
 /// The name of one of this wrapper's files.
@@ -39,13 +43,8 @@ pub fn own(kind: &str) -> String {
 }
 
 impl Files {
-    pub fn new(
-        runtime: Option<Runtime>,
-        seat: Seat,
-        shell: Option<ProcessId>,
-        protocol: NoticeProtocol,
-    ) -> Self {
-        Self { runtime, seat, shell, protocol, ..Self::default() }
+    pub fn new(runtime: Option<Runtime>, seat: Seat, shell: Option<ProcessId>) -> Self {
+        Self { runtime, seat, shell, ..Self::default() }
     }
 
     pub fn keep_hooks(&mut self, hooks: Vec<(String, String)>) -> io::Result<()> {
@@ -99,13 +98,21 @@ impl Files {
         inbox
     }
 
-    pub fn notify(&mut self, notices: &[Notice], entry: &Entry, settings: &Notifications) {
+    pub fn notify(
+        &mut self,
+        notice: &Notice,
+        entry: &Entry,
+        settings: &Notifications,
+        at: &Location,
+    ) {
         self.collect_helpers();
-        let is_for_desktop = settings.protocol.or(self.protocol) == NoticeProtocol::Desktop;
-        for notice in notices.iter().take(HELPER_LIMIT.saturating_sub(self.helpers.len())) {
-            let bell_ttys = is_for_desktop.then(|| Vec::from_iter(self.seat.tty.clone()));
-            self.helpers.extend(notify::start(notice, entry, settings, bell_ttys));
+        // A command that still waits for an answer gives way to a later one.
+        if self.commands.len() >= COMMAND_LIMIT {
+            let oldest = self.commands.remove(0);
+            kill_process_group(Pid::from_child(&oldest), Signal::KILL).or_log("end a notifier");
+            self.helpers.push(oldest);
         }
+        self.commands.extend(notify::start(notice, entry, settings, std::slice::from_ref(at)));
     }
 
     /// `left` is what is to stay on show in the pane or the terminal.
@@ -149,6 +156,8 @@ impl Files {
     }
 
     fn collect_helpers(&mut self) {
-        self.helpers.retain_mut(|helper| matches!(helper.try_wait(), Ok(None)));
+        for children in [&mut self.helpers, &mut self.commands] {
+            children.retain_mut(|child| matches!(child.try_wait(), Ok(None)));
+        }
     }
 }

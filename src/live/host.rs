@@ -122,6 +122,7 @@ impl Live {
                 Letter::Checkouts(events) => self.checkouts = events,
                 Letter::Event(event) => self.tell(vec![event], now),
                 Letter::Findings(findings) => self.show(*findings, now),
+                Letter::Notification(sequence) => self.supervisor.notify(&sequence, now),
                 Letter::InferenceFailed => self.go_blind(now),
             }
         }
@@ -138,6 +139,7 @@ impl Live {
                 self.probing.note_change(now);
             }
             self.registration.describe(&findings);
+            self.registration.notify(&findings, &self.mailbox.postbox);
             self.supervisor.show(findings, now);
         }
     }
@@ -303,6 +305,10 @@ impl Host for Live {
         self.remember_refusal_by(if exit == Exit::Code(0) { Time::MAX } else { now() });
         self.tell(vec![Event::Exit(exit, os::describe_exit(exit))], now());
         self.await_exit_state();
+        if self.supervisor.findings().settings.notifications.enabled {
+            self.registration.await_notifications();
+            self.read_mailbox(now());
+        }
         self.keeps_exit_state = Some(self.supervisor.finish(exit, now(), out));
     }
 

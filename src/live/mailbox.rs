@@ -17,6 +17,8 @@ pub enum Letter {
     /// For the inference and the recording.
     Event(Event),
     Findings(Box<Findings>),
+    /// A notification's sequence for the terminal.
+    Notification(String),
     InferenceFailed,
 }
 

@@ -10,11 +10,11 @@ use super::{Request, aftermath};
 use crate::channel::{Entry, Inbox, Pane, Runtime, Seat, Stored, Target};
 use crate::os::process::ProcessId;
 use crate::os::{self, Worker};
-use crate::pty;
-
 use crate::settings::Notifications;
 use crate::state::{Source, State, Time};
 use crate::supervisor::{Agent, Findings, Outlet, Supervisor};
+use crate::terminals::Location;
+use crate::{notify, pty};
 
 /// A program that changes state without pause must not keep the disk and tmux busy. The first entry
 /// waits as long, so that the program's start has the processor to itself.
@@ -23,6 +23,8 @@ const PUBLISH_INTERVAL: Duration = Duration::from_millis(15);
 const FILES_WAIT: Duration = Duration::from_millis(400);
 /// Past this the disk is stuck, and tasks must not pile up.
 const BACKLOG_LIMIT: usize = 8;
+/// A notification is not repeated as an entry is, and so is given up much later.
+const NOTICE_BACKLOG_LIMIT: usize = 64;
 
 pub struct Registration {
     runtime: Option<Runtime>,
@@ -46,7 +48,7 @@ impl Registration {
         let (runtime, tty) = (runtime.filter(|_| inbox.is_some()), pty::terminal_name());
         let seat = Seat {
             tty: tty.clone(),
-            variables: crate::focus::variables(),
+            variables: Location::own_variables(),
             config_file: request.config.users_file(),
             directory: Some(request.directory.clone()),
         };
@@ -56,7 +58,7 @@ impl Registration {
         let shell = super::surroundings::shell()
             .filter(|_| pane.is_none() && !outlet.is_nested && tty.is_some());
         Self {
-            files: Worker::new(Files::new(runtime.clone(), seat, shell, outlet.protocol)),
+            files: Worker::new(Files::new(runtime.clone(), seat, shell)),
             shell,
             runtime,
             inbox,
@@ -110,18 +112,34 @@ impl Registration {
         self.entry.place.clone_from(&findings.place);
         self.entry.look.clone_from(&findings.settings.title);
         self.entry.notifies_by_window = findings.settings.notifications.by_window;
-        // Those of the exit go with `leave`.
-        if !findings.notices.is_empty()
-            && findings.ended.is_none()
-            && self.files.backlog() < BACKLOG_LIMIT
-        {
-            let (entry, findings) = (self.entry.clone(), findings.clone());
-            self.files.send(move |files| {
-                // First, since the notifier may ask about the agent.
-                files.publish(entry.clone());
-                files.notify(&findings.notices, &entry, &findings.settings.notifications);
-            });
+    }
+
+    /// Sends the notices that have become due. A terminal's sequence comes back by the mailbox.
+    pub fn notify(&mut self, findings: &Findings, postbox: &Postbox) {
+        if findings.notices.is_empty() || self.files.backlog() >= NOTICE_BACKLOG_LIMIT {
+            return;
         }
+        let (entry, findings, postbox) = (self.entry.clone(), findings.clone(), postbox.clone());
+        self.files.send(move |files| {
+            // The entry comes first, since it gives the id, and a notifier may ask about it.
+            files.publish(entry.clone());
+            let (settings, location) = (&findings.settings.notifications, Location::own());
+            for notice in findings.notices.iter().map(|it| notify::identified(it, &entry)) {
+                let sequence = notify::sequence(&notice, &location, settings);
+                if !sequence.is_empty() {
+                    postbox.post(Letter::Notification(sequence));
+                }
+                // The exit's notice is about the entry that `leave` is yet to publish.
+                if findings.ended.is_none() {
+                    files.notify(&notice, &entry, settings, &location);
+                }
+            }
+        });
+    }
+
+    /// Waits until the notifications so far are in the mailbox.
+    pub fn await_notifications(&mut self) {
+        self.files.finish(FILES_WAIT);
     }
 
     pub fn publish(&mut self, now: Time) {
@@ -162,15 +180,16 @@ impl Registration {
                         tty: left.tty.clone()?,
                         title: title.to_owned(),
                         notifiers,
-                        protocol: supervisor.outlet().protocol,
+                        location: Location::own(),
                     })
                 });
         }
         let last = self.entry;
         let leave = move |files: &mut Files| {
             files.leave(&last, left.as_ref());
-            if last.has_exited() {
-                files.notify(&notices, left.as_ref().unwrap_or(&last), &settings.notifications);
+            let (entry, settings) = (left.as_ref().unwrap_or(&last), &settings.notifications);
+            for notice in notices.iter().filter(|_| last.has_exited()) {
+                files.notify(&notify::identified(notice, entry), entry, settings, &Location::own());
             }
             job.and_then(|job| os::spawn_own(aftermath::COMMAND, &job));
         };

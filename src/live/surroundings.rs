@@ -99,18 +99,8 @@ pub fn charset() -> Charset {
 }
 
 pub fn outlet(in_tmux: bool, has_pty: bool) -> Outlet {
-    let konsole = variable("KONSOLE_VERSION").map(|_| "konsole".to_owned());
-    let names = ["TERM", "TERM_PROGRAM", "LC_TERMINAL"].map(variable).into_iter().chain([konsole]);
-    let names: Vec<String> = names.flatten().collect();
     let (wrapper, is_nested) = (ProcessId::own().to_string(), has_pty && is_directly_wrapped());
-    Outlet {
-        wrapper,
-        is_nested,
-        charset: charset(),
-        in_tmux,
-        has_shell: shell().is_some(),
-        protocol: crate::notify::protocol_of(&names.join(" "), |name| variable(name).is_some()),
-    }
+    Outlet { wrapper, is_nested, charset: charset(), in_tmux, has_shell: shell().is_some() }
 }
 
 /// The leader of our terminal's session, unless that is this wrapper.

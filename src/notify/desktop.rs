@@ -1,106 +1,143 @@
-//! The desktop's own notifier. It can hang or be missing, so a helper process calls it: `ray-wrap
-//! banner`. A banner's id is kept in the private directory, to take it down when its state ends.
+//! The desktop's own notifier. The helper that shows a banner sleeps for as long as its state
+//! lasts, to hear of a click and to take the banner down at the end.
 
-use std::io;
-use std::process::{Child, Command};
+use std::io::{self, Read};
+use std::os::fd::AsFd;
+use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use rustix::process::{Pid, Signal, kill_process};
 
-use crate::channel::{Entry, Runtime};
-use crate::state::Time;
+use crate::channel::{self, Entry, Runtime, Watcher};
+use crate::os::log::OrLog;
+use crate::os::{self, Interest, clock};
 use crate::supervisor::Notice;
-use crate::{os, pty};
 
-pub const COMMAND: &str = "banner";
 /// A notification daemon may have to be started first.
 const ANSWER_WAIT: Duration = Duration::from_secs(10);
+/// How long notify-send gets to take its banner down.
+const CLOSE_WAIT: Duration = Duration::from_secs(1);
 const SERVICE: &str = "org.freedesktop.Notifications";
 const OBJECT: &str = "/org/freedesktop/Notifications";
+/// The action that a click on the banner itself invokes.
+const CLICK: &str = "default";
 const APPLESCRIPT: &str =
     "on run argv\ndisplay notification (item 3 of argv) with title (item 2 of argv)\nend run";
 
-#[derive(Serialize, Deserialize)]
-pub enum Request {
-    Show { notice: Notice, key: String, bell_ttys: Vec<String> },
-    Close { id: u32 },
+pub enum Outcome {
+    /// It was shown, or its state had ended already.
+    Over,
+    /// The notifier exits 0 whether or not it may show anything.
+    Unsure,
+    Clicked(Box<Entry>),
 }
 
-/// One that is on the screen.
-#[derive(Serialize, Deserialize)]
+/// A notify-send that waits for a click.
 struct Banner {
-    id: u32,
-    /// The start of the state that it tells of.
-    since: Time,
+    child: Child,
+    /// `None` once it has been read to its end.
+    output: Option<ChildStdout>,
+    /// The banner's id on one line, and the action that was chosen on the next.
+    printed: String,
 }
 
-pub(super) fn request(notice: &Notice, entry: &Entry, bell_ttys: Vec<String>) -> Option<Child> {
-    os::spawn_own(COMMAND, &Request::Show { notice: notice.clone(), key: entry.key(), bell_ttys })
-}
-
-/// Takes the agent's banner down, unless `entry` is still in the state that it tells of.
-pub fn close_outdated(runtime: &Runtime, key: &str, entry: Option<&Entry>) -> Option<()> {
-    let (private, name) = (runtime.private().ok()?, file_name(key));
-    let Banner { id, since } = serde_json::from_slice(&private.read(&name, 256)?).ok()?;
-    let holds = entry.is_some_and(|entry| {
-        entry.summary.since == since
-            || entry.summary.far_agents().any(|(window, _)| window.since == since)
-    });
-    if !holds && private.remove(&name) {
-        // A wrapper lives long, and would collect a zombie for each.
-        let mut helper = os::spawn_own(COMMAND, &Request::Close { id })?;
-        let _ = std::thread::Builder::new().spawn(move || helper.wait());
-    }
-    Some(())
-}
-
-pub fn carry_out(request: Request) {
-    match request {
-        Request::Close { id } => close(id),
-        Request::Show { notice, key, bell_ttys } => match show(&notice) {
-            Ok(id) => _ = id.and_then(|id| keep(&key, &Banner { id, since: notice.since })),
-            Err(_) => bell_ttys.iter().for_each(|tty| pty::write_to(tty, "\x07")),
-        },
-    }
-}
-
-fn keep(key: &str, banner: &Banner) -> Option<()> {
-    let runtime = Runtime::existing()?;
-    // A reminder takes the place of the first.
-    close_outdated(&runtime, key, None);
-    // With no entry, as after a tab has closed with its program, the banner is all that is left.
-    runtime.entry(key)?;
-    runtime.private().ok()?.write(&file_name(key), &serde_json::to_vec(banner).ok()?).ok()?;
-    // The state may have ended while the banner went up.
-    close_outdated(&runtime, key, runtime.entry(key).as_ref())
-}
-
-fn file_name(key: &str) -> String {
-    format!("{key}.banner")
-}
-
-/// Returns its id, where the desktop gives one.
-fn show(notice: &Notice) -> io::Result<Option<u32>> {
-    let heading = notice.heading();
+/// Shows a banner until the agent leaves the notice's state, or `lifetime` has passed.
+pub fn show(notice: &Notice, key: &str, lifetime: Option<Duration>) -> io::Result<Outcome> {
     if os::is_like_macos() {
         // The first word ends osascript's options. Its banners cannot be taken down.
-        return run("osascript", &["-e", APPLESCRIPT, "ray-wrap", &heading, &notice.message])
-            .map(|_| None);
+        let words = ["-e", APPLESCRIPT, "ray-wrap", &notice.heading(), &notice.message];
+        return run("osascript", &words).map(|_| Outcome::Unsure);
     }
+    let watcher = Runtime::existing().and_then(|runtime| Watcher::of_agent(runtime, key).ok());
+    let Some((entry, mut watcher)) = watcher.and_then(|mut it| Some((it.entries().pop()?, it)))
+    else {
+        // With no entry, as after a tab has closed with its program, the banner is all that is left.
+        return show_plain(notice);
+    };
+    let holds = |entry: &Entry| {
+        let mut far = entry.summary.far_agents();
+        entry.summary.since == notice.since || far.any(|(it, _)| it.since == notice.since)
+    };
+    if !holds(&entry) {
+        return Ok(Outcome::Over);
+    }
+    // A wrapper that is killed says nothing, but its FIFO loses its reader.
+    let wrapper = entry.wrapper.filter(|_| !entry.has_exited());
+    let lifeline = wrapper.and_then(|it| channel::connect(&watcher.runtime().fifo(it)).ok());
+    let lifeline = Interest { fd: lifeline.as_ref().map(AsFd::as_fd), read: false, write: false };
+    let (mut banner, end) = (Banner::start(notice)?, lifetime.map(|it| clock::now() + it));
+    loop {
+        let left = end.map(|end| end.saturating_sub(clock::now()));
+        let output = Interest::read(banner.output.as_ref().map(AsFd::as_fd));
+        let (_, [output, wrapper]) = watcher.sleep([output, lifeline], left);
+        if (output.read || output.hung_up) && !banner.read()? {
+            // Before version 0.7.10 it knows neither of the options.
+            return show_plain(notice);
+        }
+        let is_over = wrapper.hung_up || left == Some(Duration::ZERO);
+        let Some(entry) = watcher.entries().pop().filter(|entry| holds(entry) && !is_over) else {
+            return Ok(Outcome::Over);
+        };
+        if banner.printed.lines().any(|line| line == CLICK) {
+            return Ok(Outcome::Clicked(Box::new(entry)));
+        }
+    }
+}
+
+fn show_plain(notice: &Notice) -> io::Result<Outcome> {
+    os::output_of(&mut notify_send(&[], notice), "", Some(ANSWER_WAIT)).map(|_| Outcome::Over)
+}
+
+fn notify_send(options: &[&str], notice: &Notice) -> Command {
     // notify-send expands backslashes in the body, and the daemon reads it as markup.
     let escapes = [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\\", "\\\\")];
     let body =
         escapes.iter().fold(notice.message.clone(), |text, (old, new)| text.replace(old, new));
-    let words = ["--print-id", "--app-name=ray-wrap", "--", &heading, &body];
-    match run("notify-send", &words) {
-        // Before version 0.8 it prints no id.
-        Err(error) if error.to_string().contains(words[0]) => {
-            run("notify-send", &words[1..]).map(|_| None)
+    let mut command = Command::new("notify-send");
+    command.args(options).args(["--app-name=ray-wrap", "--", &notice.heading(), &body]);
+    command
+}
+
+impl Banner {
+    fn start(notice: &Notice) -> io::Result<Self> {
+        let mut command =
+            notify_send(&["--print-id", &format!("--action={CLICK}=Go there")], notice);
+        let mut child = command.stdout(Stdio::piped()).spawn()?;
+        Ok(Self { output: child.stdout.take(), child, printed: String::new() })
+    }
+
+    /// Returns false if notify-send has failed.
+    fn read(&mut self) -> io::Result<bool> {
+        let mut buffer = [0; 256];
+        let length = self.output.as_mut().map_or(Ok(0), |output| output.read(&mut buffer))?;
+        self.printed += &String::from_utf8_lossy(&buffer[..length]);
+        if length > 0 {
+            return Ok(true);
         }
-        answer => answer.map(|id| id.trim().parse().ok()),
+        self.output = None;
+        Ok(self.child.wait()?.success())
     }
 }
 
+impl Drop for Banner {
+    fn drop(&mut self) {
+        let is_running = |child: &mut Child| matches!(child.try_wait(), Ok(None));
+        let id = self.printed.lines().next().and_then(|id| id.parse().ok());
+        match id {
+            Some(id) => close(id),
+            // Version 0.8.1 prints the id only as it exits, and closes its banner when interrupted.
+            None if is_running(&mut self.child) => {
+                kill_process(Pid::from_child(&self.child), Signal::INT).or_log("close a banner");
+            }
+            None => {}
+        }
+        if !os::eventually(CLOSE_WAIT, || !is_running(&mut self.child)) {
+            self.child.kill().or_log("end notify-send");
+        }
+    }
+}
+
+/// A banner that has gone already makes some daemons answer with an error, so none is logged.
 fn close(id: u32) {
     let (method, destination) =
         (format!("{SERVICE}.CloseNotification"), format!("--dest={SERVICE}"));

@@ -1,58 +1,98 @@
-//! Sends a notification by all ways but a terminal's own sequence, and chooses among the ways.
+//! Sends a notification: by the terminal's own sequence, the desktop's notifier, and the user's
+//! command.
+//!
+//! [`sequence`] is what a terminal is to get, and [`start`] begins all the rest. Whatever can hang
+//! is an [`Errand`] for a helper process.
 
 pub mod desktop;
 
 use std::process::{Child, Command};
 
-use crate::channel::Entry;
+use serde::{Deserialize, Serialize};
+
+use crate::channel::{Entry, Runtime};
 use crate::os;
+use crate::os::log::OrLog;
 use crate::settings::{NoticeProtocol, Notifications};
 use crate::supervisor::Notice;
+use crate::terminals::{Kind, Location};
 
 pub const AGENT_VARIABLE: &str = "RAY_WRAP_AGENT";
+/// The hidden command that runs an errand.
+pub const COMMAND: &str = "banner";
 
-/// What `auto` stands for. `names` is whatever names the terminal, such as `TERM`, and `has` says
-/// whether a variable is set where it runs.
-pub fn protocol_of(names: &str, has: impl Fn(&str) -> bool) -> NoticeProtocol {
-    const KNOWN: [(&str, NoticeProtocol); 6] = [
-        ("kitty", NoticeProtocol::Osc99),
-        ("foot", NoticeProtocol::Osc99),
-        ("ghostty", NoticeProtocol::Osc9),
-        ("wezterm", NoticeProtocol::Osc9),
-        ("iterm", NoticeProtocol::Osc9),
-        ("konsole", NoticeProtocol::Osc777),
-    ];
-    let names = names.to_lowercase();
-    // Over ssh, this machine's desktop is not the one that the user is at.
-    let has_desktop =
-        !has("SSH_CONNECTION") && (os::is_like_macos() || has("DISPLAY") || has("WAYLAND_DISPLAY"));
-    let otherwise = if has_desktop { NoticeProtocol::Desktop } else { NoticeProtocol::Bell };
-    KNOWN.into_iter().find(|(name, _)| names.contains(name)).map_or(otherwise, |known| known.1)
+#[derive(Serialize, Deserialize)]
+pub struct Errand {
+    pub notice: Notice,
+    /// The key of the agent's entry.
+    pub key: String,
+    pub protocol: NoticeProtocol,
+    /// The terminals that have not been told. With none, only the desktop is.
+    pub locations: Vec<Location>,
+    /// How long it is until a reminder takes the banner's place.
+    pub lifetime: Option<std::time::Duration>,
 }
 
-/// Starts the user's command and, if `bell_ttys` is given, the desktop's notifier, which rings the
-/// bell in those terminals if it fails. Neither is waited for.
+/// The notice with the id that its agent has just now.
+pub fn identified(notice: &Notice, entry: &Entry) -> Notice {
+    let window = notice.window.or(entry.window);
+    let id = Runtime::existing().and_then(|runtime| runtime.id_of(entry, window));
+    Notice { id: id.unwrap_or_else(|| notice.name.clone()), ..notice.clone() }
+}
+
+/// What to write to the terminal at that location. It is empty if an errand has to tell its user.
+pub fn sequence(notice: &Notice, location: &Location, settings: &Notifications) -> String {
+    match route(location, settings.protocol) {
+        Some(protocol) => notice.sequence(protocol),
+        None => String::new(),
+    }
+}
+
+/// The protocol in which a terminal can be told directly.
+fn route(location: &Location, chosen: NoticeProtocol) -> Option<NoticeProtocol> {
+    // A multiplexer or an editor drops a notification's sequence, but knows what a bell is.
+    let is_enclosed = location.terminal().is_some_and(|terminal| terminal.kind != Kind::Emulator);
+    match chosen {
+        NoticeProtocol::Bell | NoticeProtocol::None => Some(chosen),
+        _ if is_enclosed => None,
+        _ => Some(chosen.or(location.protocol())).filter(|&it| it != NoticeProtocol::Desktop),
+    }
+}
+
+/// Starts the user's command, and an errand for the locations that got no [`sequence`]. Neither is
+/// waited for. Returns the command's process.
 pub fn start(
     notice: &Notice,
     entry: &Entry,
     settings: &Notifications,
-    bell_ttys: Option<Vec<String>>,
-) -> Vec<Child> {
-    let command = settings.command.as_ref().and_then(|command| command.split_first());
-    let own = command.and_then(|(program, arguments)| {
-        let mut command = Command::new(program);
-        tell(command.args(arguments), notice, entry);
-        os::spawn_detached(&mut command).ok()
-    });
-    own.into_iter()
-        .chain(bell_ttys.and_then(|ttys| desktop::request(notice, entry, ttys)))
-        .collect()
+    locations: &[Location],
+) -> Option<Child> {
+    let protocol = settings.protocol;
+    let is_untold = |location: &&Location| route(location, protocol).is_none();
+    let untold: Vec<Location> = locations.iter().filter(is_untold).cloned().collect();
+    // With no terminal attached, the desktop is the only way to the user.
+    let detached = || protocol.or(Location::own().protocol_without_terminal());
+    if !untold.is_empty() || locations.is_empty() && detached() == NoticeProtocol::Desktop {
+        let remind = settings.remind_seconds.0;
+        let lifetime = (!remind.is_zero() && !notice.is_reminder).then_some(remind);
+        let (notice, key) = (notice.clone(), entry.key());
+        let errand = Errand { notice, key, protocol, locations: untold, lifetime };
+        // A wrapper lives long, and would collect a zombie for each errand.
+        if let Some(mut helper) = os::spawn_own(COMMAND, &errand) {
+            os::expendable::spawn(move || _ = helper.wait());
+        }
+    }
+    let (program, arguments) = settings.command.as_ref()?.split_first()?;
+    let mut command = Command::new(program);
+    tell(command.args(arguments), notice, entry);
+    os::spawn_detached(&mut command).or_log(&format!("run the notification command {program}"))
 }
 
 /// No shell is involved, and the texts travel in variables, so they stay text.
 pub fn tell(command: &mut Command, notice: &Notice, entry: &Entry) {
     command.env("RAY_WRAP_STATE", notice.state.name()).env("RAY_WRAP_NAME", &notice.name);
     command.env("RAY_WRAP_MESSAGE", &notice.message).env(AGENT_VARIABLE, entry.handle());
+    command.env("RAY_WRAP_ID", &notice.id);
     match notice.is_reminder {
         true => command.env("RAY_WRAP_REMINDER", "1"),
         false => command.env_remove("RAY_WRAP_REMINDER"),

@@ -3,6 +3,7 @@
 //! `evidence` is the vocabulary, `turn` the state machine, and `tracker` what lies over it:
 //! records set by hand or with an id, the phase, and the expiry of `done`.
 
+mod dialog;
 mod evidence;
 mod left;
 mod notifier;
@@ -19,7 +20,7 @@ pub use left::Left;
 pub use notifier::{Notifiers, Occasion};
 pub use presence::{ATTENTION_SPAN, Presence, Visibility};
 pub use record::{Lifetimes, RECORD_LIMIT};
-pub use summary::{FarWindow, Relay, Summary};
+pub use summary::{FarWindow, LastResult, Relay, Summary};
 pub use tracker::{Tracker, Verdict};
 
 /// A reading of a monotonic clock, or an offset into a recording.
@@ -73,6 +74,8 @@ pub enum Source {
     Phase,
     /// The state in which the agent was cut off.
     Resume,
+    /// The user has asked to be shown the last result again.
+    Unread,
     #[default]
     Process,
 }
@@ -89,6 +92,7 @@ impl Source {
             Self::Signal => "signal",
             Self::Phase => "phase",
             Self::Resume => "resume",
+            Self::Unread => "unread",
             Self::Process => "process",
         }
     }

@@ -100,7 +100,8 @@ impl Notifier {
             };
             self.next = Some((Occasion::First, summary.since + delay));
         }
-        let is_wanted = settings.wanted_for(summary.state) && summary.unseen && !summary.is_muted;
+        let is_news = summary.unseen && summary.source != Source::Unread;
+        let is_wanted = settings.wanted_for(summary.state) && is_news && !summary.is_muted;
         let is_old = error.is_some() && error == self.last_error;
         self.next.take_if(|(occasion, _)| !is_wanted || is_old && *occasion == Occasion::First);
         let lacks_words = summary.state >= State::Question

@@ -30,6 +30,7 @@ pub enum Visibility {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Presence {
     /// What tmux says, which outranks the terminal's own reports.
     in_tmux: Option<Visibility>,
@@ -39,6 +40,15 @@ pub struct Presence {
     /// An arrival whose second has yet to pass.
     arrived: Option<Time>,
     last_look: Option<Time>,
+    /// The visit during which the user has asked to see a result again. Nothing in it is a look.
+    unseeing: Option<Visit>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+enum Visit {
+    /// An overlay has the focus, and will give it back.
+    Covered,
+    UnderWay,
 }
 
 impl Presence {
@@ -56,7 +66,29 @@ impl Presence {
     }
 
     pub fn has_seen(&self, since: Time) -> bool {
-        self.last_look > Some(since)
+        self.last_look > Some(since) && !self.is_unseeing()
+    }
+
+    /// Counts nothing as seen until the user comes back. `is_covered` is set if they are here, in
+    /// an overlay that has taken the focus.
+    pub fn unsee(&mut self, is_covered: bool) {
+        (self.last_look, self.arrived) = (None, None);
+        self.unseeing = match self.visibility() {
+            _ if is_covered => Some(Visit::Covered),
+            Visibility::Shown | Visibility::Focused => Some(Visit::UnderWay),
+            Visibility::Hidden | Visibility::Unknown => None,
+        };
+    }
+
+    pub fn is_unseeing(&self) -> bool {
+        self.unseeing.is_some()
+    }
+
+    /// From now on a look counts again.
+    pub fn end_unseeing(&mut self) {
+        if self.unseeing.take().is_some() {
+            (self.last_look, self.arrived) = (None, None);
+        }
     }
 
     /// Whether the user has been here so lately that they see what happens now.
@@ -68,6 +100,7 @@ impl Presence {
     pub fn touch(&mut self, now: Time) {
         (self.last_look, self.arrived) = (Some(now), None);
         self.has_focus = self.has_focus.map(|_| true);
+        self.unseeing = self.unseeing.map(|_| Visit::UnderWay);
     }
 
     pub fn focus(&mut self, has_focus: bool, now: Time) {
@@ -82,6 +115,10 @@ impl Presence {
 
     pub fn end_focus_reports(&mut self) {
         self.is_focus_stale = true;
+        // Nothing would tell any more that the user has left.
+        if self.in_tmux.is_none() {
+            self.end_unseeing();
+        }
     }
 
     pub fn show_in_tmux(&mut self, visibility: Visibility, now: Time) {
@@ -90,6 +127,9 @@ impl Presence {
             None => self.arrived = None,
             Some(before) if visibility > before => self.move_about(true, now),
             Some(_) if visibility == Visibility::Hidden => self.move_about(false, now),
+            Some(before) if visibility < before && self.unseeing == Some(Visit::UnderWay) => {
+                self.end_unseeing()
+            }
             Some(_) => {}
         }
     }
@@ -106,5 +146,9 @@ impl Presence {
     fn move_about(&mut self, arrives: bool, now: Time) {
         self.advance(now);
         self.arrived = arrives.then_some(now);
+        match arrives {
+            true => self.unseeing = self.unseeing.map(|_| Visit::UnderWay),
+            false => self.end_unseeing(),
+        }
     }
 }

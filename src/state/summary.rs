@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{QuestionKind, Source, State, Time, Visibility};
+use super::{QuestionKind, Source, State, Time, Visibility, dialog};
 use crate::text::{clean, clean_lines};
 
 /// Every text is clean, and empty if unknown.
@@ -34,19 +34,39 @@ pub struct Summary {
     pub kind: Option<QuestionKind>,
     /// The dialog with its choices, or the end of the reply. It may have several lines.
     pub detail: String,
+    /// How its last turn ended. It stays once that has been seen, until the next turn.
+    pub last_result: Option<LastResult>,
     /// The harness's own id for the conversation.
     pub session: String,
     /// Not shown: it tells a daemon's tool which wrapper is its own.
     pub in_turn: bool,
     /// Whose state this one only passes on.
     pub relay: Option<Relay>,
-    /// What runs in the foreground: a shell, or a program that shows a terminal that is elsewhere.
+    /// What runs in the foreground: a known harness, a shell, or a program that shows a terminal
+    /// that is elsewhere.
+    pub is_harness: bool,
     pub is_shell: bool,
     pub is_remote: bool,
     /// The machine that such a program has logged in to.
     pub host: String,
     /// The other windows of the tmux that it shows, where they need the user.
     pub far_windows: Vec<FarWindow>,
+}
+
+/// A result, a reply that asks, or an error.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct LastResult {
+    pub state: State,
+    pub message: String,
+    pub detail: String,
+}
+
+impl LastResult {
+    /// The end of the reply, or nothing after an error.
+    pub fn reply(&self) -> &str {
+        if self.state == State::Error { "" } else { full_text(&self.message, &self.detail) }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,13 +94,39 @@ impl Summary {
     }
 
     /// What it says, in one line: the question, the error, or the last line of the reply.
-    pub fn words(&self) -> &str {
-        let has_only_reply = self.message.is_empty() && self.state == State::Done;
-        if has_only_reply {
-            self.detail.lines().next_back().unwrap_or_default().trim()
-        } else {
-            &self.message
+    pub fn words(&self) -> String {
+        let (message, detail) = self.texts();
+        match self.state {
+            State::Question if self.is_at_dialog() => dialog::gist(message, detail, self.kind),
+            State::Done | State::Idle if message.is_empty() => {
+                detail.lines().next_back().unwrap_or_default().trim().to_owned()
+            }
+            _ => message.to_owned(),
         }
+    }
+
+    /// All that it says, which may take several lines.
+    pub fn full_text(&self) -> &str {
+        let (message, detail) = self.texts();
+        full_text(message, detail)
+    }
+
+    /// The message and the detail. An idle agent still has those of its last reply.
+    fn texts(&self) -> (&str, &str) {
+        match &self.last_result {
+            Some(last)
+                if self.state == State::Idle
+                    && self.message.is_empty()
+                    && last.state != State::Error =>
+            {
+                (&last.message, &last.detail)
+            }
+            _ => (&self.message, &self.detail),
+        }
+    }
+
+    pub fn is_idle_shell(&self) -> bool {
+        self.is_shell && self.state == State::Idle
     }
 
     /// Whether only an answer can end the state.
@@ -126,6 +172,9 @@ impl Summary {
             *text = clean(text);
         }
         self.detail = clean_lines(&self.detail);
+        if let Some(last) = &mut self.last_result {
+            (last.message, last.detail) = (clean(&last.message), clean_lines(&last.detail));
+        }
     }
 
     /// Sorts first whatever most needs the user: errors, dialogs, soft questions, then `done`,
@@ -150,4 +199,8 @@ impl Summary {
             State::Working | State::Idle => false,
         }
     }
+}
+
+fn full_text<'a>(message: &'a str, detail: &'a str) -> &'a str {
+    if detail.is_empty() { message } else { detail }
 }

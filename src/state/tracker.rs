@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::record::{Lifetimes, Record, Records};
 use super::turn::Turn;
 use super::{
-    Activity, Cue, Evidence, Left, Observation, Outcome, Presence, QuestionKind, Source, State,
-    Time,
+    Activity, Cue, Evidence, LastResult, Left, Observation, Outcome, Presence, QuestionKind,
+    Source, State, Time,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -44,8 +44,11 @@ pub struct Tracker {
     manual: Records,
     /// How a resumed agent was left, until it has another turn.
     left: Option<Record>,
+    /// How the last turn ended, until the next one begins.
+    last_result: Option<LastResult>,
+    /// Shows `last_result` again, and lasts as a `done` does.
+    unread: Option<Record>,
     phase: Option<Phase>,
-
     /// The program's own state and the overall one, unexpired, at the last `settle`.
     settled: (State, State),
     pub work_began: Option<Time>,
@@ -61,6 +64,14 @@ impl Tracker {
         self.phase.as_ref().map_or("", |phase| &phase.word)
     }
 
+    pub fn last_result(&self) -> Option<&LastResult> {
+        self.last_result.as_ref()
+    }
+
+    pub fn is_unread(&self) -> bool {
+        self.unread.as_ref().is_some_and(|record| !record.expired)
+    }
+
     pub fn is_mid_turn(&self) -> bool {
         self.turn.is_active()
     }
@@ -68,6 +79,7 @@ impl Tracker {
     pub fn observe(&mut self, observation: Observation, now: Time) {
         match observation.evidence {
             Evidence::Started => self.begin_turn(now),
+            Evidence::Cleared => (self.last_result, self.unread) = (None, None),
             // Each such shell has a record of its own too.
             Evidence::Lingers => {
                 for (_, record) in &mut self.reports.0 {
@@ -110,6 +122,7 @@ impl Tracker {
     /// Forgets what the program has said, as when another takes its place.
     pub fn restart(&mut self) {
         (self.turn, self.reports) = Default::default();
+        (self.last_result, self.unread) = (None, None);
     }
 
     /// Leaves only the exit state.
@@ -129,7 +142,7 @@ impl Tracker {
     pub fn touch(&mut self, is_key: bool) {
         if is_key && self.verdict().is_soft() {
             self.root.expired = true;
-            self.left = None;
+            (self.left, self.unread) = (None, None);
         }
         self.records_mut().for_each(|record| record.touched = true);
     }
@@ -157,6 +170,17 @@ impl Tracker {
         let is_result = |record: &Record| matches!(record.state, State::Done | State::Error);
         self.manual.0.retain(|(_, record)| !is_result(record));
         self.records_mut().for_each(|record| record.expired |= is_result(record));
+    }
+
+    /// Shows the last result as if it had just come. What waits by itself, as an error does, stays
+    /// as it is.
+    pub fn unread(&mut self, now: Time) {
+        let verdict = self.verdict();
+        let fades = matches!(verdict.state, State::Idle | State::Done) || verdict.is_soft();
+        if fades && self.last_result.is_some() {
+            self.records_mut().for_each(|record| record.expired |= record.state == State::Done);
+            self.unread = Some(Record::new(State::Done, Source::Unread, now));
+        }
     }
 
     pub fn deadline(&self, lifetimes: Lifetimes) -> Option<Time> {
@@ -201,6 +225,8 @@ impl Tracker {
             State::Idle | State::Question => false,
         });
 
+        self.keep_result();
+
         self.records_mut().for_each(|record| record.note(presence));
         if self.deadline(lifetimes).is_some_and(|deadline| deadline <= now) {
             let is_due = |(is_root, record): (bool, &Record)| {
@@ -212,7 +238,24 @@ impl Tracker {
         }
     }
 
+    fn keep_result(&mut self) {
+        let is_news = |(_, record): (bool, &Record)| {
+            record.source != Source::Unread && record.current() != State::Idle
+        };
+        if !self.counted().any(is_news) {
+            return;
+        }
+        self.unread = None;
+        let verdict = self.verdict();
+        let is_result = matches!(verdict.state, State::Done | State::Error) || verdict.is_soft();
+        let Verdict { state, cue: Cue { message, detail, .. }, .. } = verdict;
+        if is_result {
+            self.last_result = Some(LastResult { state, message, detail });
+        }
+    }
+
     fn begin_turn(&mut self, now: Time) {
+        (self.last_result, self.unread) = (None, None);
         self.work_began = Some(now);
         self.phase.take_if(|phase| phase.wants_attention || phase.word == "done");
     }
@@ -224,7 +267,8 @@ impl Tracker {
     }
 
     fn manual_records(&self) -> impl Iterator<Item = (bool, &Record)> {
-        self.manual.0.iter().map(|(id, record)| (id.is_empty(), record))
+        let signals = self.manual.0.iter().map(|(id, record)| (id.is_empty(), record));
+        signals.chain(self.unread.iter().map(|record| (false, record)))
     }
 
     fn counted(&self) -> impl Iterator<Item = (bool, &Record)> {
@@ -240,11 +284,21 @@ impl Tracker {
     fn records_mut(&mut self) -> impl Iterator<Item = &mut Record> {
         let reports = self.reports.0.iter_mut().map(|(_, record)| record);
         let manual = self.manual.0.iter_mut().map(|(_, record)| record);
-        [&mut self.root].into_iter().chain(reports).chain(&mut self.left).chain(manual)
+        [&mut self.root]
+            .into_iter()
+            .chain(reports)
+            .chain(&mut self.left)
+            .chain(manual)
+            .chain(&mut self.unread)
     }
 
     fn verdict_of(&self, is_root: bool, record: &Record) -> Verdict {
         let (state, source) = (record.current(), record.source);
+        if let (State::Done, Source::Unread, Some(last)) = (state, source, &self.last_result) {
+            let LastResult { state, message, detail } = last.clone();
+            let kind = (state == State::Question).then_some(QuestionKind::Reply);
+            return Verdict { state, source, cue: Cue { message, detail, kind, ..Cue::default() } };
+        }
         let claim = (is_root && source != Source::Signal).then(|| self.turn.claim());
         let (mut cue, asked) = claim.map(|claim| (claim.cue, claim.asked)).unwrap_or_default();
         let keeps_message = state >= State::Question || source == Source::Signal && !record.expired;
@@ -271,8 +325,9 @@ impl Tracker {
     fn expiry(&self, is_root: bool, record: &Record, lifetimes: Lifetimes) -> Option<Time> {
         let verdict =
             (record.current() == State::Done).then(|| self.verdict_of(is_root, record))?;
+        let waits_to_be_seen = verdict.is_soft() || record.source == Source::Unread;
         // A phase that wants attention makes a question that waits for the next prompt.
-        (verdict.state == State::Done || verdict.is_soft())
-            .then(|| record.expiry(lifetimes, verdict.is_soft()))?
+        (verdict.state == State::Done || waits_to_be_seen)
+            .then(|| record.expiry(lifetimes, waits_to_be_seen))?
     }
 }

@@ -1,4 +1,4 @@
-//! Takes titles and root status reports out of a program's output.
+//! Takes titles and root status reports out of a program's output, and on request its banners.
 //!
 //! Text and ordinary sequences are copied in bulk. Only a candidate (see `scan`) is walked byte
 //! by byte, along the same transitions as vte's parser, and only what may yet prove to be a
@@ -6,7 +6,7 @@
 
 use super::boundary::{Boundary, Gap};
 use super::modes::{Modes, ScreenModes};
-use super::{BEL, CAN, ESC, Report, ST, SUB, scan};
+use super::{BEL, CAN, ESC, Report, ST, SUB, banner, scan};
 
 /// The bytes kept of a title, and the most that a status report may have.
 pub const LIMIT: usize = 4096;
@@ -42,6 +42,8 @@ enum State {
     },
     Passthrough,
     PassthroughEscape,
+    /// The content of a passthrough is held for as long as it may be a banner.
+    PassthroughHeld,
     OscNumber {
         number: Option<u32>,
         held: bool,
@@ -56,7 +58,7 @@ enum State {
 enum Fate {
     Passed,
     Removed,
-    /// A status report: only its end shows whether it has an `id`, and so passes.
+    /// Only its end shows whether it passes: a status report with an `id`, or what is no banner.
     Held,
     Discarded,
 }
@@ -64,6 +66,7 @@ enum Fate {
 #[derive(Default)]
 pub struct Filter {
     pass_titles: bool,
+    takes_banners: bool,
     state: State,
     held: Vec<u8>,
     body: Vec<u8>,
@@ -80,9 +83,13 @@ impl Filter {
         self.pass_titles = pass;
     }
 
+    pub fn take_banners(&mut self, take: bool) {
+        self.takes_banners = take;
+    }
+
     pub fn gap(&self) -> Gap {
         match self.state {
-            State::Passthrough | State::PassthroughEscape => Gap::None,
+            State::Passthrough | State::PassthroughEscape | State::PassthroughHeld => Gap::None,
             _ => self.boundary.gap(),
         }
     }
@@ -107,6 +114,7 @@ impl Filter {
                 State::Dcs { matched } => self.dcs(byte, matched, out),
                 State::Passthrough => self.passthrough(bytes, out),
                 State::PassthroughEscape => self.passthrough_escape(byte, out),
+                State::PassthroughHeld => self.passthrough_held(byte, out),
                 State::OscNumber { number, held } => self.osc_number(byte, number, held, out),
                 State::OscBody { number, fate } => self.osc_body(bytes, number, fate, out, see),
             };
@@ -184,6 +192,24 @@ impl Filter {
         1
     }
 
+    /// A banner is taken out of its passthrough, which is left empty.
+    fn passthrough_held(&mut self, byte: u8, out: &mut Vec<u8>) -> usize {
+        let escapes = self.held.iter().rev().take_while(|&&held| held == ESC).count();
+        let has_ended = escapes % 2 == 1 && byte != ESC;
+        let may_be_banner = self.held.len() < LIMIT
+            && banner::PASSED_OSC.get(self.held.len()).is_none_or(|&expected| byte == expected);
+        if may_be_banner && !has_ended {
+            self.held.push(byte);
+            return 1;
+        }
+        // An ESC that is not yet doubled stays held.
+        let content = self.held.len() - escapes % 2;
+        let is_banner = has_ended && banner::is_passed_banner(&self.held[..content]);
+        out.extend(self.held.drain(..content).filter(|_| !is_banner));
+        self.state = if escapes % 2 == 1 { State::PassthroughEscape } else { State::Passthrough };
+        0
+    }
+
     fn escape(
         &mut self,
         byte: u8,
@@ -249,8 +275,11 @@ impl Filter {
         }
         out.push(byte);
         let matched = matched + 1;
-        let whole = matched == TMUX_PASSTHROUGH.len();
-        self.state = if whole { State::Passthrough } else { State::Dcs { matched } };
+        self.state = match matched == TMUX_PASSTHROUGH.len() {
+            true if self.takes_banners => State::PassthroughHeld,
+            true => State::Passthrough,
+            false => State::Dcs { matched },
+        };
         1
     }
 
@@ -277,7 +306,8 @@ impl Filter {
             _ => {}
         }
         self.held.push(byte);
-        let may_be_ours = matches!(number, None | Some(0 | 1 | 2 | 7 | 75 | 750 | 7501));
+        let may_be_ours = matches!(number, None | Some(0 | 1 | 2 | 7 | 75 | 750 | 7501))
+            || self.takes_banners && matches!(number, Some(9 | 99 | 77 | 777));
         let held = held && may_be_ours && self.held.len() < LIMIT;
         if !held {
             out.append(&mut self.held);
@@ -293,6 +323,7 @@ impl Filter {
         let fate = match number {
             0..=2 if held && !self.pass_titles => Fate::Removed,
             7501 if held => Fate::Held,
+            9 | 99 | 777 if held && self.takes_banners => Fate::Held,
             _ => Fate::Passed,
         };
         match fate {
@@ -300,7 +331,7 @@ impl Filter {
             Fate::Passed => out.append(&mut self.held),
             Fate::Held | Fate::Discarded => {}
         }
-        let watched = matches!(number, 0..=2 | 9 | 133 | 7501);
+        let watched = matches!(number, 0..=2 | 9 | 133 | 7501) || fate == Fate::Held;
         self.state = if watched { State::OscBody { number, fate } } else { State::Text };
         used
     }
@@ -346,7 +377,11 @@ impl Filter {
             self.remove_held(out);
             fate = Fate::Discarded;
         }
-        if fate == Fate::Held && Report::names_a_record(&self.body) {
+        let passes = || match number {
+            7501 => Report::names_a_record(&self.body),
+            _ => !banner::is_banner(number, &self.body),
+        };
+        if fate == Fate::Held && passes() {
             out.append(&mut self.held);
             fate = Fate::Passed;
         } else if fate == Fate::Held {

@@ -3,6 +3,7 @@
 //! Output is split into bytes to pass on and sequences. Input is only watched. Nothing is
 //! ever rebuilt from a parse: what passes is a slice of what came.
 
+mod banner;
 mod boundary;
 mod filter;
 mod input;

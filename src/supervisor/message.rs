@@ -43,6 +43,10 @@ pub enum Command {
     Dismiss {
         window: Option<u32>,
     },
+    /// `is_covered` is set if the user is in an overlay on the agent's own tab.
+    Unread {
+        is_covered: bool,
+    },
     Mute {
         on: bool,
     },

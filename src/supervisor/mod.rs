@@ -73,12 +73,15 @@ impl Supervisor {
             self.filter.pass_titles(!settings.title.enabled);
             self.writer.configure(&settings.title, now);
         }
+        let is_only_voice = findings.summary.is_harness && settings.notifications.is_only_voice();
+        self.filter.take_banners(is_only_voice);
         self.writer.show(&findings.title, &findings.report, now);
-        let protocol = settings.notifications.protocol.or(self.writer.outlet().protocol);
-        for notice in &findings.notices {
-            self.writer.notify(&notice.sequence(protocol), now);
-        }
         self.findings = findings;
+    }
+
+    /// Writes a notification's sequence at the next safe place in the output.
+    pub fn notify(&mut self, sequence: &str, now: Time) {
+        self.writer.notify(sequence, now);
     }
 
     pub fn outlet(&self) -> &Outlet {
@@ -93,6 +96,7 @@ impl Supervisor {
     /// A title that can no longer follow the program must not go on claiming a state.
     pub fn go_blind(&mut self, now: Time) {
         self.is_blind = true;
+        self.filter.take_banners(false);
         self.writer.show("", &Report::default(), now);
     }
 

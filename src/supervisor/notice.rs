@@ -14,6 +14,8 @@ pub struct Notice {
     pub state: State,
     pub since: Time,
     pub name: String,
+    /// The name, until whoever sends the notice has looked up the agent's id.
+    pub id: String,
     /// Empty unless `include-message`.
     pub message: String,
     pub is_reminder: bool,
@@ -28,19 +30,20 @@ impl Notice {
         settings: &Notifications,
         occasion: Occasion,
     ) -> Self {
-        let message = if settings.include_message { agent.words() } else { "" };
+        let message = if settings.include_message { agent.words() } else { String::new() };
         Self {
             state: agent.state,
             since: agent.since,
             name: title::name(agent, place),
-            message: message.to_owned(),
+            id: title::name(agent, place),
+            message,
             is_reminder: occasion == Occasion::Reminder,
             window: None,
         }
     }
 
     pub fn heading(&self) -> String {
-        format!("{}: {}", self.name, self.state.name())
+        format!("{}: {}", self.id, self.state.name())
     }
 
     /// Empty for a protocol that is not the terminal's.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::settings::{NoticeProtocol, TitleSettings};
+use crate::settings::TitleSettings;
 use crate::state::{RECORD_LIMIT, State, Time};
 use crate::stream::{Gap, Report, Sequence};
 use crate::title;
@@ -34,8 +34,6 @@ pub struct Outlet {
     pub charset: Charset,
     /// Then tmux sends the notifications, and shows the exit state for as long as it is true.
     pub in_tmux: bool,
-    /// What `auto` stands for.
-    pub protocol: NoticeProtocol,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

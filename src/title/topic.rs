@@ -1,13 +1,12 @@
 //! What is left of a program's own title once its status decoration is taken off.
 
 use crate::settings::Symbols;
-use crate::state::State;
 
 /// Takes leading spinners and status symbols off a clean title, ray-wrap's own included.
 pub fn topic<'a>(mut title: &'a str, symbols: &Symbols) -> &'a str {
     loop {
         // A symbol such as `!` is also ordinary text, so it only counts before a space.
-        let own = State::ALL.into_iter().map(|state| symbols.of(state).trim()).chain(["!"]);
+        let own = symbols.all().map(|(_, symbol)| symbol.trim()).chain(["!"]);
         let after_own = own.filter(|symbol| !symbol.is_empty()).find_map(|symbol| {
             title.strip_prefix(symbol).filter(|rest| rest.is_empty() || rest.starts_with(' '))
         });

@@ -70,7 +70,7 @@ fn value(
         _ => agent.model.clone(),
     };
     match placeholder {
-        Placeholder::StateSymbol => settings.states.of(agent.state).to_owned(),
+        Placeholder::StateSymbol => settings.states.for_agent(agent).to_owned(),
         Placeholder::State => agent.state.name().to_owned(),
         Placeholder::Name => name(agent, place),
         Placeholder::Project => clean(&place.project),

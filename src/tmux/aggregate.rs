@@ -47,7 +47,7 @@ impl<'a> Aggregate<'a> {
     }
 
     pub fn symbol(&self, window: &str) -> &'a str {
-        self.leader(window).map_or("", |entry| entry.look.states.of(entry.summary.state))
+        self.leader(window).map_or("", |entry| entry.look.states.for_agent(&entry.summary))
     }
 
     /// `None` for a session with no agent that wants a title.
@@ -91,14 +91,14 @@ impl<'a> Aggregate<'a> {
             let agents = panes.filter_map(|pane| self.by_pane.get(pane.id.as_str())).flatten();
             agents
                 .filter(|entry| entry.summary.needs_user())
-                .max_by_key(|entry| entry.summary.state)
+                .max_by_key(|entry| (entry.summary.state, !entry.summary.is_soft()))
         };
         let others = self.windows(session).filter(|window| !window.window_active);
         let mut waiting: Vec<_> =
             others.filter_map(|window| Some((window, *most_urgent(window)?))).collect();
-        waiting.sort_by_key(|(_, entry)| Reverse(entry.summary.state));
+        waiting.sort_by_key(|(_, entry)| (Reverse(entry.summary.state), entry.summary.is_soft()));
         let mark = |(window, entry): (&PaneRow, &Entry)| {
-            entry.look.states.of(entry.summary.state).trim().to_owned() + &window.window_index
+            entry.look.states.for_agent(&entry.summary).trim().to_owned() + &window.window_index
         };
         waiting.into_iter().map(mark).collect::<Vec<_>>().join(" ")
     }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
-use super::client::{Client, literal, words};
+use super::client::{Client, words};
 use crate::channel::{Entry, Pane, Server};
 use crate::notify::AGENT_VARIABLE;
 use crate::os;
@@ -58,20 +58,12 @@ pub fn current_pane(server: &Server) -> Option<Pane> {
     Some(Pane { server: server.clone(), id: Client::impatient(server).show("#{pane_id}").ok()? })
 }
 
-/// In the caller's own session, behind the current window.
-pub fn open_window(server: &Server, command: &[&str], directory: &std::path::Path) -> Result<()> {
-    let client = Client::impatient(server);
-    let pane = Pane::of_caller().map(|pane| pane.id).unwrap_or_default();
-    let session = client.run(&[words(["display-message", "-p", "-t", &pane, "#{session_id}:"])])?;
-    let mut call = words([
-        "new-window",
-        "-d",
-        "-t",
-        session.trim(),
-        "-c",
-        &literal(&directory.to_string_lossy()),
-        "--",
-    ]);
-    call.extend(command.iter().map(|&word| word.to_owned()));
-    client.run(&[call]).map(drop)
+/// The command that shows a pane whose session has no client. `None` if it has one.
+pub fn attach_command(pane: &Pane) -> Option<String> {
+    let ask = words(["display-message", "-p", "-t", &pane.id, "#{session_attached}:#S"]);
+    let answer = Client::impatient(&pane.server).run(&[ask]).ok()?;
+    let session = answer.trim_end().strip_prefix("0:")?;
+    let is_default = pane.server.socket.ends_with("/default");
+    let socket = ["-S", &pane.server.socket].into_iter().filter(|_| !is_default);
+    shlex::try_join(["tmux"].into_iter().chain(socket).chain(["attach", "-t", session])).ok()
 }

@@ -6,11 +6,11 @@ use std::collections::HashSet;
 use super::aggregate::Aggregate;
 use super::snapshot::{ClientRow, Snapshot};
 use crate::channel::{Entry, Runtime};
-use crate::os::process::Process;
-use crate::settings::{NoticeProtocol, Notifications};
+use crate::settings::Notifications;
 use crate::state::{Notifiers, Time, Visibility};
 use crate::supervisor::Notice;
-use crate::{notify, os, pty};
+use crate::terminals::Location;
+use crate::{notify, pty};
 
 pub fn send_due(
     runtime: &Runtime,
@@ -66,22 +66,19 @@ pub fn send_due(
 }
 
 fn send(notice: &Notice, entry: &Entry, settings: &Notifications, clients: &[&ClientRow]) {
-    let mut bell_ttys = Vec::new();
-    for client in clients {
-        let process = client.pid.parse().ok().and_then(Process::of);
-        let variables = process.map(|process| process.variables()).unwrap_or_default();
-        let has =
-            |name: &str| variables.iter().any(|(own, value)| own == name && !value.is_empty());
-        let protocol = settings.protocol.or(notify::protocol_of(&client.terminal, has));
-        pty::write_to(&client.tty, &notice.sequence(protocol));
-        bell_ttys.extend((protocol == NoticeProtocol::Desktop).then(|| client.tty.clone()));
+    let locate = |client: &&ClientRow| {
+        let pid = client.pid.parse().unwrap_or_default();
+        let mut location = Location::of_process(pid, Some(client.tty.clone()));
+        // tmux has asked the terminal for its name, which a variable may not tell.
+        location.variables.insert("TERM".to_owned(), client.terminal.clone());
+        location
+    };
+    let (notice, locations) = (notify::identified(notice, entry), clients.iter().map(locate));
+    let locations: Vec<Location> = locations.collect();
+    for (client, location) in clients.iter().zip(&locations) {
+        pty::write_to(&client.tty, &notify::sequence(&notice, location, settings));
     }
-    // With no client attached, the desktop is the only way to the user.
-    let detached =
-        || settings.protocol.or(notify::protocol_of("", |name| os::variable(name).is_some()));
-    let is_for_desktop =
-        !bell_ttys.is_empty() || clients.is_empty() && detached() == NoticeProtocol::Desktop;
-    notify::start(notice, entry, settings, is_for_desktop.then_some(bell_ttys));
+    notify::start(&notice, entry, settings, &locations);
 }
 
 /// The clients of the window's sessions or, if it has none, those of the others.

@@ -113,6 +113,7 @@ pub fn amend(runtime: &Runtime, entry: &Entry, command: Command) {
             entry.advance(now);
         }
         (None, &Command::Mute { on }) => entry.summary.is_muted = on,
+        (None, Command::Unread { .. }) => entry.summary.unseen = true,
         (None, _) => {}
     });
     refresh_for(runtime, entry);

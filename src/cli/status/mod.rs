@@ -1,5 +1,6 @@
 //! `status`.
 
+mod keys;
 mod screen;
 mod table;
 
@@ -14,13 +15,14 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::say_styled;
-use crate::channel::{self, Entry, Runtime, Watcher};
+use crate::channel::{Entry, Runtime, Watcher};
 use crate::os;
 use crate::os::Interest;
 use crate::os::clock;
 use crate::pty;
 use crate::settings::Symbols;
-use crate::state::{State, Time};
+use crate::state::{State, Summary, Time};
+use screen::Mode;
 use table::Table;
 
 #[derive(clap::Args)]
@@ -61,13 +63,13 @@ pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode
         && io::stdout().is_terminal()
         && io::stdin().is_terminal()
     {
-        screen::run(&mut watcher, &settings.focus)?;
+        screen::run(&mut watcher, &settings.focus, Mode::Watch)?;
         return Ok(ExitCode::SUCCESS);
     }
     let (stdout, mut shown, mut last_look) = (io::stdout(), None, HashMap::new());
     let began = clock::now();
     loop {
-        let entries = channel::merge(watcher.entries());
+        let entries = watcher.agents();
         // A state that has come and gone since the last look gets its line too.
         let is_new =
             |entry: &Entry, time: Time| time > *last_look.get(&entry.row_key()).unwrap_or(&began);
@@ -102,27 +104,43 @@ pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode
     }
 }
 
+/// `next --pick`.
+pub fn pick(config_file: Option<&Path>) -> Result<()> {
+    let has_terminal = io::stdout().is_terminal() && io::stdin().is_terminal();
+    anyhow::ensure!(has_terminal, "`next --pick` needs a terminal, such as a tmux popup");
+    let mut watcher = Watcher::new(Runtime::create().context("no runtime directory")?)?;
+    screen::run(&mut watcher, &super::load_config(config_file).settings.focus, Mode::Pick)
+}
+
 /// They would crowd out the agents, so a table only counts them.
 fn without_idle_shells(mut entries: Vec<Entry>) -> (Vec<Entry>, usize) {
     let all = entries.len();
-    entries.retain(|entry| !(entry.summary.is_shell && entry.summary.state == State::Idle));
+    entries.retain(|entry| !entry.summary.is_idle_shell());
     let shells = all - entries.len();
     (entries, shells)
 }
 
 fn counts(entries: &[Entry], symbols: &Symbols) -> String {
-    let count = |state: State| {
-        let count = entries.iter().filter(|entry| entry.summary.state == state).count();
-        (count > 0 && state != State::Idle)
-            .then(|| format!("{}{count}", crate::text::clean(symbols.of(state)).trim()))
+    // A reply that asks is counted apart only if it has a symbol of its own.
+    let mut summaries: Vec<_> = entries.iter().map(|entry| &entry.summary).collect();
+    summaries.sort_by_key(|summary| (std::cmp::Reverse(summary.state), summary.is_soft()));
+    summaries.retain(|summary| summary.state != State::Idle);
+    let is_alike = |one: &&Summary, other: &&Summary| {
+        one.state == other.state && symbols.for_agent(one) == symbols.for_agent(other)
     };
-    State::ALL.into_iter().rev().filter_map(count).collect::<Vec<_>>().join(" ")
+    let count = |alike: &[&Summary]| {
+        format!("{}{}", crate::text::clean(symbols.for_agent(alike[0])).trim(), alike.len())
+    };
+    summaries.chunk_by(is_alike).map(count).collect::<Vec<_>>().join(" ")
 }
 
 pub fn object(entry: &Entry) -> Value {
     let summary = &entry.summary;
     let known = |text: &str| (!text.is_empty()).then(|| text.to_owned());
+    let listed = || Runtime::existing()?.id_of(entry, entry.window);
+    let id = entry.id.is_none().then(listed).flatten().unwrap_or_else(|| entry.id());
     json!({
+        "id": known(&id),
         "name": known(&entry.name()),
         "state": summary.state,
         "phase": known(&summary.phase),
@@ -144,6 +162,7 @@ pub fn object(entry: &Entry) -> Value {
         "exited": entry.has_exited(),
         "kind": summary.kind,
         "detail": known(&summary.detail),
+        "last_reply": summary.last_result.as_ref().and_then(|result| known(result.reply())),
         "muted": summary.is_muted,
         "host": known(&summary.host),
     })

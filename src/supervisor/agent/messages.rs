@@ -39,6 +39,11 @@ impl Agent {
                 let windows = self.job.far.iter_mut().flat_map(|far| &mut far.windows);
                 windows.for_each(|window| window.is_dismissed |= window.index == *index);
             }
+            Command::Unread { is_covered } => {
+                self.tracker.unread(now);
+                self.presence.unsee(*is_covered);
+                self.log.add(Source::Unread, "marked as unread", now);
+            }
             Command::Publish | Command::Reload => {}
         }
         true

@@ -117,6 +117,9 @@ impl Agent {
         self.presence.advance(now);
         self.tracker.settle(settings.lifetimes(), &self.presence, now);
         let verdict = self.tracker.verdict();
+        if !self.tracker.is_unread() {
+            self.presence.end_unseeing();
+        }
         if verdict.state != self.summary.state || self.log.is_undecided() {
             self.job.grounds.has_had_turn |= verdict.state == State::Done;
             self.log.credit(verdict.state, verdict.source, now);
@@ -158,9 +161,11 @@ impl Agent {
             message: cue.message.clone(),
             kind: cue.kind.filter(|_| *state == State::Question),
             detail: if has_detail { cue.detail.clone() } else { String::new() },
+            last_result: tracker.last_result().cloned(),
             session: job.chosen_session.clone().unwrap_or_else(|| job.session.clone()),
             in_turn: tracker.is_mid_turn(),
             relay: far.map(|far| far.relay.clone()),
+            is_harness: job.is(Kind::Agent),
             is_shell: job.is(Kind::Shell),
             is_remote: job.is(Kind::Remote),
             host: job.host.clone(),
@@ -199,7 +204,7 @@ impl Agent {
     /// The user has used the mouse, or has pressed a key.
     pub(super) fn touch(&mut self, is_key: bool, now: Time) {
         self.presence.touch(now);
-        self.tracker.touch(is_key);
+        self.tracker.touch(is_key && !self.presence.is_unseeing());
     }
 
     pub(super) fn exit(&mut self, outcome: Outcome, text: &str, now: Time) {

@@ -53,9 +53,7 @@ fn after_symbol<'a>(
     form: fn(&str) -> &str,
 ) -> Option<(State, &'a str)> {
     let usual = Symbols::default();
-    let mut symbols =
-        State::ALL.into_iter().flat_map(|state| [(state, own.of(state)), (state, usual.of(state))]);
-    symbols.find_map(|(state, symbol)| {
+    own.all().chain(usual.all()).find_map(|(state, symbol)| {
         Some((state, text.strip_prefix(form(symbol)).filter(|_| !symbol.trim().is_empty())?))
     })
 }

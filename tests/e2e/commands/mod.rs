@@ -5,6 +5,7 @@ mod channel;
 mod config;
 mod doctor;
 mod files;
+mod inbox;
 mod init;
 mod manual;
 pub mod notifications;

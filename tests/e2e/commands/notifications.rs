@@ -1,6 +1,6 @@
 //! Notifications outside tmux.
 
-use crate::support::{Machine, eventually};
+use crate::support::{Machine, eventually, lacks};
 
 #[test]
 fn each_protocol_has_its_sequence() {
@@ -24,7 +24,10 @@ fn each_protocol_has_its_sequence() {
 #[test]
 fn only_a_change_into_a_chosen_state_notifies() {
     let machine = Machine::new();
-    machine.config("[notifications]\nenabled = true\nprotocol = 'osc-9'\ninclude-message = false");
+    machine.config(
+        "[notifications]\nenabled = true\nprotocol = 'osc-9'\ninclude-message = false\n\
+        states = ['question', 'error']",
+    );
     let mut terminal = machine.wrapped_shell("");
     terminal.send("ray-wrap signal question --message one\n");
     terminal.expect("\x1b]9;proj: question\x07");
@@ -106,7 +109,7 @@ fn auto_falls_back_on_the_desktop_and_then_on_the_bell() {
 #[test]
 fn the_recipe_for_a_phone_sends_only_the_reminder() {
     use std::io::{BufRead, BufReader, Read};
-    if crate::support::lacks("curl") {
+    if lacks("curl") {
         return;
     }
     let (machine, service) = (Machine::new(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
@@ -128,4 +131,63 @@ fn the_recipe_for_a_phone_sends_only_the_reminder() {
     assert_eq!((headers[0].as_str(), &body[..]), ("POST /topic HTTP/1.1", text.as_bytes()));
     service.set_nonblocking(true).unwrap();
     assert!(service.accept().is_err(), "the first notification was sent too");
+}
+
+#[test]
+fn a_harness_is_not_heard_beside_us_but_keeps_its_progress_and_its_queries() {
+    let banners = r"\033]9;told\007\033]99;i=1:d=0;told\033\\\033]777;notify;a;told\007";
+    let in_tmux = r"\033Ptmux;\033\033]9;told\007\033\\";
+    let others = r"\033]9;4;3\007\033]99;i=1:p=?;\033\\\033Ptmux;\033\033]52;c;eA==\007\033\\";
+    for (config, program, passes) in [
+        ("enabled = true", "claude", false),
+        ("enabled = true", "script", true),
+        ("enabled = true\npass-through = true", "claude", true),
+        ("enabled = false", "claude", true),
+    ] {
+        let machine = Machine::new();
+        machine.config(&format!("[notifications]\nprotocol = 'none'\n{config}"));
+        machine.program(program, &format!("printf '{banners}{in_tmux}{others}'"));
+        let mut terminal = machine.terminal(&format!("exec ray-wrap -- {program}"));
+        terminal.wait();
+        let text = terminal.text();
+        assert_eq!(text.matches("told").count(), if passes { 4 } else { 0 }, "{text:?}");
+        for kept in ["\x1b]9;4;3\x07", "\x1b]99;i=1:p=?;\x1b\\", ";\x1b\x1b]52;c;eA==\x07\x1b\\"] {
+            assert!(text.contains(kept), "{text:?}");
+        }
+    }
+}
+
+#[test]
+fn a_notification_gets_out_of_screen_and_of_an_editor() {
+    let asks = "exec ray-wrap --name api -- sh -c 'ray-wrap signal question --message é; cat'";
+    for (program, start) in [
+        ("screen", "SCREENDIR=$HOME/s exec screen -c ~/screenrc asks"),
+        ("vim", "exec vim -u NONE -c 'terminal asks'"),
+    ] {
+        let has_terminal =
+            || program != "vim" || Machine::new().ok("vim --version").contains("+terminal");
+        if lacks(program) || !has_terminal() {
+            continue;
+        }
+        let machine = Machine::new();
+        machine.config("notifications.enabled = true");
+        machine.program("asks", asks);
+        machine.write("~/screenrc", "autodetach off\n");
+        let mut outer =
+            machine.terminal(&format!("mkdir -m 700 ~/s; export TERM_PROGRAM=ghostty; {start}"));
+        outer.expect("\x1b]9;api: question — é\x07");
+    }
+}
+
+#[test]
+fn an_editor_with_its_own_window_does_not_pass_for_the_terminal_that_started_it() {
+    let machine = Machine::new();
+    machine.config("notifications.enabled = true");
+    let variables = "TERM_PROGRAM=vscode LC_TERMINAL=iTerm2 RAY_WRAP_LIKE_MACOS=1";
+    machine.program("osascript", "touch shown");
+    let script = "exec ray-wrap -- sh -c 'ray-wrap signal error; cat'";
+    // macOS may show no banner and not say so, and so the bell rings too.
+    let mut terminal = machine.terminal(&format!("{variables} {script}"));
+    terminal.until("the bell rang", |it| it.text().matches('\x07').count() > it.titles().len());
+    assert!(machine.path("shown").exists());
 }

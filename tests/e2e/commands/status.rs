@@ -55,10 +55,7 @@ fn the_table_is_aligned_fits_the_width_and_is_coloured_only_where_wanted() {
         agent(&machine, "abcdef", "idle"),
     ];
     let piped = machine.ok("ray-wrap status");
-    assert!(
-        piped.contains("\nerror  漢字    sh") && piped.contains("\nidle   abcdef  sh"),
-        "{piped}"
-    );
+    assert!(piped.contains("\nerror  漢字    ") && piped.contains("\nidle   abcdef  "), "{piped}");
     for (variable, coloured) in [("NO_COLOR=", true), ("NO_COLOR=1", false)] {
         let mut terminal = machine.terminal(&format!("{variable} ray-wrap status"));
         terminal.wait();

@@ -2,6 +2,7 @@
 
 use rustix::process::{Signal, kill_process_group};
 
+use super::tabs;
 use crate::support::{Machine, Terminal, eventually, lacks};
 
 struct Desktop {
@@ -164,18 +165,27 @@ fn a_real_daemon_shows_the_text_as_text_until_the_state_ends() {
         "{variables}; dbus-send --session --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus.ListNames"
     );
     eventually("dunst had started", || machine.ok(&has_name).contains("Notifications"));
-    let recipe = crate::commands::notifications::recipe("## A notification that jumps");
-    for (count, config) in [(1, "notifications.enabled = true"), (2, recipe)] {
-        machine.config(config);
+    machine.config(
+        "notifications.enabled = true\nfocus.command = ['sh', '-c', 'echo $RAY_WRAP_ID >went']",
+    );
+    let is_waiting = || machine.ok("ls ~/run/ray-wrap/watchers").contains('@');
+    for (count, ending) in (1..).zip(["answer", "click", "kill"]) {
         let mut agent = machine.terminal(&format!(r#"{variables}; exec ray-wrap -- sh -c 'ray-wrap signal question --message "Edit <file> & C:\\temp"; read -r _; ray-wrap signal working; cat'"#));
         let body = r"body: 'Edit &lt;file&gt; &amp; C:\temp'";
         eventually("it was shown", || {
             machine.read("log").matches(body).count() == count && machine.ok(&shown) == "1\n"
         });
-        if count == 1 {
-            agent.send("\r");
-            eventually("it was taken down", || machine.ok(&shown) == "0\n");
+        match ending {
+            "answer" => agent.send("\r"),
+            "click" => _ = machine.ok(&format!("{variables}; dunstctl action 0")),
+            _ => agent.signal(Signal::KILL),
         }
+        eventually("it was taken down", || machine.ok(&shown) == "0\n" && !is_waiting());
+        if ending == "click" {
+            eventually("it went there", || machine.peek("went").as_deref() == Some("proj\n"));
+        }
+        drop(agent);
+        eventually("it had gone", || machine.status().is_empty());
     }
 }
 
@@ -203,22 +213,55 @@ fn the_exit_state_outlasts_kittys_shell_integration() {
 
 #[test]
 #[ignore = "needs a desktop's programs"]
-fn kitty_opens_a_tab_for_each_conversation_and_has_a_key_for_next() {
-    let Some(mut desktop) = Desktop::start("kitty") else { return };
-    for name in ["api", "web"] {
-        crate::commands::resume::cut_off(&desktop.machine, name);
+fn kitty_opens_a_tab_for_each_conversation_by_its_socket_or_its_tty() {
+    for option in ["=socket-only --listen-on unix:$HOME/kitty", "=yes"] {
+        let Some(mut desktop) = Desktop::start("kitty") else { return };
+        tabs::lose(&desktop.machine, &["api", "web"]);
+        let noisy = "stty -icanon min 0 time 5; cat >/dev/null; stty icanon min 1 time 0";
+        tabs::write_profiles(&desktop.machine, [noisy, ""]);
+        let start = "sh -c 'ray-wrap resume --all; exec one'";
+        desktop.spawn(&format!("kitty -o 'shell=bash -l' -o allow_remote_control{option} {start}"));
+        tabs::expect_came(&desktop.machine, "profile \nprofile \n");
+        desktop.expect_active("tab-one");
     }
-    let asks = r#"case $* in *api*) ray-wrap signal question; esac; cat"#;
-    desktop.machine.program("claude", asks);
+}
+
+#[test]
+#[ignore = "needs a desktop's programs"]
+fn kitty_has_keys_for_next_the_picker_and_the_way_back() {
+    let Some(mut desktop) = Desktop::start("kitty") else { return };
     let manual = include_str!("../../../docs/terminals.md");
-    let key = manual.lines().map(str::trim).find(|line| line.starts_with("map ")).unwrap();
+    let keys: Vec<&str> = manual.lines().filter(|line| line.starts_with("map ")).collect();
     let settings = "allow_remote_control socket-only\nlisten_on unix:$HOME/kitty";
-    desktop.machine.write("~/.config/kitty/kitty.conf", format!("{settings}\n{key}\n"));
-    desktop.spawn("kitty sh -c 'ray-wrap resume --all; exec one'");
-    eventually("all ran", || desktop.machine.status().len() == 3);
-    desktop.machine.ok("ray-wrap wait api --for question --timeout 20");
-    desktop.machine.ok("ray-wrap next one");
-    desktop.expect_active("tab-one");
-    desktop.machine.ok(&format!("{}; xdotool key ctrl+shift+space", desktop.variables));
-    desktop.expect_active("❓ api");
+    let machine = &desktop.machine;
+    machine.write("~/.config/kitty/kitty.conf", format!("{settings}\n{}\n", keys.join("\n")));
+    machine.config("title.done-ttl-seconds = 0.1");
+    let asks = r#"printf "\033[?1004h"; ray-wrap signal done; cat"#;
+    machine.program("api", &format!("exec ray-wrap --name api -- sh -c '{asks}'"));
+    machine.write("tabs", "launch api\nnew_tab\nlaunch --title plain cat\nfocus\n");
+    desktop.spawn("kitty --session $PWD/tabs");
+    let machine = &desktop.machine;
+    machine.ok("ray-wrap wait api --start --for done --timeout 60");
+    desktop.expect_active("plain");
+    let press = |key: &str| machine.ok(&format!("{}; xdotool key {key}", desktop.variables));
+    let is_open = || !machine.ok("ls ~/run/ray-wrap/watchers").is_empty();
+    let pick = || {
+        press("ctrl+alt+g");
+        eventually("the picker was open", is_open);
+    };
+    press("ctrl+shift+space");
+    desktop.expect_active("api");
+    press("ctrl+alt+b");
+    desktop.expect_active("plain");
+    pick();
+    press("1");
+    desktop.expect_active("api");
+    eventually("it was seen", || !is_open() && machine.status()[0]["state"] == "idle");
+    // Closing the overlay gives the focus back, which is no new visit.
+    pick();
+    press("u q");
+    desktop.expect_active("✓ api");
+    assert_eq!(machine.sh("ray-wrap wait api --for idle --timeout 2").code, Some(124));
+    press("ctrl+alt+b");
+    desktop.expect_active("plain");
 }

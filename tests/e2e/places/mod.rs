@@ -4,3 +4,4 @@
 mod desktop;
 mod remote;
 mod stand_ins;
+mod tabs;

@@ -29,7 +29,8 @@ fn each_terminal_is_asked_in_its_own_way_with_no_text_in_a_script() {
         let machine = Machine::new();
         machine.program(program, LOGS);
         let _agent = agent(&machine, variables, r#"a"$(b)"#, "question");
-        machine.ok("ray-wrap next");
+        let like_macos = if program == "osascript" { "1" } else { "" };
+        machine.ok(&format!("RAY_WRAP_LIKE_MACOS={like_macos} ray-wrap next"));
         let calls = machine.read("~/calls");
         assert!(calls.contains(call), "{calls}");
         assert!(!calls.split("end run").next().unwrap().contains("$(b)"), "{calls}");
@@ -43,10 +44,12 @@ fn kitty_is_asked_on_its_socket() {
     let _agent = agent(&machine, "KITTY_WINDOW_ID=4 KITTY_LISTEN_ON=unix:$HOME/kitty", "a", "idle");
     for (answer, code) in [(true, 0), (false, 1)] {
         let mut next = machine.terminal("exec ray-wrap next a");
-        let (stream, mut request) = (kitty.accept().unwrap().0, Vec::new());
-        BufReader::new(&stream).read_until(b'\\', &mut request).unwrap();
-        assert!(String::from_utf8_lossy(&request).contains(r#""match":"id:4""#));
-        write!(&stream, "\x1bP@kitty-cmd{{\"ok\": {answer}}}\x1b\\").unwrap();
+        for wanted in [r#""cmd":"ls""#, r#""match":"id:4""#] {
+            let (stream, mut request) = (kitty.accept().unwrap().0, Vec::new());
+            BufReader::new(&stream).read_until(b'\\', &mut request).unwrap();
+            assert!(String::from_utf8_lossy(&request).contains(wanted));
+            write!(&stream, "\x1bP@kitty-cmd{{\"ok\": {answer}}}\x1b\\").unwrap();
+        }
         assert_eq!(next.wait().exit_status(), Some(code));
     }
 }

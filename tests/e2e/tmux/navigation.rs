@@ -46,3 +46,34 @@ fn enter_on_the_live_screen_goes_to_the_chosen_pane() {
     tmux.client.send("\x1b[B\r");
     tmux.client.expect_title("● [!1] proj");
 }
+
+#[test]
+fn the_picker_closes_its_popup_and_the_way_back_leads_to_another_session() {
+    let Some(mut tmux) = Tmux::start("", "") else { return };
+    tmux.machine.ok("ray-wrap setup tmux >lines");
+    tmux.run("source-file lines");
+    let far = tmux.run("new-session -d -s far -n w -P -F '#{pane_id}'");
+    tmux.signal(&far, "question --message Deploy?");
+    tmux.client.send("\x02b");
+    tmux.client.expect("Nowhere to go back to");
+    tmux.client.send("\x02g");
+    tmux.client.until("the list was drawn", |client| client.screen().contains("Deploy?"));
+    tmux.client.send("1");
+    for (key, shown) in [("", "[far]"), ("\x02b", "[main]"), ("\x02b", "[far]")] {
+        tmux.client.send(key);
+        tmux.client.until(shown, |client| {
+            client.screen().contains(shown) && !client.screen().contains('│')
+        });
+    }
+}
+
+#[test]
+fn next_says_how_to_attach_where_no_client_is() {
+    let Some(mut tmux) = Tmux::start("", "") else { return };
+    tmux.signal(&tmux.window("one"), "question");
+    tmux.run("detach-client -s main");
+    tmux.client.wait();
+    let output = tmux.machine.sh("ray-wrap next");
+    assert!(output.code == Some(1) && output.stderr.contains("attach -t main"), "{output:?}");
+    assert_eq!(tmux.run("display-message -p -t main '#{window_name}'"), "one");
+}
