@@ -95,6 +95,8 @@ class OpenCode2(OpenCode):
     # The last three are for version 1's flags and plugins.
     lacks = ("trust", "ctrl-c", "mini", "attach", "own-hooks")
 
+    # The input is drawn before its service is up, and Enter does nothing until the model is named.
+    ready = "Model Mock"
     complaint = "(?i)plugins? failed"
 
     def configure(self, home: Home) -> dict[str, str]:

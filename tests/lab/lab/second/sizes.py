@@ -28,8 +28,10 @@ def narrow(user: User) -> None:
     # At this width the usual hints are cut or broken.
     if user.harness.family == "copilot":
         user.harness.ready = "Manual Approval"
-    elif user.harness.family == "opencode":
+    elif user.harness.name == "opencode":
         user.harness.busy = "[⬝■]{8}"
+    elif user.harness.name == "opencode2":
+        user.harness.ready, user.harness.busy = "Build · Model", "(?m:^ [⠁-⣿] )"
     approve(user)
     user.send("asks")
     user.see_rest("question", re.escape(QUESTION))
