@@ -7,6 +7,7 @@ mod entry;
 mod fifo;
 mod frame;
 mod ids;
+mod lifelines;
 mod nesting;
 mod origin;
 mod pane;

@@ -5,6 +5,7 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::lifelines::Lifelines;
 use super::{Entry, Inbox, Runtime, fifo};
 use crate::os::changes::{self, Change};
 use crate::os::process::ProcessId;
@@ -22,7 +23,7 @@ pub struct Watcher {
     inbox: Inbox,
     /// Readable when the inbox is removed or one of these terminals is used.
     changes: Option<(Vec<String>, OwnedFd)>,
-
+    lifelines: Lifelines,
     /// The key of the only agent that is watched, if it is not all.
     only: Option<String>,
     /// As last listed.
@@ -59,7 +60,14 @@ impl Watcher {
 
     fn of(runtime: Runtime, only: Option<String>) -> io::Result<Self> {
         let inbox = listen(&runtime, only.as_deref())?;
-        Ok(Self { inbox, runtime, only, changes: None, entries: Vec::new() })
+        Ok(Self {
+            inbox,
+            runtime,
+            only,
+            changes: None,
+            lifelines: Lifelines::default(),
+            entries: Vec::new(),
+        })
     }
 
     /// The rows of `status`.
@@ -78,7 +86,8 @@ impl Watcher {
         if let Some(key) = &self.only {
             let is_there = |entry: &Entry| match &entry.pane {
                 Some(pane) if entry.wrapper.is_none() => pane.server.is_running(),
-                _ => !entry.is_left_behind(),
+                _ if entry.has_exited() => !entry.is_left_behind(),
+                _ => !entry.wrapper.is_some_and(ProcessId::has_ended),
             };
             self.entries = Vec::from_iter(self.runtime.entry(key).filter(is_there));
             return self.entries.clone();
@@ -115,15 +124,23 @@ impl Watcher {
         // The system allows few watches, and each waiting agent may have a watcher of its own.
         let needs_files = self.only.is_none() || self.entries.iter().any(Entry::has_exited);
         let is_new = needs_files && self.watch_files();
-        let must_poll = needs_files && self.changes.is_none() || self.entries.iter().any(is_untold);
+        let follows_all = self.lifelines.follow(&self.runtime, &self.entries);
+        let must_poll = needs_files && self.changes.is_none()
+            || !follows_all
+            || self.entries.iter().any(is_untold);
         // What has happened before the watch began has sent no event.
         let timeouts =
             [timeout, must_poll.then_some(POLL_INTERVAL), is_new.then_some(Duration::ZERO)];
         let files = self.changes.as_ref().map(|(_, events)| events.as_fd());
-        let [_, files, others @ ..] = os::wait(
-            [Interest::read(self.inbox.as_fd()), Interest::read(files), first, second],
+        let [inbox, files, lifelines] =
+            [Some(self.inbox.as_fd()), files, self.lifelines.descriptor()].map(Interest::read);
+        let [_, files, lifelines, others @ ..] = os::wait(
+            [inbox, files, lifelines, first, second],
             timeouts.into_iter().flatten().min(),
         );
+        if lifelines.read {
+            self.lifelines = Lifelines::default();
+        }
         let keys = self.inbox.receive();
         self.changes.take_if(|_| files.read);
         if !self.inbox_path().exists() {

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::channel::{self, Entry, Runtime, Watcher};
+use crate::channel::{Entry, Runtime, Watcher};
 use crate::os::log::OrLog;
 use crate::os::{self, Interest, clock};
 use crate::supervisor::Notice;
@@ -61,20 +61,16 @@ pub fn show(notice: &Notice, key: &str, lifetime: Option<Duration>) -> io::Resul
     if !holds(&entry) {
         return Ok(Outcome::Over);
     }
-    // A wrapper that is killed says nothing, but its FIFO loses its reader.
-    let wrapper = entry.wrapper.filter(|_| !entry.has_exited());
-    let lifeline = wrapper.and_then(|it| channel::connect(&watcher.runtime().fifo(it)).ok());
-    let lifeline = Interest { fd: lifeline.as_ref().map(AsFd::as_fd), read: false, write: false };
     let (mut banner, end) = (Banner::start(notice)?, lifetime.map(|it| clock::now() + it));
     loop {
         let left = end.map(|end| end.saturating_sub(clock::now()));
         let output = Interest::read(banner.output.as_ref().map(AsFd::as_fd));
-        let (_, [output, wrapper]) = watcher.sleep([output, lifeline], left);
+        let (_, [output, _]) = watcher.sleep([output, Interest::default()], left);
         if (output.read || output.hung_up) && !banner.read()? {
             // Before version 0.7.10 it knows neither of the options.
             return show_plain(notice);
         }
-        let is_over = wrapper.hung_up || left == Some(Duration::ZERO);
+        let is_over = left == Some(Duration::ZERO);
         let Some(entry) = watcher.entries().pop().filter(|entry| holds(entry) && !is_over) else {
             return Ok(Outcome::Over);
         };

@@ -1,5 +1,7 @@
 //! `status` and `wait`, outside tmux.
 
+use std::process::Stdio;
+
 use rustix::process::Signal;
 use serde_json::json;
 
@@ -144,4 +146,17 @@ fn an_ambiguous_name_lists_the_matches_and_an_unknown_one_fails() {
     assert_eq!(machine.sh("ray-wrap wait b --for idle").code, Some(1));
     let next = machine.sh("ray-wrap next");
     assert!(next.code == Some(1) && next.stderr.contains("nothing is waiting"));
+}
+
+#[test]
+fn a_watcher_notices_a_killed_wrapper_that_had_no_terminal() {
+    let machine = Machine::new();
+    let mut command = machine.command("ray-wrap");
+    command.args(["--", "cat"]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+    let mut wrapper = command.spawn().unwrap();
+    let mut watch = machine.terminal("exec ray-wrap status --json --watch");
+    watch.expect("working");
+    wrapper.kill().unwrap();
+    wrapper.wait().unwrap();
+    watch.expect("[]\r\n");
 }
