@@ -31,6 +31,8 @@ pub struct Terminal {
     notifications: Option<(&'static str, NoticeProtocol)>,
     /// Why its tabs may not show a title, and the remedy.
     pub title_advice: Option<(&'static str, &'static str)>,
+    /// What it loses when it starts a wrapper in place of a shell, and the remedy.
+    pub lost_by_wrapped_shell: Option<(&'static str, &'static str)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -28,6 +28,7 @@ const PLAIN: Terminal = Terminal {
     opening: None,
     notifications: None,
     title_advice: None,
+    lost_by_wrapped_shell: None,
 };
 
 const GHOSTTY_ON_MACOS: Terminal = Terminal {
@@ -43,6 +44,10 @@ const GHOSTTY_ON_MACOS: Terminal = Terminal {
         type_line: applescript!("ghostty-type", "$tab", "$line"),
     }),
     notifications: Some(("ghostty", Osc9)),
+    lost_by_wrapped_shell: Some((
+        "Ghostty's shell integration",
+        "for zsh, set `shell-integration = zsh`",
+    )),
     ..PLAIN
 };
 
@@ -130,6 +135,10 @@ const TERMINALS: &[Terminal] = &[
         marks: &["TERM_PROGRAM=vscode", "VSCODE_INJECTION"],
         go: Way::Impossible,
         setting: "only an extension can choose its tabs; set `[focus] command`",
+        lost_by_wrapped_shell: Some((
+            "VS Code's automatic shell integration",
+            "install the integration by hand",
+        )),
         title_advice: Some((
             "VS Code names a tab after its process, unless the title is that of an agent it knows",
             r#"set "terminal.integrated.tabs.title": "${sequence}" in its settings"#,
@@ -170,6 +179,10 @@ const TERMINALS: &[Terminal] = &[
             type_line: applescript!("iterm2-type", "$tab", "$line"),
         }),
         notifications: Some(("iterm", Osc9)),
+        lost_by_wrapped_shell: Some((
+            "iTerm2's automatic shell integration",
+            "install the integration by hand",
+        )),
         ..PLAIN
     },
     Terminal {
@@ -191,7 +204,7 @@ const TERMINALS: &[Terminal] = &[
     Terminal {
         name: "WezTerm",
         processes: &["wezterm"],
-        marks: &["WEZTERM_PANE"],
+        marks: &["WEZTERM_PANE", "TERM_PROGRAM=WezTerm"],
         variables: &["WEZTERM_EXECUTABLE_DIR", "WEZTERM_UNIX_SOCKET"],
         go: Way::Command(&["wezterm", "cli", "activate-pane", "--pane-id", "$WEZTERM_PANE"]),
         setting: "use WezTerm 20230326 or later",
@@ -210,6 +223,10 @@ const TERMINALS: &[Terminal] = &[
             ]),
         }),
         notifications: Some(("wezterm", Osc9)),
+        lost_by_wrapped_shell: Some((
+            "closing a WezTerm tab without being asked",
+            "add ray-wrap to skip_close_confirmation_for_processes_named",
+        )),
         ..PLAIN
     },
     Terminal {
@@ -222,6 +239,10 @@ const TERMINALS: &[Terminal] = &[
         setting: "put `allow_remote_control socket-only` and `listen_on unix:/tmp/kitty` in kitty.conf",
         opening: Some(Opening { open: Way::Kitty, takes_directory: true, type_line: Way::Kitty }),
         notifications: Some(("kitty", Osc99)),
+        lost_by_wrapped_shell: Some((
+            "kitty's shell integration",
+            "load the integration from your shell's own start-up file",
+        )),
         ..PLAIN
     },
     Terminal {

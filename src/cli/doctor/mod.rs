@@ -38,6 +38,7 @@ pub fn run(config_file: Option<&Path>) -> Result<ExitCode> {
         ("terminal", terminal::check()),
         ("tmux", tmux()),
         ("next", vec![next(&settings)]),
+        ("notifications", vec![terminal::check_notifications(&settings.settings.notifications)]),
         ("config", config(&settings)),
         ("runtime", [runtime()].into_iter().chain(sandbox::check(catalog)).collect()),
         ("harness", harnesses::check(catalog)),

@@ -10,41 +10,7 @@ use crate::cli::init::{self, Shell};
 use crate::harness::{Catalog, command_name, is_shell};
 use crate::os::process::Process;
 use crate::os::{self, variable};
-
-/// How a terminal is known, what it loses when it starts a wrapper in place of a shell, and the
-/// remedy.
-const LOSSES: [(&str, &str, &str, &str); 5] = [
-    (
-        "KITTY_WINDOW_ID",
-        "",
-        "kitty's shell integration",
-        "load the integration from your shell's own start-up file",
-    ),
-    (
-        "TERM_PROGRAM",
-        "ghostty",
-        "Ghostty's shell integration",
-        "for zsh, set `shell-integration = zsh`",
-    ),
-    (
-        "TERM_PROGRAM",
-        "WezTerm",
-        "closing a WezTerm tab without being asked",
-        "add ray-wrap to skip_close_confirmation_for_processes_named",
-    ),
-    (
-        "TERM_PROGRAM",
-        "iTerm.app",
-        "iTerm2's automatic shell integration",
-        "install the integration by hand",
-    ),
-    (
-        "TERM_PROGRAM",
-        "vscode",
-        "VS Code's automatic shell integration",
-        "install the integration by hand",
-    ),
-];
+use crate::terminals::Location;
 
 pub fn check(catalog: &Catalog) -> Vec<Finding> {
     let (own, shell) = (own_shell(), wrapped_shell());
@@ -60,16 +26,14 @@ pub fn check(catalog: &Catalog) -> Vec<Finding> {
             None => vec![without_init(&own, &installed.join(", "), shell.is_some())],
         };
     let Some(shell) = shell else { return findings };
-    let is_here = |&(name, value, ..): &(&str, &str, _, _)| {
-        variable(name).is_some_and(|own| value.is_empty() || own == value)
-    };
     let lose = |what: &str, fix: &str| {
         Finding::Advice(
             format!("a wrapped shell loses {what}"),
             format!("start the shell bare and use `ray-wrap init`, or {fix}"),
         )
     };
-    findings.extend(LOSSES.into_iter().filter(is_here).map(|(_, _, what, fix)| lose(what, fix)));
+    let losses = Location::own().terminal().and_then(|terminal| terminal.lost_by_wrapped_shell);
+    findings.extend(losses.map(|(what, fix)| lose(what, fix)));
     let is_login = shell.iter().enumerate().any(|(at, word)| {
         at == 0 && word.starts_with('-') || ["-l", "--login"].contains(&word.as_str())
     });

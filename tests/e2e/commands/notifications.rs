@@ -191,3 +191,18 @@ fn an_editor_with_its_own_window_does_not_pass_for_the_terminal_that_started_it(
     terminal.until("the bell rang", |it| it.text().matches('\x07').count() > it.titles().len());
     assert!(machine.path("shown").exists());
 }
+
+#[test]
+fn doctor_says_where_a_notification_would_go() {
+    let machine = Machine::new();
+    assert!(machine.sh("ray-wrap doctor").stdout.contains("notifications: off"));
+    machine.config("notifications.enabled = true");
+    for (variables, way) in [
+        ("TERM=xterm-kitty", "the terminal's own banner"),
+        ("SSH_CONNECTION=x DISPLAY=:9", "the terminal's bell"),
+        ("TERM_PROGRAM=Apple_Terminal RAY_WRAP_LIKE_MACOS=1", "Script Editor"),
+    ] {
+        let said = machine.sh(&format!("{variables} ray-wrap doctor")).stdout;
+        assert!(said.contains(way), "{said}");
+    }
+}
