@@ -122,6 +122,9 @@ impl Traveller<'_> {
     fn travel(&mut self, mut location: Location) -> Result<()> {
         let (mut in_pane, mut is_here, mut shortfall) = (false, false, Ok(()));
         for _ in 0..clients::DEPTH {
+            // The tab is known by the editor's own terminal.
+            let editor = location.terminal().filter(|it| it.kind == Kind::Editor);
+            location = editor.and_then(|it| clients::client(it, &location)).unwrap_or(location);
             let multiplexer = location.tabbed_terminal().filter(|it| it.kind == Kind::Multiplexer);
             let Some(multiplexer) = multiplexer else { break };
             self.left.extend(current(multiplexer, &location));

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::net::UnixListener;
 
-use crate::support::{Machine, Terminal};
+use crate::support::{Machine, Terminal, lacks};
 
 const LOGS: &str = r#"printf '<%s>' "${0##*/}" "$@" >>~/calls; echo "[$RAY_WRAP_TITLE]" >>~/calls"#;
 
@@ -129,4 +129,19 @@ fn zellij_exits_2_for_a_pane_that_has_the_focus_and_1_for_a_lost_session() {
         assert_eq!(output.code == Some(0), goes, "{output:?}");
         assert!(!output.stderr.contains("0.44.1"), "{output:?}");
     }
+}
+
+#[test]
+fn an_agent_in_an_editors_terminal_is_found_by_the_editors_tab() {
+    let machine = Machine::new();
+    if lacks("vim") || !machine.ok("vim --version").contains("+terminal") {
+        return;
+    }
+    machine.program("osascript", r#"echo "$3" >asked"#);
+    machine.program("asks", "exec ray-wrap -- sh -c 'ray-wrap signal question; cat'");
+    let mut vim =
+        machine.terminal("tty >tab; TERM_PROGRAM=iTerm.app exec vim -u NONE -c 'terminal asks'");
+    vim.until("it asked", |_| machine.status().iter().any(|it| it["state"] == "question"));
+    machine.ok("ray-wrap next");
+    assert_eq!(machine.read("asked"), machine.read("tab"));
 }
