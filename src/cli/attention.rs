@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::{deliver, select};
 use crate::channel::{Entry, Runtime};
-use crate::state::State;
+use crate::state::{Source, State};
 use crate::supervisor::Command;
 use crate::{focus, os, tmux};
 
@@ -82,12 +82,12 @@ pub fn unread(entry: &Entry, may_cover: bool) -> Result<()> {
     let (summary, id) = (&entry.summary, entry.id());
     ensure!(!summary.is_at_dialog(), "{id} is at a dialog, and waits until that is answered");
     ensure!(summary.state != State::Working, "{id} is working, and has no result yet");
-    ensure!(summary.last_result.is_some(), "{id} has no result to be marked as unread");
-    ensure!(!entry.suspended, "{id} is stopped");
-    // An error waits until it is dismissed in any case.
-    if summary.state == State::Error {
+    // An error waits until it is dismissed in any case, and a phase until the next prompt.
+    if summary.state == State::Error || summary.source == Source::Phase {
         return Ok(());
     }
+    ensure!(summary.last_result.is_some(), "{id} has no result to be marked as unread");
+    ensure!(!entry.suspended, "{id} is stopped");
     let is_covered = may_cover && focus::is_covered(entry);
     change(entry, Command::Unread { is_covered }, |later| {
         later.summary.unseen && later.summary.state != State::Idle

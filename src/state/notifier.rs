@@ -100,7 +100,7 @@ impl Notifier {
             };
             self.next = Some((Occasion::First, summary.since + delay));
         }
-        let is_news = summary.unseen && summary.source != Source::Unread;
+        let is_news = summary.unseen && summary.source != Source::Unread && !is_expected(summary);
         let is_wanted = settings.wanted_for(summary.state) && is_news && !summary.is_muted;
         let is_old = error.is_some() && error == self.last_error;
         self.next.take_if(|(occasion, _)| !is_wanted || is_old && *occasion == Occasion::First);
@@ -124,6 +124,15 @@ impl Notifier {
         self.last_error = error.or(self.last_error);
         Some(occasion)
     }
+}
+
+/// Whether a program has ended well just as its user quit it, or at once, as `claude --version`
+/// does.
+fn is_expected(summary: &Summary) -> bool {
+    let is_brief = summary.elapsed.is_some_and(|it| it <= u64::from(summary.is_harness));
+    (summary.state, summary.source) == (State::Done, Source::Process)
+        && summary.visibility != Visibility::Hidden
+        && (summary.follows_look || is_brief)
 }
 
 #[cfg(test)]
@@ -163,6 +172,21 @@ mod tests {
         let seen = Summary { unseen: false, ..focused.clone() };
         assert_eq!(sent(&[(1, focused.clone()), (15, seen.clone())]), []);
         assert_eq!(sent(&[(1, focused), (75, seen)]), [(16, First)]);
+    }
+
+    #[test]
+    fn an_exit_that_its_user_expects_is_no_news() {
+        let exit = |elapsed, follows_look, visibility| {
+            let (source, done) = (Source::Process, state(State::Done, 1));
+            let summary =
+                Summary { source, elapsed: Some(elapsed), follows_look, visibility, ..done };
+            sent(&[(1, summary)]).len()
+        };
+        assert_eq!([exit(0, false, Visibility::Shown), exit(9, true, Visibility::Unknown)], [0, 0]);
+        assert_eq!(
+            [exit(0, false, Visibility::Hidden), exit(9, false, Visibility::Unknown)],
+            [2, 2]
+        );
     }
 
     #[test]

@@ -19,6 +19,8 @@ pub struct Summary {
     pub visibility: Visibility,
     /// The user has not seen the state, as `Presence` has it.
     pub unseen: bool,
+    /// The user had looked just before the state began.
+    pub follows_look: bool,
     pub is_muted: bool,
     /// When the last turn began.
     pub turn_began: Option<Time>,

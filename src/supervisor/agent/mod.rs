@@ -148,6 +148,7 @@ impl Agent {
             elapsed,
             visibility: presence.visibility(),
             unseen: !presence.has_seen(since),
+            follows_look: presence.is_attending(since),
             is_muted: given.is_muted,
             turn_began: tracker.work_began,
             name: first(&[&given.name, far_name, &job.name]),

@@ -206,3 +206,15 @@ fn doctor_says_where_a_notification_would_go() {
         assert!(said.contains(way), "{said}");
     }
 }
+
+#[test]
+fn quitting_an_agent_is_not_notified() {
+    let machine = Machine::new();
+    machine.config("[notifications]\nenabled = true\nprotocol = 'osc-9'");
+    machine.program("claude", "echo ready; read -r _");
+    let mut terminal = machine.terminal("ray-wrap -- claude; ray-wrap -- false; exec cat");
+    terminal.expect("ready");
+    terminal.send("/exit\n");
+    terminal.expect("\x1b]9;proj: error");
+    assert_eq!(terminal.text().matches("\x1b]9;").count(), 1);
+}
