@@ -160,8 +160,10 @@ impl<'a> Display<'a> {
         let mut below = Vec::new();
         if let Some(entry) = entries.get(chosen).filter(|_| spare >= 4) {
             let (about, mut text) = detail(entry, columns);
-            // A dialog's choices and a reply's question are at the end.
-            if text.len() + 2 > spare {
+            // What a dialog is about stands at its start, and a reply's question at its end.
+            if text.len() + 2 > spare && entry.summary.is_at_dialog() {
+                text.splice(spare - 3.., ["  …".to_owned()]);
+            } else if text.len() + 2 > spare {
                 text.drain(..text.len() + 2 - spare);
                 text.iter_mut().take(1).for_each(|row| "  …".clone_into(row));
             }
