@@ -21,6 +21,9 @@ const TURN_END: &str = "turn-end";
 const APPEARANCE: Duration = Duration::from_millis(300);
 /// How long `--json` waits for a dialog that has been announced to be drawn.
 const DRAWING: Duration = Duration::from_millis(500);
+/// After a dialog at its start, an agent can seem to work and to rest before it takes up its first
+/// prompt. So where no turn is known to have begun, only a rest this long ends one.
+const START_UP: Duration = Duration::from_secs(8);
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -72,6 +75,12 @@ fn ends_turn(entry: &Entry) -> bool {
     summary.state != State::Working && !summary.is_at_dialog() && (has_worked || is_result)
 }
 
+/// From when the agent's present rest can count as the end of a turn.
+fn rest_counts_from(entry: &Entry) -> Time {
+    let is_sure = entry.summary.turn_began.is_some() || entry.has_exited();
+    entry.summary.since + if is_sure { Duration::ZERO } else { START_UP }
+}
+
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let began = now();
     let deadline = arguments.timeout.map(|timeout| now() + timeout);
@@ -97,6 +106,7 @@ impl Waiter<'_> {
         let mut changed = Vec::new();
         loop {
             agents = self.follow(agents, changed);
+            let looked = now();
             if let Some(entry) = agents.iter().find_map(|entry| self.match_in(entry)) {
                 return Ok(Some(entry));
             }
@@ -118,6 +128,8 @@ impl Waiter<'_> {
             let lifeline =
                 wrapper.map(|wrapper| channel::connect(&self.watcher.runtime().fifo(wrapper)));
             let look_again = matches!(lifeline, Some(Err(_))).then(|| now() + APPEARANCE);
+            let rests = agents.iter().filter(|entry| ends_turn(entry)).map(rest_counts_from);
+            let look_again = rests.filter(|&from| from > looked).chain(look_again).min();
             changed = self.sleep(lifeline.and_then(Result::ok), look_again);
         }
     }
@@ -203,7 +215,7 @@ impl Waiter<'_> {
         let is_wanted = |entry: &Entry| {
             wants(entry.summary.state.name())
                 || entry.summary.needs_user() && wants(NEEDS_USER)
-                || ends_turn(entry) && wants(TURN_END)
+                || ends_turn(entry) && rest_counts_from(entry) <= now() && wants(TURN_END)
         };
         let earlier =
             entry.earlier.iter().map(|moment| moment.since).filter(|&since| since >= self.began);

@@ -197,3 +197,23 @@ fn the_recipe_for_a_script_answers_no_dialog() {
     assert_eq!(machine.read("prompt"), "\x1b[200~Fix the login test\x1b[201~\r");
     assert_eq!(machine.read("keys"), "");
 }
+
+#[test]
+fn the_flicker_after_a_dialog_at_the_start_ends_no_turn() {
+    let machine = Machine::new();
+    machine
+        .program("claude", r#"stty -echo; while read -r state; do ray-wrap signal "$state"; done"#);
+    let mut api = machine.terminal("exec ray-wrap --name api -- claude");
+    for (state, title, answer) in [
+        ("question", "❓ api", ""),
+        ("working", "● api", ""),
+        ("done", "✓ api", ""),
+        ("working", "● api", ""),
+        ("done", "✓ api", "done\n"),
+    ] {
+        api.send(format!("{state}\n"));
+        api.expect_title(title);
+        machine.ok(&format!("ray-wrap wait api --start --for {state}"));
+        assert_eq!(machine.sh("ray-wrap wait api --for turn-end --timeout 0").stdout, answer);
+    }
+}
