@@ -103,12 +103,13 @@ pub fn outlet(in_tmux: bool, has_pty: bool) -> Outlet {
     Outlet { wrapper, is_nested, charset: charset(), in_tmux, has_shell: shell().is_some() }
 }
 
-/// The leader of our terminal's session, unless that is this wrapper.
+/// The leader of our terminal's session, unless that is this wrapper. On macOS the leader is root's
+/// `login`, which cannot be read, and the shell is the topmost ancestor that can.
 pub fn shell() -> Option<ProcessId> {
-    let own = Process::lineage()
-        .next()
-        .filter(|own| own.terminal.is_some() && own.session != own.id.pid)?;
-    Process::of(own.session).map(|leader| leader.id)
+    let mut lineage = Process::lineage();
+    let own = lineage.next().filter(|own| own.terminal.is_some() && own.session != own.id.pid)?;
+    let topmost = || lineage.take_while(|ancestor| ancestor.session == own.session).last();
+    Process::of(own.session).or_else(topmost).map(|shell| shell.id)
 }
 
 /// Whether our terminal is another wrapper's PTY, whose session leader is that wrapper's child.
