@@ -4,16 +4,18 @@
 //! it, and it ends as soon as that is done.
 
 use std::path::Path;
+use std::slice;
 use std::time::Duration;
 
 use rustix::termios::{self, LocalModes};
 use serde::{Deserialize, Serialize};
 
-use crate::channel::Runtime;
-use crate::harness::is_shell;
+use crate::channel::{Entry, Runtime};
+use crate::harness::{Catalog, Kind, Launch, Mode};
 use crate::os::process::Process;
 use crate::os::tty::Mark;
 use crate::os::{self, clock};
+use crate::settings::Notifications;
 use crate::state::Notifiers;
 use crate::supervisor::{Notice, OWN};
 use crate::terminals::Location;
@@ -25,12 +27,14 @@ const POLL_INTERVAL: Duration = Duration::from_millis(40);
 /// How long the first prompt is waited for, and how long it may then redraw itself.
 const PROMPT_WAIT: Duration = Duration::from_secs(10);
 const REDRAW_WAIT: Duration = Duration::from_secs(1);
+/// No event tells of a later program's end.
+const LATER_PROGRAM_INTERVAL: Duration = Duration::from_secs(1);
 /// Over ssh, a terminal's reply to a prompt's query can take this long. It is no key.
 const FAR_REPLY_TIME: Duration = Duration::from_millis(500);
 
 #[derive(Serialize, Deserialize)]
 pub struct Request {
-    /// Of the entry that holds the exit state.
+    /// The key of the entry that holds the exit state.
     pub key: String,
     pub tty: String,
     /// The sequence that sets the title; empty if there is none to keep.
@@ -41,7 +45,7 @@ pub struct Request {
 
 pub fn carry_out(mut request: Request) -> Option<()> {
     let runtime = Runtime::existing()?;
-    // With no mark it has been typed in, or closed.
+    // With no mark, the terminal has been typed in or closed.
     let Some(mark) = outlast_prompt(&runtime, &request) else {
         return runtime.entry(&request.key).map(|entry| crate::tmux::withdraw(&runtime, &entry));
     };
@@ -56,10 +60,33 @@ pub fn carry_out(mut request: Request) -> Option<()> {
         {
             let notice = Notice::of(&entry.summary, &entry.place, &settings, occasion);
             let notice = notify::identified(&notice, &entry);
-            pty::write_to(&request.tty, &notify::sequence(&notice, &request.location, &settings));
-            notify::start(&notice, &entry, &settings, std::slice::from_ref(&request.location));
+            send(&notice, &entry, &settings, &runtime, &request)?;
         }
     }
+    Some(())
+}
+
+/// While a later program runs, nothing is written into its output: the desktop tells the user, or
+/// else the terminal does at the next prompt. Returns `None` if the user has come by first.
+fn send(
+    notice: &Notice,
+    entry: &Entry,
+    settings: &Notifications,
+    runtime: &Runtime,
+    request: &Request,
+) -> Option<()> {
+    let (tty, location) = (Path::new(&request.tty), &request.location);
+    let is_free = is_at_prompt(tty) == Some(true);
+    notify::start(notice, entry, settings, if is_free { slice::from_ref(location) } else { &[] });
+    let sequence = notify::sequence(notice, location, settings);
+    if sequence.is_empty() || !is_free && notify::reaches_desktop_without_terminal(settings) {
+        return Some(());
+    }
+    while is_at_prompt(tty) != Some(true) {
+        std::thread::sleep(LATER_PROGRAM_INTERVAL);
+        runtime.entry(&request.key).filter(|entry| !entry.is_left_behind())?;
+    }
+    pty::write_to(&request.tty, &sequence);
     Some(())
 }
 
@@ -92,13 +119,20 @@ fn outlast_prompt(runtime: &Runtime, request: &Request) -> Option<Mark> {
     Some(mark)
 }
 
-/// A shell has the foreground, and is not waiting for a command that makes a part of its prompt.
+/// Whether an interactive shell has the foreground and waits for a command. A shell that runs a
+/// script does not, and nor does one that runs `read` or a command that makes a part of its prompt.
 fn is_at_prompt(tty: &Path) -> Option<bool> {
     let terminal = pty::open_terminal(tty).ok()?;
     let shell = Process::of(termios::tcgetpgrp(&terminal).ok()?.as_raw_nonzero().get())?;
+    let words = shell.arguments();
+    let launch = Launch::recognise(&words, Catalog::built_in())?;
     let is_editing = !termios::tcgetattr(&terminal).ok()?.local_modes.contains(LocalModes::ICANON);
+    let has_no_editor =
+        ["sh", "dash"].contains(&launch.name()) || words.iter().any(|word| word == "--noediting");
     let is_alone = || {
         shell.children().into_iter().filter_map(Process::of).all(|child| child.group != shell.group)
     };
-    Some(is_shell(&shell.name()) && (is_editing || is_alone()))
+    let is_interactive =
+        launch.definition.kind == Kind::Shell && launch.mode() == Mode::Interactive;
+    Some(is_interactive && (is_editing || has_no_editor && is_alone()))
 }

@@ -59,6 +59,11 @@ fn route(location: &Location, chosen: NoticeProtocol) -> Option<NoticeProtocol> 
     }
 }
 
+/// With no terminal to tell, the desktop is the only way to the user.
+pub fn reaches_desktop_without_terminal(settings: &Notifications) -> bool {
+    settings.protocol.or(Location::own().protocol_without_terminal()) == NoticeProtocol::Desktop
+}
+
 /// Starts the user's command, and an errand for the locations that got no [`sequence`]. Neither is
 /// waited for. Returns the command's process.
 pub fn start(
@@ -70,9 +75,7 @@ pub fn start(
     let protocol = settings.protocol;
     let is_untold = |location: &&Location| route(location, protocol).is_none();
     let untold: Vec<Location> = locations.iter().filter(is_untold).cloned().collect();
-    // With no terminal attached, the desktop is the only way to the user.
-    let detached = || protocol.or(Location::own().protocol_without_terminal());
-    if !untold.is_empty() || locations.is_empty() && detached() == NoticeProtocol::Desktop {
+    if !untold.is_empty() || locations.is_empty() && reaches_desktop_without_terminal(settings) {
         let remind = settings.remind_seconds.0;
         let lifetime = (!remind.is_zero() && !notice.is_reminder).then_some(remind);
         let (notice, key) = (notice.clone(), entry.key());

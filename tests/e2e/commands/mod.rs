@@ -1,6 +1,7 @@
 //! Titles, states and the commands around them.
 
-pub mod attention;
+pub mod aftermath;
+mod attention;
 mod channel;
 mod config;
 mod doctor;
