@@ -8,17 +8,22 @@ use serde::Serialize;
 
 use super::{Runtime, fifo};
 use crate::os::clock;
+use crate::os::log::OrLog;
 use crate::os::process::ProcessId;
 
 /// For all the wrappers of one call together. Less than the time that a harness allows its hooks.
 const CALL_TIMEOUT: Duration = Duration::from_secs(3);
 
-pub fn call_wrappers(fifos: impl IntoIterator<Item = PathBuf>, message: &impl Serialize) {
+/// Returns whether every wrapper has got the message.
+pub fn call_wrappers(fifos: impl IntoIterator<Item = PathBuf>, message: &impl Serialize) -> bool {
     let give_up = clock::now() + CALL_TIMEOUT;
-    for fifo in fifos {
+    let call = |fifo: PathBuf| {
         let may_wait = || clock::now() < give_up && !is_stopped(&fifo);
-        let _ = fifo::connect(&fifo).and_then(|file| fifo::send_or_wait(file, message, may_wait));
-    }
+        // A wrapper that has just ended has no inbox, which is not worth a line in the log.
+        let file = fifo::connect(&fifo).ok()?;
+        fifo::send_or_wait(file, message, may_wait).or_log("hand a message to a wrapper")
+    };
+    fifos.into_iter().map(call).filter(Option::is_none).count() == 0
 }
 
 /// A sandbox hides the process, but not what it published before a Ctrl-Z.

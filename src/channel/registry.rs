@@ -6,6 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::{Entry, Pane, Runtime, Stored, fifo};
+use crate::os::log::OrLog;
 use crate::os::process::ProcessId;
 use crate::os::{self, Directory};
 use crate::supervisor::{Command, Message};
@@ -57,7 +58,7 @@ impl Runtime {
         let _lock = self.lock();
         if let Some(mut entry) = self.entry(key) {
             change(&mut entry);
-            let _ = self.publish(&entry);
+            self.publish(&entry).or_log("store an agent's state");
         }
     }
 

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::Runtime;
+use crate::os::log::OrLog;
 use crate::os::process::{Process, ProcessId};
 use crate::text::clean;
 use crate::title;
@@ -49,7 +50,9 @@ impl AncestorTerminal {
         )?;
         // The title is set, which is what was asked; a full disk only costs the memory of it.
         let json = serde_json::to_vec(&Remembered { name, title, leader: self.leader })?;
-        let _ = Runtime::create().and_then(|runtime| runtime.open()?.write(&self.key(), &json));
+        Runtime::create()
+            .and_then(|runtime| runtime.open()?.write(&self.key(), &json))
+            .or_log("remember a title");
         Ok(())
     }
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Entry, Runtime, Server};
 use crate::config::Config;
+use crate::os::log::OrLog;
 use crate::settings::Settings;
 
 const SIZE_LIMIT: u64 = 1 << 20;
@@ -27,10 +28,10 @@ pub struct Seat {
 
 impl Runtime {
     pub fn keep_seat(&self, entry: &Entry, seat: &Seat) {
-        let Ok(private) = self.private() else { return };
+        let Some(private) = self.private().or_log("open the private directory") else { return };
         let keep = |name: &str, content: &[u8]| {
             if private.read(name, SIZE_LIMIT).as_deref() != Some(content) {
-                let _ = private.write(name, content);
+                private.write(name, content).or_log("note which terminal an agent is in");
             }
         };
         keep(&format!("{}.seat", entry.key()), &serde_json::to_vec(seat).unwrap_or_default());

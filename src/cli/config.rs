@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::Value;
 
 use super::{WRONG_CALL, deliver, say, wrap};
@@ -34,6 +34,9 @@ pub fn run(
     config.problems.iter().for_each(|problem| warn(problem.to_string()));
     if arguments.apply {
         apply(file)?;
+        if !config.problems.is_empty() {
+            return Ok(WRONG_CALL.into());
+        }
     } else if !arguments.check {
         print(&config)?;
     } else if !config.problems.is_empty() {
@@ -52,9 +55,13 @@ pub fn run(
 fn apply(file: Option<&Path>) -> Result<()> {
     let mut entries = Runtime::existing().map(|runtime| runtime.entries()).unwrap_or_default();
     entries.retain(|entry| !entry.has_exited());
-    entries.iter().for_each(|entry| deliver::to_agent(entry, Command::Reload, file));
-    let plural = if entries.len() == 1 { "" } else { "s" };
-    Ok(say(format!("applied to {} agent{plural}", entries.len()))?)
+    let (reached, missed): (Vec<_>, Vec<_>) =
+        entries.iter().partition(|entry| deliver::to_agent(entry, Command::Reload, file));
+    let plural = if reached.len() == 1 { "" } else { "s" };
+    say(format!("applied to {} agent{plural}", reached.len()))?;
+    let missed: Vec<String> = missed.iter().map(|entry| entry.name()).collect();
+    ensure!(missed.is_empty(), "cannot reach {}", missed.join(", "));
+    Ok(())
 }
 
 fn print(config: &Config) -> Result<()> {

@@ -1,34 +1,36 @@
-//! Takes a command's message to its target. Whatever goes wrong there is not the caller's
-//! problem, so nothing here fails or waits for long.
+//! Takes a command's message to its target. Nothing here waits for long, and a failure is logged.
+//! A hook or a `signal` goes on regardless; a user's own command exits 1.
 
 use std::path::Path;
 
 use crate::channel::{self, Entry, Pane, Runtime, Target};
 use crate::config::Config;
+use crate::os::log::OrLog;
 use crate::os::place;
 use crate::os::process::ProcessId;
 use crate::supervisor::{Command, Message};
 use crate::tmux;
 
-/// `harness` is the process that a pane's state should not outlive.
+/// `harness` is the process that a pane's state should not outlive. Returns whether the message
+/// has arrived.
 pub fn to(
     target: Target,
     command: Command,
     harness: Option<ProcessId>,
     config_file: Option<&Path>,
-) {
+) -> bool {
     let message = &Message::from(command);
     match target {
         Target::Wrapper(fifo) => channel::call_wrappers([fifo], message),
         Target::Pane(pane) => {
             to_pane(pane, message, harness, &place::working_directory(), config_file)
         }
-        Target::Nowhere => {}
+        Target::Nowhere => false,
     }
 }
 
-/// For a command that is not the agent's own.
-pub fn to_agent(entry: &Entry, command: Command, config_file: Option<&Path>) {
+/// The same for a command that is not the agent's own.
+pub fn to_agent(entry: &Entry, command: Command, config_file: Option<&Path>) -> bool {
     let message = &Message::from(command);
     match (entry.wrapper, &entry.pane) {
         (Some(wrapper), _) => channel::call_wrappers(
@@ -38,7 +40,7 @@ pub fn to_agent(entry: &Entry, command: Command, config_file: Option<&Path>) {
         (None, Some(pane)) if pane.server.is_trusted() => {
             to_pane(pane.clone(), message, None, Path::new(&entry.place.directory), config_file)
         }
-        (None, _) => {}
+        (None, _) => false,
     }
 }
 
@@ -48,14 +50,18 @@ fn to_pane(
     harness: Option<ProcessId>,
     directory: &Path,
     config_file: Option<&Path>,
-) {
-    let Ok(runtime) = Runtime::create() else { return };
+) -> bool {
+    let Some(runtime) = Runtime::create().or_log("open the runtime directory") else {
+        return false;
+    };
     let (config, server) = (Config::load(directory, config_file), pane.server.clone());
     let place = place::of(directory, config.settings.project.as_deref());
     let updated = channel::update_pane(&runtime, pane, message, harness, (&config, place));
-    if updated.is_ok_and(|needs_refresh| needs_refresh) {
+    let needs_refresh = updated.or_log("store a pane's state");
+    if needs_refresh == Some(true) {
         tmux::request_refresh(&runtime, &server);
     }
+    needs_refresh.is_some()
 }
 
 /// Each wrapper of that harness decides whether `session` is its own.

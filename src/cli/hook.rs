@@ -1,4 +1,4 @@
-//! `hook`. It runs inside the harness's turn, so it always succeeds and never says why not.
+//! `hook`. It runs inside the harness's turn, so it always succeeds, and only logs a failure.
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
@@ -11,8 +11,9 @@ use crate::channel::{AncestorTerminal, Origin, Target};
 use crate::harness::protocol::Protocol;
 use crate::harness::{Payload, mend_surrogates};
 use crate::os::Interest;
+use crate::os::log::OrLog;
 use crate::supervisor::{Command, Hook};
-use crate::text::{clean, without_bom};
+use crate::text::{clean, shorten, without_bom};
 use crate::{live, os, title};
 
 const PAYLOAD_LIMIT: usize = 64 << 20;
@@ -50,7 +51,7 @@ impl Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> ExitCode {
-    std::panic::set_hook(Box::new(|_| {}));
+    os::log::take_panics();
     let _ = std::panic::catch_unwind(|| relay(arguments));
     ExitCode::SUCCESS
 }
@@ -59,9 +60,12 @@ fn relay(arguments: &Arguments) -> Option<()> {
     let bytes = arguments.payload.clone().map(String::into_bytes).or_else(read_payload)?;
     let text = String::from_utf8_lossy(&bytes);
     let json = mend_surrogates(without_bom(&text).trim());
-    let definition = crate::config::catalog().named(&arguments.harness)?;
+    let definition = crate::config::catalog().named(&arguments.harness);
+    let action = format!("take a hook of `{}`", shorten(&clean(&arguments.harness), 40));
+    let definition = definition.ok_or("no harness has that name").or_log(&action)?;
     let payload =
-        if json.is_empty() { Payload::default() } else { Payload::parse(&json, definition)? };
+        if json.is_empty() { Some(Payload::default()) } else { Payload::parse(&json, definition) };
+    let payload = payload.ok_or("its payload is no JSON object").or_log(&action)?;
     let event = clean(arguments.event.as_deref().unwrap_or(payload.event()));
     let mut hook = Hook {
         harness: definition.name.clone(),

@@ -68,7 +68,7 @@ fn set(
             bail!("cannot tell whose tool this is; `ray-wrap setup HARNESS` adds hooks that can")
         }
         Target::Nowhere => write_to_terminal(name, &word, config_file)?,
-        _ => deliver::to(target, Command::Phase { word, name }, None, config_file),
+        _ => _ = deliver::to(target, Command::Phase { word, name }, None, config_file),
     }
     Ok(ExitCode::SUCCESS)
 }

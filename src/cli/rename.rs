@@ -21,11 +21,11 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode> {
     let command = Command::Rename { name: text_of(&arguments.name) };
-    match &arguments.agent {
+    let has_arrived = match &arguments.agent {
         Some(agent) => {
             let entry = select::one(Some(agent))?;
             ensure!(!entry.has_exited(), "{} has exited", entry.name());
-            deliver::to_agent(&entry, command, config_file);
+            deliver::to_agent(&entry, command, config_file)
         }
         None => {
             let target = Target::of_caller();
@@ -33,8 +33,9 @@ pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode
                 !matches!(target, Target::Nowhere),
                 "no agent runs here; name one: `ray-wrap rename AGENT NAME`"
             );
-            deliver::to(target, command, None, config_file);
+            deliver::to(target, command, None, config_file)
         }
-    }
+    };
+    ensure!(has_arrived, "the agent cannot be reached; `ray-wrap doctor` may say why");
     Ok(ExitCode::SUCCESS)
 }

@@ -20,7 +20,7 @@ pub fn run(arguments: &Arguments) -> ExitCode {
     let stem = Path::new(&arguments.file).file_stem().unwrap_or(&arguments.file);
     let stem = super::text_of(stem);
     match Target::of_caller() {
-        target @ Target::Wrapper(_) => deliver::to(target, Command::Step { stem }, None, None),
+        target @ Target::Wrapper(_) => _ = deliver::to(target, Command::Step { stem }, None, None),
         Target::Pane(_) | Target::Nowhere => {
             let mut stdout = std::io::stdout();
             let _ = write!(stdout, "\x1b]2;ray: {stem}\x07").and_then(|()| stdout.flush());

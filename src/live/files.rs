@@ -67,12 +67,13 @@ impl Files {
             runtime.keep_seat(&entry, &self.seat);
             if entry.pane.is_some() {
                 let hold = |private| channel::hold(&private, &own(LIFELINE));
-                self.lifeline = runtime.private().and_then(hold).ok();
+                self.lifeline =
+                    runtime.private().and_then(hold).or_log("let tmux notice the wrapper's end");
             }
             self.supplant(&runtime, &entry);
         }
         let is_shown = self.published.as_ref().is_some_and(|old| old.looks_like(&entry));
-        if runtime.publish(&entry).is_ok() && !is_shown {
+        if runtime.publish(&entry).or_log("store an agent's state").is_some() && !is_shown {
             self.refresh_tmux(&entry);
         }
         // Here, where nobody waits for it: with many agents it would slow an exit.
@@ -91,7 +92,7 @@ impl Files {
         }
         let directory = Runtime::create_at(runtime.path().to_owned()).ok()?.open().ok()?;
         let inbox = (!has("fifo")).then(|| Inbox::create(&directory, &own("fifo")).ok()).flatten();
-        let _ = self.write_hooks();
+        self.write_hooks().or_log("write a run's hooks again");
         if let Some(entry) = self.published.take() {
             self.publish(entry);
         }
@@ -119,7 +120,7 @@ impl Files {
     pub fn leave(&mut self, last: &Entry, left: Option<&Entry>) {
         let Some(runtime) = self.runtime.clone() else { return };
         if last.has_exited() {
-            let _ = runtime.publish_end(last);
+            runtime.publish_end(last).or_log("store how a run ended");
         }
         // A run too short to have been published has put the old state out of date too.
         if last.has_exited() && (self.published.is_none() || left.is_some() && last.pane.is_some())
@@ -128,7 +129,7 @@ impl Files {
         }
         if let Some(left) = left {
             runtime.keep_seat(left, &self.seat);
-            let _ = runtime.publish(left);
+            runtime.publish(left).or_log("keep an exited run listed");
         }
         let _ = runtime.open().map(|directory| directory.remove(&own("fifo")));
         runtime.withdraw(last);

@@ -8,6 +8,7 @@ use super::files::{self, Files};
 use super::mailbox::{Letter, Postbox};
 use super::{Request, aftermath};
 use crate::channel::{Entry, Inbox, Pane, Runtime, Seat, Stored, Target};
+use crate::os::log::OrLog;
 use crate::os::process::ProcessId;
 use crate::os::{self, Worker};
 use crate::settings::Notifications;
@@ -41,9 +42,11 @@ pub struct Registration {
 impl Registration {
     /// With no runtime directory, it only runs the notification command.
     pub fn open(pane: Option<Pane>, outlet: &Outlet, request: &Request, now: Time) -> Self {
-        let runtime = Runtime::create().ok();
-        let listen =
-            |runtime: &Runtime| Inbox::create(&runtime.open().ok()?, &files::own("fifo")).ok();
+        let runtime = Runtime::create().or_log("make the runtime directory");
+        let listen = |runtime: &Runtime| {
+            let inbox = runtime.open().and_then(|it| Inbox::create(&it, &files::own("fifo")));
+            inbox.or_log("make the wrapper's inbox")
+        };
         let inbox = runtime.as_ref().and_then(listen);
         let (runtime, tty) = (runtime.filter(|_| inbox.is_some()), pty::terminal_name());
         let seat = Seat {

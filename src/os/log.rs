@@ -53,6 +53,15 @@ pub fn never_wait_on_this_thread() {
     MAY_WAIT.set(false);
 }
 
+/// Keeps panics off the terminal, where a message would garble the program's screen. Only the place
+/// is logged, since the message may quote a conversation.
+pub fn take_panics() {
+    std::panic::set_hook(Box::new(|panic| {
+        let place = panic.location().map(ToString::to_string).unwrap_or_default();
+        failure("go on", format!("an internal error at {place}; please report it"));
+    }));
+}
+
 pub trait OrLog<T> {
     /// Like `ok`, but logs the error as a [`failure`].
     fn or_log(self, action: &str) -> Option<T>;

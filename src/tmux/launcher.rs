@@ -9,11 +9,13 @@ use super::client::{Words, literal, words};
 use super::hooks;
 use crate::channel::{LIFELINE, Runtime, Server};
 use crate::os;
+use crate::os::log::OrLog;
 use crate::os::process::ProcessId;
 
 /// Starts a refresh and returns at once.
 pub fn request_refresh(runtime: &Runtime, server: &Server) -> Option<Child> {
-    os::spawn_detached(Command::new(os::executable()).args(arguments(runtime, server))).ok()
+    os::spawn_detached(Command::new(os::executable()).args(arguments(runtime, server)))
+        .or_log("start an update of tmux")
 }
 
 fn arguments(runtime: &Runtime, server: &Server) -> [String; 4] {

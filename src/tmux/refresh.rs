@@ -40,7 +40,15 @@ pub fn refresh(runtime: &Runtime, server: &Server) -> Result<()> {
     let (client, shell_command) =
         (Client::patient(server), launcher::shell_command(runtime, server)?);
     let mut refresh = Refresh { runtime, server, client, shell_command, ledger };
-    let has_agents = (0..ATTEMPTS).find_map(|_| refresh.attempt().ok()).unwrap_or(false);
+    let outcome =
+        (1..ATTEMPTS).fold(refresh.attempt(), |last, _| last.or_else(|_| refresh.attempt()));
+    let has_agents = outcome.unwrap_or_else(|error| {
+        // Every server's end fails its last refresh.
+        if server.is_running() {
+            crate::os::log::failure("update tmux", error);
+        }
+        false
+    });
 
     Ok(lease.leave(has_agents.then_some(&refresh.ledger))?)
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::snapshot::Snapshot;
 use crate::channel::{self, Entry, Pane, Runtime};
 use crate::harness::Catalog;
+use crate::os::log::OrLog;
 use crate::settings::Settings;
 use crate::state::{State, Time};
 use crate::supervisor::{Command, Message};
@@ -58,7 +59,7 @@ pub fn advance(runtime: &Runtime, entry: Entry, snapshot: &Snapshot, now: Time) 
         return is_left.then_some(entry);
     }
     if before != entry {
-        let _ = runtime.publish(&entry);
+        runtime.publish(&entry).or_log("store a pane's state");
     }
     Some(entry)
 }

@@ -125,7 +125,9 @@ fn check_hooks(
             .is_some_and(|one_run| one_run.phase_event.as_ref() == Some(&hook.event))
     });
     let is_unheard = |entry: &&Entry| {
+        // A run that has ended cannot be started again, and a single turn gets no hooks.
         entry.summary.harness == *name
+            && !entry.has_exited()
             && entry.grounds.has_had_turn
             && !entry.grounds.heard.contains(&Source::Hook)
     };

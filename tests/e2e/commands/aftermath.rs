@@ -47,7 +47,8 @@ fn an_exited_run_is_kept_below_a_session_leader_of_another_users() {
     let machine = Machine::new();
     machine.ok("cp -L ~/bin/ray-wrap ~/copy; mv ~/copy ~/bin/ray-wrap; chown -R 65534 ~");
     let user = "RAY_WRAP_LIKE_MACOS=1 setpriv --reuid 65534";
-    let mut shell = machine.terminal(&format!("{user} env PS1='prompt> ' bash --norc; true"));
+    let mut shell = machine
+        .terminal(&format!("chown 65534 $(tty); {user} env PS1='prompt> ' bash --norc; true"));
     shell.expect("prompt> ");
     shell.send("ray-wrap --on-exit keep -- sh -c 'exit 3'\n");
     shell.expect("prompt> ");

@@ -77,3 +77,25 @@ fn the_end_of_the_log_is_shown_once_and_harmless() {
     assert_eq!(report.matches("log: 2m ago: cannot notify: no daemon\n").count(), 1, "{report}");
     assert!(!report.contains("ago: old"));
 }
+
+#[test]
+fn failures_reach_the_log_without_their_text_and_the_log_stays_bounded() {
+    let machine = Machine::new();
+    let log = "~/.local/state/ray-wrap/failures.log";
+    machine.write(log, "1 old\n".repeat(6000));
+    machine.ok("echo '{secret' | ray-wrap hook claude; echo {} | ray-wrap hook nobody");
+    let report = machine.ok("ray-wrap doctor");
+    assert!(report.contains("cannot take a hook of `claude`: its payload is no JSON"), "{report}");
+    assert!(report.contains("cannot take a hook of `nobody`") && !report.contains("secret"));
+    assert_eq!(machine.read(log).lines().count(), 1);
+}
+
+#[test]
+fn a_command_that_has_not_done_its_job_says_so() {
+    let machine = Machine::new();
+    let _api = super::status::agent(&machine, "api", "working");
+    machine.config("colour = 1");
+    assert_eq!(machine.sh("ray-wrap config --apply").code, Some(2));
+    machine.config("");
+    assert_eq!(machine.sh("ray-wrap config --apply").code, Some(0));
+}

@@ -1,7 +1,7 @@
 //! Titles, states and the commands around them.
 
-pub mod aftermath;
-mod attention;
+mod aftermath;
+pub mod attention;
 mod channel;
 mod config;
 mod doctor;
