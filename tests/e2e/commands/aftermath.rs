@@ -12,7 +12,7 @@ fn bash(machine: &Machine) -> Terminal {
 
 #[test]
 fn no_title_or_reminder_is_written_into_a_later_programs_output() {
-    for later in ["bash later", "bash -ec '. ./later; true'", "sh later", ". ./later"] {
+    let check = |later: &str| {
         let machine = Machine::new();
         machine.config(
             "[notifications]\nenabled = true\nprotocol = 'osc-9'\nremind-seconds = 1\n\
@@ -34,7 +34,13 @@ fn no_title_or_reminder_is_written_into_a_later_programs_output() {
         );
         shell.expect("prompt> ");
         shell.expect("\x1b]9;proj");
-    }
+    };
+    // The cases run side by side, since the helper first waits ten seconds for a prompt.
+    std::thread::scope(|scope| {
+        for later in ["bash later", "bash -ec '. ./later; true'", "sh later", ". ./later"] {
+            scope.spawn(move || check(later));
+        }
+    });
 }
 
 /// On macOS, `login` leads the session and stays root's, so it cannot be read.
