@@ -13,7 +13,7 @@ from lab.harnesses import HARNESSES, MAIN, OTHERS, Harness
 from lab.harnesses.base import BASIC
 from lab.install import install
 from lab.newest import check_newest
-from lab.resuming import WAYS, attempt
+from lab.resuming import NO_ID, attempt, ways_of
 from lab.scoring import Runner, print_totals
 from lab.sets import SETS, scenarios_of
 from lab.stage import Options, Stage
@@ -131,21 +131,23 @@ def resume(arguments: argparse.Namespace) -> bool:
     chosen = [
         (name, way)
         for name in HARNESSES
-        for way in WAYS
+        for way in ways_of(HARNESSES[name])
         if any(fnmatch(f"{name}-{way}", pattern) for pattern in arguments.patterns)
     ]
     for name in {name for name, _ in chosen}:
         install(HARNESSES[name])
-    failures = 0
+    failures = []
     with ProcessPoolExecutor(arguments.jobs) as pool:
         running = {
             pool.submit(attempt, HARNESSES[name], way): f"{name}-{way}" for name, way in chosen
         }
         for future in as_completed(running):
-            failures += bool(failure := future.result())
+            failures += [failure] if (failure := future.result()) else []
             print(running[future], f"FAILED: {failure}" if failure else "came back", flush=True)
-    print(f"{len(chosen) - failures}/{len(chosen)} came back")
-    return bool(chosen) and not failures
+    print(
+        f"{len(chosen) - len(failures)}/{len(chosen)} came back; {failures.count(NO_ID)} had no id"
+    )
+    return bool(chosen) and set(failures) <= {NO_ID}
 
 
 def open_shell(arguments: argparse.Namespace) -> int:

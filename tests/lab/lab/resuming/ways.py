@@ -1,0 +1,185 @@
+"""The ways in which people start, use and lose an agent."""
+
+import re
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+
+import psutil
+
+from ..harnesses import Harness
+from ..script import Say
+from .desk import Desk, converse, expect_state, reply_to
+from .habits import HABITS
+
+PROJECT = "proj-42"
+SANDBOX = (
+    *("bwrap", "--dev-bind", "/", "/", "--unshare-pid", "--proc", "/proc"),
+    *("--die-with-parent", "--setenv", "JAILED", "1"),
+)
+
+
+def turn(desk: Desk) -> None:
+    converse(desk.start("one"), "reply")
+    desk.cut_power()
+    expect_state(desk.resume("one", reply_to("reply")), "done")
+
+
+def clear(desk: Desk) -> None:
+    user = desk.start("one")
+    converse(user, "reply")
+    user.terminal.submit(desk.harness.clear_command)
+    user.terminal.pause(2)
+    if habits := HABITS.get(desk.harness.family):
+        user.press_each(habits.clear_keys)
+    user.terminal.pause(2)
+    converse(user, "again")
+    desk.cut_power()
+    desk.resume("one", reply_to("again"), unshown="reply")
+
+
+def twice(desk: Desk) -> None:
+    converse(desk.start("one"), "reply")
+    desk.cut_power()
+    converse(desk.resume("one", reply_to("reply")), "again")
+    desk.cut_power()
+    desk.resume("one", reply_to("again"))
+
+
+def pair(desk: Desk) -> None:
+    first, second = desk.start("one"), desk.start("two")
+    converse(second, "again")
+    converse(first, "reply")
+    desk.cut_power()
+    desk.resume("one", reply_to("reply"), unshown="again")
+    desk.resume("two", reply_to("again"), unshown="reply")
+
+
+def account(desk: Desk) -> None:
+    variable, files = HABITS[desk.harness.family].account
+    second = desk.home.path / ".work"
+    for old, new in files.items():
+        if (desk.home.path / old).is_dir():
+            shutil.copytree(desk.home.path / old, second / new)
+        else:
+            shutil.copy(desk.home.path / old, second / new)
+    converse(desk.start_alias({variable: str(second)}), "reply")
+    desk.cut_power()
+    desk.resume(PROJECT, reply_to("reply"))
+
+
+def sandbox(desk: Desk) -> None:
+    converse(desk.start("one", *desk.harness.approve_all, launcher=SANDBOX), "reply")
+    desk.cut_power()
+    desk.resume("one", reply_to("reply"))
+    for process in desk.processes():
+        with suppress(psutil.NoSuchProcess):
+            if process.environ().get("JAILED"):
+                return
+    raise LookupError("it came back outside its sandbox")
+
+
+def gateway(desk: Desk) -> None:
+    """Only the alias knows the model's address, so a reply shows that it came back with that."""
+    url, variables = desk.home.model_url, desk.stage.variables
+    names = [name for name, value in variables.items() if url in value and "URL" in name]
+    own = {name: variables.pop(name) for name in names}
+    arguments: tuple[str, ...] = ()
+    if desk.harness.family == "codex":
+        config = desk.home.path / ".codex/config.toml"
+        config.write_text(config.read_text().replace(url, "http://127.0.0.1:9"))
+        arguments = ("-c", f"model_providers.mock.base_url={url}/v1")
+    elif desk.harness.family == "opencode":
+        config = desk.home.path / ".config/opencode/opencode.json"
+        own = {"OPENCODE_CONFIG": str(config.rename(desk.home.path / "gateway.json"))}
+    elif desk.harness.family == "pi":
+        arguments = (
+            "--agent-dir",
+            str((desk.home.path / ".pi/agent").rename(desk.home.path / "pi")),
+        )
+    converse(desk.start_alias(own, *arguments), "reply")
+    desk.cut_power()
+    converse(desk.resume(PROJECT, reply_to("reply")), "again")
+
+
+def leave_earlier(desk: Desk) -> None:
+    converse(desk.start("earlier"), "reply")
+    desk.cut_power()
+    desk.stage.shell("ray-wrap resume --forget")
+
+
+def continued(desk: Desk) -> None:
+    leave_earlier(desk)
+    user = desk.start("one", *HABITS[desk.harness.family].continue_arguments)
+    user.terminal.see(reply_to("reply"))
+    user.terminal.pause(2)
+    desk.cut_power()
+    desk.resume("one", reply_to("reply"))
+
+
+def picked(desk: Desk) -> None:
+    leave_earlier(desk)
+    user = desk.start("one")
+    converse(user, "again")
+    command, keys = HABITS[desk.harness.family].picker
+    user.terminal.submit(command)
+    user.terminal.pause(3)
+    user.press_each(keys)
+    user.terminal.see(reply_to("reply"))
+    user.terminal.pause(3)
+    desk.cut_power()
+    desk.resume("one", reply_to("reply"), unshown="again")
+
+
+def subagent(desk: Desk) -> None:
+    user = desk.start("one", *desk.harness.approve_all)
+    converse(user, "reply")
+    user.send("detach")
+    user.terminal.wait(lambda: desk.stage.script.attempts["errand"], "the subagent's request")
+    user.terminal.pause(3)
+    desk.cut_power()
+    desk.resume("one", "case-detach")
+
+
+def chinese(desk: Desk) -> None:
+    user = desk.start("one")
+    desk.stage.script.override = Say("已修复。")
+    user.terminal.submit("修复测试")
+    reply = " *".join("已修复")
+    user.see_rest("done", reply)
+    desk.cut_power()
+    desk.resume("one", reply)
+
+
+def midway(desk: Desk) -> None:
+    user = desk.start("one")
+    converse(user, "reply")
+    user.send("long")
+    user.terminal.pause(3)
+    desk.cut_power()
+    # Codex's new daemon takes the turn up again.
+    expect_state(desk.resume("one", f"{reply_to('reply')}|more to come"), "error|working")
+
+
+def narrowed(desk: Desk) -> None:
+    keys, sign = HABITS[desk.harness.family].bypass or ("", "")
+    user = desk.start("one", *desk.harness.approve_all)
+    converse(user, "reply")
+    user.terminal.press(keys)
+    user.terminal.pause(2)
+    desk.cut_power()
+    if re.search(sign, desk.resume("one", reply_to("reply")).terminal.shows()):
+        raise LookupError("it came back in the mode that its user had left")
+
+
+FOR_ALL = (turn, clear, twice, pair)
+FOR_MAIN = (account, sandbox, gateway, continued, picked, subagent, chinese, midway, narrowed)
+WAYS: dict[str, Callable[[Desk], None]] = {way.__name__: way for way in (*FOR_ALL, *FOR_MAIN)}
+
+
+def ways_of(harness: Harness) -> list[str]:
+    habits = HABITS.get(harness.family)
+    if habits is None:
+        return [way.__name__ for way in FOR_ALL]
+    lacks = {"subagent": not habits.has_subagents, "narrowed": not habits.bypass}
+    return [way for way in WAYS if not lacks.get(way)]
