@@ -1,9 +1,6 @@
 //! `late-reply`, which only `hook` calls. It waits, outside the harness's turn, for a reply to
 //! reach the transcript, and passes it on.
 
-use std::io::{self, Read, Seek, SeekFrom};
-use std::path::Path;
-
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -41,18 +38,11 @@ pub fn request(hook: &Hook, bookmark: Bookmark, process: Option<ProcessId>) -> O
 pub fn carry_out(Request { harness, one_run, process, bookmark }: Request) -> Option<()> {
     let payload = (0..LOOKS).find_map(|_| {
         std::thread::sleep(LOOK_INTERVAL);
-        bookmark.reply(&tail(&bookmark.path).ok()?)
+        bookmark.reply(&os::read_tail(&bookmark.path, TAIL_BYTES).ok()?)
     })?;
     let hook = Hook { harness, event: REPLY_EVENT.to_owned(), payload, one_run, caller: None };
     if !process.is_some_and(ProcessId::has_ended) {
         deliver::to(Target::of_hook(), Command::Hook(hook), process, None);
     }
     Some(())
-}
-
-fn tail(path: &Path) -> io::Result<String> {
-    let (mut file, mut bytes) = (os::open_plain(path)?, Vec::new());
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
-    file.take(TAIL_BYTES).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -162,23 +162,7 @@ impl<'a> Launch<'a> {
         self.has_flag(&self.definition.arguments.prompt) || self.arguments.iter().any(is_prose)
     }
 
-    /// Whether it takes up an earlier conversation.
-    pub fn resumes(&self) -> bool {
-        let own = self
-            .definition
-            .resume
-            .iter()
-            .flat_map(|resume| [resume.arguments.first(), resume.picker.first()])
-            .flatten();
-        let words: Vec<&str> =
-            own.flat_map(|word| word.split('=').next()).chain(["--continue"]).collect();
-        self.arguments
-            .iter()
-            .flat_map(|word| word.split('=').next())
-            .any(|word| words.contains(&word))
-    }
-
-    /// The same, counting any word that is no flag's.
+    /// Whether it may begin with a turn, counting any word that is no flag's.
     pub fn may_have_prompt(&self) -> bool {
         self.has_prompt()
             || self.first_operand().is_some()
@@ -225,14 +209,15 @@ impl<'a> Launch<'a> {
     }
 
     fn words(&self) -> impl Iterator<Item = Word<'a>> + use<'a> {
-        let known = &self.definition.arguments;
+        let (known, resume) = (&self.definition.arguments, self.definition.resume.as_ref());
         let mut words =
             self.arguments.iter().map(String::as_str).take_while(|&word| word != "--").peekable();
         std::iter::from_fn(move || {
             let word = words.next()?;
-            let takes_value = [&known.with_value, &known.prompt, &known.name]
-                .into_iter()
-                .any(|flags| has(flags, word));
+            let kept = resume.into_iter().flat_map(|it| [&it.options, &it.lists, &it.keys]);
+            let mut with_value =
+                [&known.with_value, &known.prompt, &known.name].into_iter().chain(kept);
+            let takes_value = with_value.any(|flags| has(flags, word));
             Some(match word.split_once('=') {
                 _ if !word.starts_with('-') => Word::Operand(word),
                 Some((flag, value)) => Word::Flag(flag, Some(value)),

@@ -2,27 +2,62 @@
 
 use serde::Deserialize;
 
+use super::definition::Rules;
 use super::pattern::Pattern;
 
-/// How a conversation is taken up again.
+/// How a conversation is taken up again. A flag that is in none of these lists is not known, so
+/// `resume` asks before it goes on without that flag.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Resume {
-    /// With `{id}` for the session's.
+    /// The words that open a session, with `{id}` for its id.
     pub arguments: Vec<String>,
-    /// Those that let the user choose a conversation.
+    /// The words that let the user choose a conversation.
     pub picker: Vec<String>,
-    /// The flags that carry over: with no value, with one, and with any number.
+    /// The words that print its sessions as a JSON array, each with its `id` and its `title`.
+    pub list: Vec<String>,
+    /// The flags and subcommands that carry over: with no value, with one, and with any number.
     pub switches: Vec<String>,
     pub options: Vec<String>,
     pub lists: Vec<String>,
+    /// Other ways to choose a conversation, which give way to `arguments`.
+    pub selectors: Vec<String>,
+    /// Selectors that go on in a copy of the conversation, which has another id.
+    pub forks: Vec<String>,
+    /// Flags whose work is done at the first start, such as making a worktree.
+    pub once: Vec<String>,
+    /// Flags whose value is an API key.
+    pub keys: Vec<String>,
+    /// A word that is no flag names the directory to work in, and is no prompt.
+    pub operand_is_directory: bool,
+    /// Globs for the flags and variables that widen its rights, as `NAME` or `NAME=VALUE`, and
+    /// for the exceptions among those.
+    pub widening: Vec<String>,
+    pub narrowing: Vec<String>,
+    /// The permission modes by the names that its hooks give them, the narrowest first.
+    pub modes: Rules<PermissionMode>,
+    /// The flags that are left out once its hooks have told of another model.
+    pub model_flags: Vec<String>,
+    /// Globs for the variables that choose its account, provider or directory of sessions. Of
+    /// the `secrets` that are not `variables` too, only a digest is stored.
+    pub variables: Vec<String>,
+    pub secrets: Vec<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PermissionMode {
+    /// The flags that start it in this mode, as `NAME` or `NAME=VALUE`. The first is the one to add.
+    pub flags: Vec<String>,
+    /// What one of the screen's last rows shows in this mode.
+    pub footer: Option<Pattern>,
 }
 
 /// Where the id of the running session can be found, other than in hooks.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct SessionFiles {
-    /// Below the user's home. The paths here are relative to it.
+    /// The harness's directory, below the user's home. The paths here are relative to it.
     pub directory: String,
     /// A variable that names another directory, and what goes after its value.
     pub moved_by: Option<String>,
@@ -33,10 +68,26 @@ pub struct SessionFiles {
     pub open_file: Option<Pattern>,
     /// A glob for all conversations, of which ours is the one that has our words.
     pub transcripts: Option<String>,
+    /// Flags and variables that name another directory, each with the glob from there.
+    pub transcripts_by: Rules<String>,
     /// Where the id is: at a JSON pointer in the file's first value, or in the group `id` of its
     /// path.
     pub id_at: Option<String>,
     pub id_in_path: Option<Pattern>,
+    /// A transcript whose first line matches is a subagent's or a side chat's, unless that line
+    /// matches the second pattern too.
+    pub aside: Option<Pattern>,
+    pub aside_unless: Option<Pattern>,
     /// A glob with `{id}`, which matches once there is anything to resume.
     pub saved: Option<String>,
+    /// Where a pid file names the job that its conversation has moved to, and where that job's
+    /// own pid file has the same name.
+    pub moved_at: Option<String>,
+    pub job_at: Option<String>,
+}
+
+impl SessionFiles {
+    pub fn has_files(&self) -> bool {
+        self.pid_file.is_some() || self.open_file.is_some() || self.transcripts.is_some()
+    }
 }

@@ -9,7 +9,8 @@ use crate::os::changes::{self, Change};
 use crate::os::place::{self, Repository};
 use crate::os::process::Process;
 use crate::pty::ForegroundJob;
-use crate::resume::{Clues, Keeper};
+use crate::resume::{Clues, Keeper, Seen};
+use crate::state::Exit;
 use crate::supervisor::{Event, Foreground, Identity};
 use crate::title::Place;
 
@@ -19,7 +20,8 @@ const PROCESS_LIMIT: usize = 48;
 pub struct Prober {
     pub catalog: &'static Catalog,
     postbox: Postbox,
-    pub keeper: Keeper,
+    /// A run with no terminal has nothing to resume.
+    keeper: Option<Keeper>,
     /// As last told.
     foreground: Option<Foreground>,
     pub place: Place,
@@ -45,7 +47,7 @@ impl Prober {
         place: Place,
         project: Option<String>,
         watches_branch: bool,
-        keeper: Keeper,
+        keeper: Option<Keeper>,
     ) -> Self {
         let (start, foreground) = (PathBuf::from(&place.directory), None);
         Self {
@@ -65,10 +67,12 @@ impl Prober {
         }
     }
 
-    /// With `clues`, it also brings the entry for `resume` up to date.
-    pub fn probe(&mut self, front: Option<ForegroundJob>, clues: Option<Clues>) {
+    /// A probe also brings the entry for `resume` up to date.
+    pub fn probe(&mut self, front: Option<ForegroundJob>, mut clues: Clues) {
         let processes = front.map(|front| members(front.group)).unwrap_or_default();
-        let directory = front.and_then(|front| self.probe_job(front, &processes));
+        let commands: Vec<Vec<String>> = processes.iter().map(Process::arguments).collect();
+        let job = front.and_then(|front| known_job(front, &processes, &commands, self.catalog));
+        let directory = front.and_then(|front| self.probe_job(front, &processes, job.as_ref()));
         let here = PathBuf::from(&self.place.directory);
         let place = match directory.filter(|there| !crate::os::is_same_file(there, &here)) {
             Some(there) => self.move_to(&there),
@@ -86,14 +90,28 @@ impl Prober {
             self.place = place.clone();
             self.postbox.tell(Event::Place(place));
         }
-        let clues = clues.map(|clues| Clues { place: self.place.clone(), ..clues });
-        if let Some(id) = clues.and_then(|clues| self.keeper.update(&clues, &processes)) {
+        clues.place.clone_from(&self.place);
+        let agent = job.filter(|job| job.launch.definition.is_agent());
+        let update = |keeper: &mut Keeper| keeper.update(&clues, agent, &processes, self.catalog);
+        if let Some(id) = self.keeper.as_mut().and_then(update) {
             self.postbox.tell(Event::Session(id));
         }
     }
 
+    pub fn end(&mut self, mut clues: Clues, exit: Option<Exit>) {
+        clues.place.clone_from(&self.place);
+        if let Some(keeper) = &mut self.keeper {
+            keeper.end(&clues, exit);
+        }
+    }
+
     /// Returns the directory to follow.
-    fn probe_job(&mut self, front: ForegroundJob, processes: &[Process]) -> Option<PathBuf> {
+    fn probe_job(
+        &mut self,
+        front: ForegroundJob,
+        processes: &[Process],
+        job: Option<&Seen>,
+    ) -> Option<PathBuf> {
         let is_new = self.group.replace(front.group) != Some(front.group);
 
         // Its first job may have begun before the shell was ever seen at its prompt.
@@ -104,24 +122,7 @@ impl Prober {
             false if processes.iter().any(Process::may_be_polling) => Keyboard::Unknown,
             false => Keyboard::Unread,
         };
-        let commands: Vec<Vec<String>> = processes.iter().map(Process::arguments).collect();
-        let known = processes.iter().zip(&commands).filter_map(|(process, command)| {
-            Some((process, Launch::recognise(command, self.catalog)?))
-        });
-
-        // An agent's tools and a build's steps are in the group too, and are not the job.
-        let mut known = known.filter(|(process, launch)| match launch.definition.kind {
-            Kind::Agent => launch.waits_for_user(),
-            Kind::Viewer => process.id.pid == front.group || front.is_read,
-            // Its jobs have groups of their own, and what is in its group only draws its prompt.
-            Kind::Shell => process.id.pid == front.group,
-            Kind::Follower | Kind::Remote => process.id.pid == front.group,
-        });
-        let first = known.next();
-        let agent = first.filter(|(_, launch)| launch.definition.is_agent());
-        self.keeper.follow(agent.and_then(|(process, launch)| {
-            Some((process, launch, self.catalog.named(launch.name())?))
-        }));
+        let first = job.map(|job| (job.first, job.launch));
         let identity =
             first.map(|(_, launch)| Identity::of_launch(launch, true)).unwrap_or_default();
         // macOS tells nothing of another user's process, such as `sudo`.
@@ -141,15 +142,12 @@ impl Prober {
         }
         let of_job =
             || processes.first().filter(|_| self.has_been_shell && !is_fleeting)?.directory();
-        let Some((process, launch)) = first else { return of_job() };
-        self.has_been_shell |= launch.definition.kind == Kind::Shell;
-        match launch.definition.kind {
+        let Some(job) = job else { return of_job() };
+        self.has_been_shell |= job.launch.definition.kind == Kind::Shell;
+        match job.launch.definition.kind {
             // Behind its launcher, the last is the one that changes directory.
-            Kind::Agent => known
-                .rfind(|(_, other)| other.name() == launch.name())
-                .map_or(process, |(last, _)| last)
-                .directory(),
-            Kind::Shell => process.directory(),
+            Kind::Agent => job.last.directory(),
+            Kind::Shell => job.first.directory(),
             _ => None,
         }
     }
@@ -175,6 +173,30 @@ impl Prober {
             self.watched = git_directory;
         }
     }
+}
+
+/// The program with a definition that the processes are a run of. `commands` are their own.
+fn known_job<'a>(
+    front: ForegroundJob,
+    processes: &'a [Process],
+    commands: &'a [Vec<String>],
+    catalog: &'a Catalog,
+) -> Option<Seen<'a>> {
+    let known = processes
+        .iter()
+        .zip(commands)
+        .filter_map(|(process, command)| Some((process, Launch::recognise(command, catalog)?)));
+    // An agent's tools and a build's steps are in the group too, and are not the job.
+    let mut known = known.filter(|(process, launch)| match launch.definition.kind {
+        Kind::Agent => launch.waits_for_user(),
+        Kind::Viewer => process.id.pid == front.group || front.is_read,
+        // A shell's jobs have groups of their own, and what is in its group only draws its prompt.
+        Kind::Shell => process.id.pid == front.group,
+        Kind::Follower | Kind::Remote => process.id.pid == front.group,
+    });
+    let (first, launch) = known.next()?;
+    let last = known.rfind(|(_, other)| other.name() == launch.name());
+    Some(Seen { launch, first, last: last.map_or(first, |(last, _)| last) })
 }
 
 /// The group's processes, each before its children.

@@ -13,12 +13,14 @@ use crate::cast::Recorder;
 use crate::os::clock::now;
 use crate::os::{self, Interest, expendable};
 use crate::pty::{ForegroundJob, Host};
-use crate::state::{Exit, State, Summary, Time};
+use crate::state::{Exit, Time};
 use crate::stream::{Input, Key};
 use crate::supervisor::{Command, Event, Findings, Message, Supervisor};
 
 /// How long the exit waits for the inference to say how the run ended.
 const EXIT_STATE_WAIT: Duration = Duration::from_secs(2);
+/// Ctrl-D, in each encoding that a program can ask for.
+const END_OF_FILE: [&[u8]; 3] = [b"\x04", b"\x1b[100;5", b"\x1b[27;5;100~"];
 
 pub struct Live {
     pub supervisor: Supervisor,
@@ -37,20 +39,13 @@ pub struct Live {
     pub checkouts: Option<OwnedFd>,
     /// Set when the program has ended: whether its exit state stays on show.
     pub keeps_exit_state: Option<bool>,
-    /// The terminal has closed, or SIGTERM has come, as at a shutdown.
-    pub is_cut_off: bool,
     pub exit: Option<Exit>,
 }
 
 impl Live {
     /// Returns what went wrong during the run, now that it can be said.
     pub fn close(self) -> Vec<String> {
-        let findings = self.supervisor.findings();
-        let is_interrupted = findings.ended.is_some() && findings.summary.state == State::Idle;
-        self.probing.end(
-            findings,
-            !self.is_cut_off && (self.exit == Some(Exit::Code(0)) || is_interrupted),
-        );
+        self.probing.end(self.exit);
         self.registration.leave(&self.supervisor, self.keeps_exit_state, now());
         let failure = self.recorder.and_then(Recorder::close);
         let recording =
@@ -133,11 +128,7 @@ impl Live {
 
     fn show(&mut self, findings: Findings, now: Time) {
         if !self.supervisor.is_blind() {
-            let key =
-                |it: &Summary| (it.state, it.session.clone(), it.name.clone(), it.title.clone());
-            if key(&findings.summary) != key(&self.supervisor.findings().summary) {
-                self.probing.note_change(now);
-            }
+            self.probing.note_findings(&findings, now);
             self.registration.describe(&findings);
             self.registration.notify(&findings, &self.mailbox.postbox);
             self.supervisor.show(findings, now);
@@ -189,13 +180,17 @@ impl Host for Live {
     fn input(&mut self, bytes: &[u8], to_program: &mut Vec<u8>) {
         let (now, mut events) = (now(), Vec::new());
         self.supervisor.input(bytes, now, to_program, &mut events);
-        if events.iter().any(|event| matches!(event, Event::Input(Input::Key(Key::Enter)))) {
-            self.probing.note_change(now);
+        let is_end_of_file = END_OF_FILE.iter().any(|key| bytes.starts_with(key));
+        for event in &events {
+            if let Event::Input(Input::Key(key)) = event {
+                self.probing.note_key(*key, is_end_of_file, now);
+            }
         }
         self.tell(events, now);
     }
 
     fn interrupted(&mut self) {
+        self.probing.note_key(Key::Interrupt, false, now());
         let event = self.supervisor.note_input(Input::Key(Key::Interrupt), now());
         self.tell(vec![event], now());
     }
@@ -208,12 +203,12 @@ impl Host for Live {
     }
 
     fn terminated(&mut self) {
-        self.is_cut_off = true;
+        self.probing.note_cut_off();
     }
 
     fn hung_up(&mut self) {
         self.disturbed();
-        self.is_cut_off = true;
+        self.probing.note_cut_off();
         self.tell(vec![Event::HangUp], now());
     }
 
@@ -258,7 +253,7 @@ impl Host for Live {
         self.remember_refusal_by(now);
         let mut deadlines = [self.supervisor.deadline(), self.refusal_proven_at, None, None];
         if !self.supervisor.is_blind() {
-            if self.probing.probe(front, self.supervisor.findings(), now) {
+            if self.probing.probe(front, now) {
                 self.registration.repair(&self.mailbox.postbox);
             }
             self.registration.publish(now);

@@ -86,7 +86,6 @@ impl InferenceThread {
         }
     }
 
-    #[expect(dead_code)]
     /// Returns a function that another thread can call for the screen's rows.
     pub fn rows(&self) -> impl Fn() -> Vec<String> + Send + use<> {
         let shared = Arc::clone(&self.shared);

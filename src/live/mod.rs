@@ -31,7 +31,7 @@ use crate::config::Config;
 use crate::harness::{Catalog, Launch};
 use crate::os::{self, clock, place, warn};
 use crate::pty::{self, Ending, Failure, Program, Streams};
-use crate::resume::{Conversation, Keeper, Lease, Store};
+use crate::resume::{self, Conversation, Keeper, Lease, Origin, Store};
 use crate::supervisor::{Identity, Inference, Start, Supervisor};
 use crate::text::Placeholder;
 use foreground::Prober;
@@ -129,12 +129,19 @@ fn not_started(program: &Program, error: io::Error) -> NotStarted {
     })
 }
 
+/// The file that a command's name leads to here.
+pub fn find_program(name: &str) -> Option<PathBuf> {
+    lookup::program(&[name.into()]).ok().map(|program| program.path)
+}
+
 fn claim(id: &str) -> Result<(Lease, Conversation), NotStarted> {
-    let claim = |store: Store| store.claim(id).zip(store.read(id).ok());
-    Store::open()
-        .ok()
-        .and_then(claim)
-        .ok_or_else(|| NotStarted::Wrapper("that conversation is running already".to_owned()))
+    let claim = |store: Store| Ok((store.claim(id)?, store.read(id).map_err(io::Error::other)?));
+    Store::open().and_then(claim).map_err(|error| {
+        NotStarted::Wrapper(match error.kind() {
+            io::ErrorKind::WouldBlock => "that conversation is running already".to_owned(),
+            _ => format!("cannot take up that conversation: {}", os::describe(&error)),
+        })
+    })
 }
 
 /// The inner error is a want of descriptors, which the program may still do with.
@@ -152,14 +159,16 @@ fn prepare(
     let (now, catalog, settings) = (clock::now(), request.catalog, &request.config.settings);
     let (harness, name) = (request.harness.as_deref(), request.name.as_deref());
     let size = pty::window_size().unwrap_or((80, 24));
+    let launch = Launch::of(&words, harness, catalog);
+    let by_hand = || resume::claim_selected(launch.filter(|_| streams.has_pty())?);
+    let resumed = request.resumes.as_deref().map(claim).transpose()?.or_else(by_hand);
     let start = Start {
         identity: Identity::of(&words, harness, name, streams.has_typed_input(), catalog),
         place: place::of(&request.directory, settings.project.as_deref()),
         settings: settings.clone(),
-        resumed: None,
+        resumed: resumed.as_ref().map(|(_, old)| (old.left, old.is_muted)),
         size,
     };
-    let resumed = request.resumes.as_deref().map(claim).transpose()?;
     let recorder = request.record.as_ref().map(|path| {
         Recorder::create(path, &start, now).map_err(|error| {
             NotStarted::Wrapper(format!(
@@ -172,40 +181,38 @@ fn prepare(
     let recorder = recorder.transpose()?;
 
     let pane = surroundings::own_pane();
+    let origin = Origin {
+        command: words.clone(),
+        path: request.directory.join(&program.path),
+        directory: request.directory.clone(),
+        harness: request.harness.clone(),
+        flags: request.lasting_flags.clone(),
+        pane: pane.clone(),
+    };
     let outlet = surroundings::outlet(pane.is_some(), streams.has_pty());
     let mut registration = Registration::open(pane, &outlet, request, now);
-    let launch = Launch::of(&words, harness, catalog);
-    let mut keeper = Keeper::new(request.lasting_flags.clone());
-    let own = launch
-        .filter(|_| streams.has_pty())
-        .and_then(|launch| Some((launch, catalog.named(launch.name())?)));
-    if let Some((launch, definition)) = own {
-        let launcher = &words[..words.len().saturating_sub(launch.arguments.len() + 1)];
-        keeper.begin(launch, definition, launcher, resumed);
-    }
     let refusal_watch = injection::equip(&mut program, request, launch, streams, &mut registration);
     let shows_branch = settings.title.format.uses(Placeholder::Branch);
-    let prober = Prober::new(
-        catalog,
-        mailbox.postbox.clone(),
-        start.place.clone(),
-        settings.project.clone(),
-        shows_branch,
-        keeper,
-    );
+    let (place, project) = (start.place.clone(), settings.project.clone());
 
     // A message in the middle of the program's screen would garble it; `close` reports instead.
     std::panic::set_hook(Box::new(|_| {}));
     let inference = Inference::new(start, catalog, outlet.clone(), now);
     registration.describe(inference.findings());
+    let findings = inference.findings().clone();
+    let inference = InferenceThread::new(inference, mailbox.postbox.clone());
+    let keeper = streams.has_pty().then(|| Keeper::new(origin, resumed, inference.rows()));
+    let prober =
+        Prober::new(catalog, mailbox.postbox.clone(), place, project, shows_branch, keeper);
+    let probing = Probing::new(prober, &findings, now);
     os::expendable::release_free_memory();
     let live = Live {
-        supervisor: Supervisor::new(inference.findings().clone(), outlet, now),
-        inference: InferenceThread::new(inference, mailbox.postbox.clone()),
+        supervisor: Supervisor::new(findings, outlet, now),
+        inference,
         registration,
         recorder,
         mailbox,
-        probing: Probing::new(prober, now),
+        probing,
         reload: request.reload.clone(),
         refusal_watch,
         refusal: None,
@@ -213,7 +220,6 @@ fn prepare(
         size,
         checkouts: None,
         keeps_exit_state: None,
-        is_cut_off: false,
         exit: None,
     };
 

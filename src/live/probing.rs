@@ -8,9 +8,10 @@ use super::mailbox::Postbox;
 use crate::harness::Catalog;
 use crate::os::Worker;
 use crate::pty::ForegroundJob;
-use crate::resume::Clues;
+use crate::resume::{Clues, LastKey};
 use crate::settings::Settings;
-use crate::state::Time;
+use crate::state::{Exit, Summary, Time};
+use crate::stream::Key;
 use crate::supervisor::{Event, Findings};
 use crate::text::Placeholder;
 
@@ -41,10 +42,15 @@ pub struct Probing {
     has_report: bool,
     /// Until when the session may change: for a while after Enter, and after a change of state.
     session_open_until: Time,
+    clues: Clues,
+    /// The terminal has closed or SIGTERM has come, so the state no longer tells how it was left.
+    is_cut_off: bool,
 }
 
 impl Probing {
-    pub fn new(prober: Prober, now: Time) -> Self {
+    pub fn new(prober: Prober, findings: &Findings, now: Time) -> Self {
+        let mut clues = Clues::default();
+        clues.note(&findings.summary, &findings.told);
         Self {
             worker: Worker::new(prober),
             unprobed: Some(now),
@@ -53,6 +59,8 @@ impl Probing {
             in_a_row: 0,
             has_report: false,
             session_open_until: now + SESSION_WATCH,
+            clues,
+            is_cut_off: false,
         }
     }
 
@@ -69,15 +77,50 @@ impl Probing {
         self.has_report = true;
     }
 
+    pub fn note_findings(&mut self, Findings { summary, told, ended, .. }: &Findings, now: Time) {
+        if self.is_cut_off || ended.is_some() {
+            return;
+        }
+        let stored =
+            |it: &Summary| (it.since, it.unseen, it.is_muted, it.name.clone(), it.title.clone());
+        if stored(summary) != stored(&self.clues.summary) || *told != self.clues.told {
+            self.note_change(now);
+        }
+        self.clues.note(summary, told);
+    }
+
+    /// `is_end_of_file` tells Ctrl-D from the other keys that have no name.
+    pub fn note_key(&mut self, key: Key, is_end_of_file: bool, now: Time) {
+        let kind = match key {
+            Key::Interrupt => LastKey::Interrupt,
+            _ if key == Key::Enter || is_end_of_file => LastKey::Command,
+            _ => LastKey::Other,
+        };
+        // The program has lived through a SIGTERM.
+        self.is_cut_off = false;
+        self.clues.key = Some((kind, now));
+        if matches!(key, Key::Enter | Key::Escape) {
+            self.note_change(now);
+            if !self.clues.summary.in_turn {
+                self.clues.chosen_at = Some(now);
+            }
+        }
+    }
+
+    pub fn note_cut_off(&mut self) {
+        self.is_cut_off = true;
+        self.clues.key = None;
+    }
+
     /// Something has happened that may go with another session, name or topic.
-    pub fn note_change(&mut self, now: Time) {
+    fn note_change(&mut self, now: Time) {
         self.note_activity(now);
         self.session_open_until = now + SESSION_WATCH;
     }
 
-    pub fn end(self, findings: &Findings, is_quit: bool) {
-        let clues = clues(findings);
-        self.worker.finish_with(move |prober| prober.keeper.end(&clues, is_quit), LAST_ENTRY_WAIT);
+    pub fn end(self, exit: Option<Exit>) {
+        let clues = self.clues;
+        self.worker.finish_with(move |prober| prober.end(clues, exit), LAST_ENTRY_WAIT);
     }
 
     pub fn deadline(&self) -> Option<Time> {
@@ -96,12 +139,7 @@ impl Probing {
     }
 
     /// Returns whether one was due.
-    pub fn probe(
-        &mut self,
-        front: impl FnOnce() -> Option<ForegroundJob>,
-        findings: &Findings,
-        now: Time,
-    ) -> bool {
+    pub fn probe(&mut self, front: impl FnOnce() -> Option<ForegroundJob>, now: Time) -> bool {
         if self.deadline().is_none_or(|due| now < due) {
             return false;
         }
@@ -110,7 +148,8 @@ impl Probing {
         // One that waits for a slow disk will be followed by one more, and no pile.
         if self.worker.backlog() < 2 {
             let (front, has_report) = (front(), std::mem::take(&mut self.has_report));
-            let clues = (now < self.session_open_until).then(|| clues(findings));
+            let mut clues = self.clues.clone();
+            clues.is_changing = now < self.session_open_until;
             self.worker.send(move |prober| {
                 prober.owes_prompt |= has_report;
                 prober.probe(front, clues);
@@ -138,8 +177,4 @@ impl Probing {
             });
         }
     }
-}
-
-fn clues(Findings { summary, place, told, .. }: &Findings) -> Clues {
-    Clues { summary: summary.clone(), place: place.clone(), prompt: told.prompt.clone() }
 }

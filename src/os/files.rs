@@ -1,7 +1,7 @@
 //! Reads files that a cloned repository may have made into anything.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::Path;
 
@@ -37,6 +37,14 @@ pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
         }
     }
     decode(bytes)
+}
+
+/// The last `limit` bytes of a plain file, which may begin within a line.
+pub fn read_tail(path: &Path, limit: u64) -> io::Result<String> {
+    let (mut file, mut bytes) = (open_plain(path)?, Vec::new());
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(limit)))?;
+    file.take(limit).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// For a file that the user has named, such as `/dev/null` or `<(command)`.

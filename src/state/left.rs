@@ -22,7 +22,6 @@ pub enum Left {
 }
 
 impl Left {
-    #[expect(dead_code)]
     pub fn of(summary: &Summary) -> Self {
         match summary.state {
             State::Error if summary.message == Self::Working.message() => Self::Working,
@@ -39,7 +38,7 @@ impl Left {
     pub fn message(self) -> &'static str {
         match self {
             Self::Idle | Self::Done => "",
-            Self::Reply => "asked a question before it was cut off",
+            Self::Reply => "was asking when it was cut off",
             Self::Error => "failed before it was cut off",
             Self::Working => "cut off while working",
         }

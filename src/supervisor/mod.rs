@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 pub use agent::{Agent, Grounds, LogEntry};
 pub use event::{Event, Foreground, Identity, Start};
-pub use inference::{Findings, Inference, OWN};
+pub use inference::{Findings, Inference, OWN, Told};
 pub use message::{Command, Hook, Manual, Message};
 pub use notice::Notice;
 pub use writer::{Charset, Outlet};

@@ -3,12 +3,14 @@
 mod decoder;
 mod format;
 pub mod spelling;
+mod width;
 
 use std::fmt::Write;
 
 pub use decoder::Decoder;
 pub use format::{Format, Placeholder};
 use unicode_segmentation::UnicodeSegmentation;
+pub use width::{cut, cut_start};
 
 /// No title shows more, and it bounds a cluster made of endless combining marks.
 const BYTE_LIMIT: usize = 4096;

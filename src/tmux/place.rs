@@ -15,7 +15,6 @@ pub struct TmuxPlace {
 }
 
 /// Asks tmux once, and waits a second at most.
-#[allow(dead_code)]
 pub fn place_of(pane: &Pane) -> Option<TmuxPlace> {
     // A session's name never holds a colon. Naming a window turns `automatic-rename` off.
     let format =

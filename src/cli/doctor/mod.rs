@@ -15,6 +15,7 @@ use anyhow::Result;
 use super::say;
 use crate::channel::{Runtime, Server};
 use crate::config::Config;
+use crate::resume::Store;
 use crate::text::clean;
 use crate::tmux::Client;
 
@@ -41,6 +42,7 @@ pub fn run(config_file: Option<&Path>) -> Result<ExitCode> {
         ("notifications", vec![terminal::check_notifications(&settings.settings.notifications)]),
         ("config", config(&settings)),
         ("runtime", [runtime()].into_iter().chain(sandbox::check(catalog)).collect()),
+        ("resume", vec![store()]),
         ("harness", harnesses::check(catalog)),
         ("log", failures::check()),
     ];
@@ -61,6 +63,16 @@ pub fn run(config_file: Option<&Path>) -> Result<ExitCode> {
         }
     }
     Ok(code)
+}
+
+fn store() -> Finding {
+    match Store::check() {
+        Ok(()) => Finding::Fine("conversations can be saved".into()),
+        Err(cause) => Finding::Problem(
+            cause,
+            "make it a directory of your own, or set XDG_STATE_HOME to one".into(),
+        ),
+    }
 }
 
 fn tmux() -> Vec<Finding> {

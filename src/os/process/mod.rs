@@ -6,7 +6,7 @@ mod system;
 
 use std::fmt;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
@@ -149,6 +149,14 @@ impl Process {
 
     pub fn directory(&self) -> Option<PathBuf> {
         system::directory(self.id.pid)
+    }
+
+    /// The way to an absolute path as the process sees it, which its own mounts may change.
+    pub fn path_inside(&self, path: &Path) -> PathBuf {
+        let below_root = path.strip_prefix("/").ok().filter(|_| cfg!(target_os = "linux"));
+        below_root.map_or(path.to_owned(), |path| {
+            Path::new(&format!("/proc/{}/root", self.id.pid)).join(path)
+        })
     }
 
     /// Whether it may be waiting for a descriptor, in `select` or the like.

@@ -141,3 +141,26 @@ fn a_conversation_can_still_be_resumed() {
     terminal.expect(format!("<{}/proj {arguments}>", machine.home.display()));
     terminal.expect_title("api");
 }
+
+#[test]
+fn an_entry_of_version_1_with_a_bypass_is_asked_about() {
+    let machine = Machine::new();
+    let bypass = r#""opus", "--dangerously-skip-permissions""#;
+    let entry = stored(&machine, "resume-1", "3f2a9c1e.json").replace(r#""opus""#, bypass);
+    machine.write("~/.local/state/ray-wrap/resume/3f2a9c1e.json", entry);
+    let output = machine.sh("ray-wrap resume api");
+    assert_eq!(output.code, Some(1));
+    assert!(output.stderr.contains("2f6d1c8e4b70 --model opus\n"), "{output:?}");
+}
+
+#[test]
+fn an_entry_of_version_2_keeps_its_launcher_its_account_and_its_state() {
+    let machine = Machine::new();
+    let entry = stored(&machine, "resume-2", "5c81d07b.json");
+    machine.write("~/.local/state/ray-wrap/resume/5c81d07b.json", entry);
+    machine.program("claude", r#"echo "<$CLAUDE_CONFIG_DIR $*>"; read -r _"#);
+    let mut terminal = machine.terminal("ANTHROPIC_API_KEY=dummy exec ray-wrap resume api");
+    let arguments = "--resume 0b9f6a52-3c1d-4e7a-9a55-2f6d1c8e4b70 --dangerously-skip-permissions";
+    terminal.expect(format!("<{}/.claude-work {arguments}>", machine.home.display()));
+    terminal.expect_title("✓ api");
+}

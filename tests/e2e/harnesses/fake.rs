@@ -62,6 +62,13 @@ impl Fake {
         self.terminal.expect("<ran>");
     }
 
+    /// The same with nothing added to the screen.
+    #[track_caller]
+    pub fn run_quietly(&mut self, line: &str) {
+        writeln!(self.lines, r"{line}; printf '\033]1337;ran\007'").unwrap();
+        self.terminal.expect("1337;ran");
+    }
+
     pub fn exit(mut self) {
         writeln!(self.lines, "exit").unwrap();
         self.terminal.wait();

@@ -1,0 +1,118 @@
+//! `resume`.
+
+mod list;
+mod start;
+
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use serde_json::Value;
+
+use super::{WrongCall, say};
+use crate::channel::Runtime;
+use crate::os::warn;
+use crate::resume::{Conversation, Plan, Store, Surroundings, losses};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Their names or ids; with none, the conversations are listed
+    #[arg(value_name = "AGENT")]
+    agents: Vec<String>,
+    /// Resume all that were lost last, each in a new tmux window or tab
+    #[arg(long, conflicts_with_all = ["agents", "forget"])]
+    all: bool,
+    /// Drop those from the list, or all
+    #[arg(long)]
+    forget: bool,
+    /// List them as an array of objects
+    #[arg(long, conflicts_with_all = ["agents", "all", "forget"])]
+    json: bool,
+}
+
+/// A conversation that was cut off, and what would bring it back.
+struct Listed {
+    conversation: Conversation,
+    plan: Plan,
+    /// 1 for the last loss, 2 for the one before, and so on.
+    loss: usize,
+}
+
+pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    let check = Store::check();
+    check.as_ref().err().into_iter().for_each(warn);
+    let store = Store::open().ok();
+    let listed = store.as_ref().map(listed).unwrap_or_default();
+    let mut chosen: Vec<&Listed> = Vec::new();
+    for name in &arguments.agents {
+        let one = choose(&listed, name)?;
+        chosen.retain(|other| other.conversation.id != one.conversation.id);
+        chosen.push(one);
+    }
+    match (&chosen[..], &store) {
+        ([], Some(store)) if arguments.forget => {
+            store.ids().iter().filter(|id| !store.is_running(id)).for_each(|id| store.forget(id));
+        }
+        (_, Some(store)) if arguments.forget => {
+            chosen.iter().for_each(|it| store.forget(&it.conversation.id));
+        }
+        ([one], _) => return start::here(one),
+        ([_, ..], _) => start::in_tabs(chosen)?,
+        _ if arguments.json => say(listed.iter().map(list::object).collect::<Value>())?,
+        _ if listed.is_empty() && check.is_err() => return Ok(ExitCode::FAILURE),
+        _ if listed.is_empty() => say("No conversation was cut off.")?,
+        _ if arguments.all => {
+            let (last, older): (Vec<_>, Vec<_>) = listed.iter().partition(|it| it.loss == 1);
+            start::in_tabs(last)?;
+            if !older.is_empty() {
+                say(format!(
+                    "{} older; `ray-wrap resume --all` again goes further back",
+                    older.len()
+                ))?;
+            }
+        }
+        _ => list::print(&listed)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The last to be cut off comes first.
+fn listed(store: &Store) -> Vec<Listed> {
+    let (catalog, here) = (crate::config::catalog(), Surroundings::here(crate::live::find_program));
+    let (mut conversations, problems) = store.cut_off();
+    problems.iter().for_each(warn);
+    // One that has been opened by hand has no entry of its own before it is known to be back.
+    let agents = Runtime::existing().map(|runtime| runtime.entries()).unwrap_or_default();
+    conversations.retain(|conversation| {
+        let mut running = agents.iter().filter(|agent| !agent.has_exited());
+        !running.any(|agent| conversation.session.as_ref() == Some(&agent.summary.session))
+    });
+    let mut listed: Vec<Listed> = Vec::new();
+    for conversations in losses(&conversations) {
+        let loss = listed.last().map_or(1, |last| last.loss + 1);
+        for conversation in conversations {
+            let Conversation { name, harness, .. } = conversation;
+            match Plan::of(conversation, catalog, &here) {
+                Some(plan) => {
+                    listed.push(Listed { conversation: conversation.clone(), plan, loss })
+                }
+                None => warn(format!("skipped {name}: no definition says how {harness} resumes")),
+            }
+        }
+    }
+    listed
+}
+
+fn choose<'a>(listed: &'a [Listed], name: &str) -> Result<&'a Listed> {
+    let is_it = |Listed { conversation: it, .. }: &&Listed| {
+        it.name == name || it.id == name || it.session.as_deref() == Some(name)
+    };
+    match listed.iter().filter(is_it).collect::<Vec<_>>()[..] {
+        [] => bail!("no conversation called `{name}` was cut off; `ray-wrap resume` lists them"),
+        [one] => Ok(one),
+        ref several => {
+            let lines = list::table(several).join("\n");
+            Err(WrongCall(format!("several conversations match; name one by its id:\n{lines}"))
+                .into())
+        }
+    }
+}
