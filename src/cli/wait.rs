@@ -59,26 +59,28 @@ fn seconds(text: &str) -> Result<Duration> {
     Seconds::try_from(text.parse::<f64>()?).map(|seconds| seconds.0).map_err(anyhow::Error::msg)
 }
 
-/// Whether the agent has come to rest from work. A script types its next prompt then, so an open
-/// dialog never counts, and nor does the closing of a dialog that no work led to, as at a start.
-fn ends_turn(entry: &Entry) -> bool {
+/// From when the agent's state counts as the end of a turn, if it is one. A script types its next
+/// prompt then, so an open dialog never counts, and nor does the closing of one that no work led to.
+fn turn_end(entry: &Entry) -> Option<Time> {
     let summary = &entry.summary;
-    let is_dialog = |moment: &&Moment| {
+    let is_dialog = |moment: &Moment| {
         moment.state == State::Question && moment.kind != Some(QuestionKind::Reply)
     };
-    let before = entry.earlier.iter().rev().filter(|moment| moment.since < summary.since);
-    let mut before = before.peekable();
+    let before = &entry.earlier[..entry.earlier.partition_point(|it| it.since < summary.since)];
+    let last_other = before.iter().rfind(|moment| !is_dialog(moment));
+    let has_worked = last_other.is_some_and(|moment| moment.state == State::Working);
     // A result after a dialog proves a turn, even if its work was too brief to show.
-    let is_result = summary.state != State::Idle && before.peek().is_some_and(is_dialog);
-    let has_worked =
-        before.find(|moment| !is_dialog(moment)).is_some_and(|it| it.state == State::Working);
-    summary.state != State::Working && !summary.is_at_dialog() && (has_worked || is_result)
-}
-
-/// From when the agent's present rest can count as the end of a turn.
-fn rest_counts_from(entry: &Entry) -> Time {
-    let is_sure = entry.summary.turn_began.is_some() || entry.has_exited();
-    entry.summary.since + if is_sure { Duration::ZERO } else { START_UP }
+    let is_result = summary.state != State::Idle && before.last().is_some_and(is_dialog);
+    if summary.state == State::Working || summary.is_at_dialog() || !(has_worked || is_result) {
+        return None;
+    }
+    let began_at_rest = before.first().is_some_and(|first| first.state == State::Working)
+        || before.windows(2).any(|pair| !is_dialog(&pair[0]) && pair[1].state == State::Working);
+    match summary.turn_began {
+        _ if began_at_rest || entry.has_exited() => Some(summary.since),
+        Some(began) => (began <= summary.since).then_some(summary.since),
+        None => Some(summary.since + START_UP),
+    }
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
@@ -128,7 +130,7 @@ impl Waiter<'_> {
             let lifeline =
                 wrapper.map(|wrapper| channel::connect(&self.watcher.runtime().fifo(wrapper)));
             let look_again = matches!(lifeline, Some(Err(_))).then(|| now() + APPEARANCE);
-            let rests = agents.iter().filter(|entry| ends_turn(entry)).map(rest_counts_from);
+            let rests = agents.iter().filter_map(turn_end);
             let look_again = rests.filter(|&from| from > looked).chain(look_again).min();
             changed = self.sleep(lifeline.and_then(Result::ok), look_again);
         }
@@ -215,7 +217,7 @@ impl Waiter<'_> {
         let is_wanted = |entry: &Entry| {
             wants(entry.summary.state.name())
                 || entry.summary.needs_user() && wants(NEEDS_USER)
-                || ends_turn(entry) && rest_counts_from(entry) <= now() && wants(TURN_END)
+                || wants(TURN_END) && turn_end(entry).is_some_and(|from| from <= now())
         };
         let earlier =
             entry.earlier.iter().map(|moment| moment.since).filter(|&since| since >= self.began);

@@ -204,16 +204,18 @@ fn the_flicker_after_a_dialog_at_the_start_ends_no_turn() {
     machine
         .program("claude", r#"stty -echo; while read -r state; do ray-wrap signal "$state"; done"#);
     let mut api = machine.terminal("exec ray-wrap --name api -- claude");
+    let mut wait = waiting(&machine, "api --start --next --for turn-end");
     for (state, title, answer) in [
         ("question", "❓ api", ""),
         ("working", "● api", ""),
         ("done", "✓ api", ""),
         ("working", "● api", ""),
-        ("done", "✓ api", "done\n"),
+        ("error", "! api", "error\n"),
     ] {
         api.send(format!("{state}\n"));
         api.expect_title(title);
         machine.ok(&format!("ray-wrap wait api --start --for {state}"));
         assert_eq!(machine.sh("ray-wrap wait api --for turn-end --timeout 0").stdout, answer);
     }
+    assert_eq!((wait.wait().exit_status(), wait.text().as_str()), (Some(0), "error\r\n"));
 }
