@@ -11,10 +11,10 @@ use super::refusal::{self, RefusalWatch};
 use super::registration::Registration;
 use super::{Request, files};
 use crate::channel::{
-    CHANNEL_VARIABLE, PANE_VARIABLE, UNSHARED_VARIABLE, WINDOW_VARIABLE, tmux_identity,
+    CHANNEL_VARIABLE, PANE_VARIABLE, Runtime, UNSHARED_VARIABLE, WINDOW_VARIABLE, tmux_identity,
     window_identity,
 };
-use crate::harness::{Launch, Mode, OneRun, phase_instructions};
+use crate::harness::{Definition, Launch, Mode, OneRun, phase_instructions};
 
 use crate::os::log::OrLog;
 use crate::os::{self, Directory, warn};
@@ -76,6 +76,29 @@ pub fn equip(
     watch
 }
 
+/// Why no run of this program gets hooks added, though its harness takes them.
+pub fn why_no_hooks(
+    definition: &Definition,
+    program: &Path,
+    runtime: Option<&Runtime>,
+) -> Option<String> {
+    let one_run = definition.one_run.as_ref()?;
+    let holds_policy = |path: &&String| {
+        let text = os::read_text(Path::new(path), POLICY_LIMIT).unwrap_or_default();
+        one_run.policy.iter().any(|word| text.contains(word))
+    };
+    if let Some(path) = one_run.policy_files.iter().find(holds_policy) {
+        return Some(format!("{path} has a policy against them"));
+    }
+    if runtime.is_some_and(|runtime| refusal::is_remembered(runtime, &definition.name)) {
+        return Some("it has refused them within the last day".to_owned());
+    }
+    // An old version passes over a variable that it does not know, but not a flag.
+    let version =
+        one_run.argument.as_ref().and_then(|_| os::release::by_files(program, definition))?;
+    (version < one_run.since).then(|| format!("version {version} is too old for them"))
+}
+
 fn add_hooks(
     program: &mut Program,
     launch: Launch,
@@ -83,20 +106,9 @@ fn add_hooks(
     phases: bool,
 ) -> Option<RefusalWatch> {
     let (one_run, runtime) = (launch.definition.one_run.as_ref()?, registration.runtime()?.clone());
-    let names_policy = |text: &str| one_run.policy.iter().any(|word| text.contains(word));
-    let holds_policy = |path: &String| {
-        os::read_text(Path::new(path), POLICY_LIMIT).is_ok_and(|text| names_policy(&text))
-    };
-    // An old version passes over a variable that it does not know, but not a flag.
-    let is_too_old = || {
-        one_run.argument.is_some()
-            && os::release::by_files(&program.path, launch.definition)
-                .is_some_and(|version| version < one_run.since)
-    };
-    if launch.arguments.iter().any(|word| names_policy(word))
-        || one_run.policy_files.iter().any(holds_policy)
-        || refusal::is_remembered(&runtime, launch.name())
-        || is_too_old()
+    let names_policy = |text: &String| one_run.policy.iter().any(|word| text.contains(word));
+    if launch.arguments.iter().any(names_policy)
+        || why_no_hooks(launch.definition, &program.path, Some(&runtime)).is_some()
     {
         return None;
     }

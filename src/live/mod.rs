@@ -22,7 +22,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-pub use injection::{INSTRUCTIONS_VARIABLE, PHASES_VARIABLE};
+pub use injection::{INSTRUCTIONS_VARIABLE, PHASES_VARIABLE, why_no_hooks};
 pub use probing::Reload;
 pub use surroundings::{charset, own_call, take_programs_name};
 
@@ -195,8 +195,8 @@ fn prepare(
     let shows_branch = settings.title.format.uses(Placeholder::Branch);
     let (place, project) = (start.place.clone(), settings.project.clone());
 
-    // A message in the middle of the program's screen would garble it; `close` reports instead.
-    std::panic::set_hook(Box::new(|_| {}));
+    // `close` tells of a panic, once the program's screen has gone.
+    os::log::take_panics();
     let inference = Inference::new(start, catalog, outlet.clone(), now);
     registration.describe(inference.findings());
     let findings = inference.findings().clone();

@@ -7,7 +7,7 @@
 use std::time::Duration;
 
 use crate::channel::Runtime;
-use crate::os::log::{self, OrLog};
+use crate::os::log::OrLog;
 use crate::state::{Exit, Time};
 
 /// For the second start: how many milliseconds the first lasted.
@@ -89,10 +89,6 @@ pub fn proven_at(now: Time) -> Option<Time> {
 }
 
 pub fn remember(runtime: &Runtime, harness: &str) {
-    log::failure(
-        &format!("add hooks to {harness}"),
-        "it has refused them, and gets none for a day",
-    );
     runtime
         .private()
         .and_then(|private| private.write(&file_name(harness), b""))

@@ -9,7 +9,7 @@ use crate::channel::{Entry, Runtime};
 use crate::harness::{Catalog, Definition, Setup, Version};
 use crate::setup::{Goal, HookFile, Installed};
 use crate::state::Source;
-use crate::{os, pty};
+use crate::{live, os, pty};
 
 pub fn check(catalog: &Catalog) -> Vec<Finding> {
     let entries = Runtime::existing().map(|runtime| runtime.entries()).unwrap_or_default();
@@ -98,6 +98,12 @@ fn check_unused_hooks(definition: &Definition, setup: &Setup, version: Version) 
     })
 }
 
+fn why_no_hooks(definition: &Definition) -> Option<String> {
+    let program =
+        definition.commands.iter().find_map(|name| os::on_path(Path::new(name)).next())?;
+    live::why_no_hooks(definition, &program, Runtime::existing().as_ref())
+}
+
 fn check_hooks(
     definition: &Definition,
     setup: &Setup,
@@ -163,6 +169,11 @@ fn check_hooks(
         Finding::Advice(
             format!("{name}: hooks are switched off, so {loss}"),
             format!("change `{key}` in {}", path.display()),
+        )
+    } else if let Some(why) = why_no_hooks(definition).filter(|_| !has_hooks) {
+        Finding::Advice(
+            format!("{name}: no hooks are added for a run, since {why}, so {loss}"),
+            rerun,
         )
     } else if let Some(fd) = pty::obstructing_descriptor().filter(|_| expects_hooks && !has_hooks) {
         Finding::Advice(

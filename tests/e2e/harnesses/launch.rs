@@ -106,6 +106,7 @@ fn a_refusal_is_remembered_only_if_the_second_start_gets_further() {
     second.until("it was remembered", |_| {
         machine.path("~/run/private-ray-wrap/refused-by-opencode").exists()
     });
+    assert!(machine.ok("ray-wrap doctor").contains("since it has refused them"));
 }
 
 #[test]
