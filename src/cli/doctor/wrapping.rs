@@ -1,13 +1,14 @@
 //! Whether the agents that are typed here will be wrapped, and what a wrapped shell is losing.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
 use super::Finding;
 use crate::channel::{Runtime, Target};
 use crate::cli::init::{self, Shell};
-use crate::harness::{Catalog, command_name, is_shell};
+use crate::harness::{Catalog, Launch, command_name, is_shell};
 use crate::os::process::Process;
 use crate::os::{self, variable};
 use crate::terminals::Location;
@@ -76,7 +77,7 @@ fn after_init(
     }
     findings.extend(bare.iter().map(|(name, kind)| {
         Finding::Advice(
-            format!("{name} will run bare: `init` cannot tell how your {kind} `{name}` starts it"),
+            format!("{name} may run bare: `init` cannot tell how your {kind} `{name}` starts it"),
             format!("in that {kind}, put `ray-wrap --` before the command that starts the program"),
         )
     }));
@@ -94,8 +95,33 @@ fn after_init(
         }
     }));
     names.extend(init::agents(catalog));
+    findings.extend(
+        other_names(installed, catalog)
+            .difference(&names.iter().map(|it| it.to_string()).collect())
+            .map(|name| {
+                Finding::Advice(
+                    format!("{name} is another name of an agent, and will run bare"),
+                    format!("name it, as in `ray-wrap init {} {name}`", shell.name()),
+                )
+            }),
+    );
     findings.extend(super::start_up::check(shell, &names, catalog));
     findings
+}
+
+/// The links beside the installed agents that lead to an agent too, as Cursor's `agent` does.
+fn other_names(installed: &[&str], catalog: &Catalog) -> BTreeSet<String> {
+    let programs = installed.iter().filter_map(|name| os::on_path(Path::new(name)).next());
+    let directories: BTreeSet<_> =
+        programs.filter_map(|it| Some(it.parent()?.to_owned())).collect();
+    let leads_to_agent = |link: &PathBuf| {
+        let target = link.is_symlink().then(|| link.canonicalize().ok()).flatten();
+        let words = Vec::from_iter(target.map(|path| path.display().to_string()));
+        Launch::recognise(&words, catalog).is_some_and(|launch| launch.definition.is_agent())
+    };
+    let files = directories.iter().flat_map(std::fs::read_dir).flatten().flatten();
+    let links = files.map(|file| file.path()).filter(leads_to_agent);
+    links.filter_map(|link| Some(link.file_name()?.to_str()?.to_owned())).collect()
 }
 
 fn without_init(shell: &str, agents: &str, is_wrapped: bool) -> Finding {

@@ -6,6 +6,19 @@ use crate::harness::{Catalog, Launch, Mode, command_name};
 /// These words have the shell pass over its functions.
 const BYPASSES: [&str; 2] = ["command", "exec"];
 const MODIFIERS: [&str; 4] = ["builtin", "noglob", "nocorrect", "--"];
+/// Programs whose options are too many to parse, and whose last words are a command.
+const LAUNCHERS: [&str; 8] = [
+    "bwrap",
+    "firejail",
+    "sandbox-exec",
+    "systemd-run",
+    "ionice",
+    "taskset",
+    "timeout",
+    "proxychains4",
+];
+/// What comes before the command in `op run -- claude` and `nix develop --command claude`.
+const COMMAND_MARKS: [&str; 2] = ["--", "--command"];
 const ALL_ARGUMENTS: [&str; 4] = ["$@", "${@}", "$*", "$argv"];
 
 /// A simple command, from the word that names its program on.
@@ -51,7 +64,12 @@ impl<'a> Call<'a> {
     /// such as `env` or `npx`. A run with no turn, such as `claude --version`, is left out.
     pub fn starts<'b>(&'b self, names: &[&str], catalog: &'b Catalog) -> Option<&'b str> {
         let Some(launch) = Launch::recognise(&self.words, catalog) else {
-            return Some(command_name(&self.program.text)).filter(|name| names.contains(name));
+            let program = command_name(&self.program.text);
+            let may_be_command = |pair: &&[String]| {
+                LAUNCHERS.contains(&program) || COMMAND_MARKS.contains(&pair[0].as_str())
+            };
+            let inner = self.words.windows(2).filter(may_be_command).map(|pair| pair[1].as_str());
+            return [program].into_iter().chain(inner).find(|name| names.contains(name));
         };
         let is_wanted = launch.definition.is_agent() || names.contains(&launch.name());
         (is_wanted && launch.mode() != Mode::Utility).then(|| launch.name())

@@ -4,7 +4,7 @@ function __ray_wrap_definitions {
     printf 'aliases\0\0' && builtin alias -p
     printf '\0words\0\0' && { compgen -b -k -A function || :; }
     for name in AGENTS COMMANDS; do
-        if declare -F "$name" >/dev/null; then
+        if declare -F "$name" >/dev/null 2>&1; then
             printf '\0function\0%s\0' "$name" && declare -f "$name"
         fi
     done
@@ -27,7 +27,8 @@ function __ray_wrap_refresh {
 
 function __ray_wrap_state {
     printf %s "${PATH-}" && builtin alias -p
-    declare -f AGENTS COMMANDS || :
+    # In POSIX mode, bash complains of a name with a hyphen.
+    declare -f AGENTS COMMANDS 2>/dev/null || :
 }
 
 function __ray_wrap_again {

@@ -87,7 +87,11 @@ struct Edit {
 impl Update<'_> {
     pub fn code(&self) -> String {
         let (mut lines, mut aliases) = (Vec::new(), BTreeMap::new());
-        for (name, text) in &self.definitions.aliases {
+        // Most aliases name no program of ours and no package, and the shell's start waits.
+        let may_matter =
+            |text: &str| text.contains('@') || self.names.iter().any(|it| text.contains(it));
+        let all = self.definitions.aliases.iter();
+        for (name, text) in all.filter(|(name, text)| may_matter(name) || may_matter(text)) {
             let edit = self.edit(Kind::Alias, name, text);
             let definition = edit.text.as_ref().map(|text| format!("{name}={text}"));
             lines.extend(definition.map(|it| format!("builtin alias -- {}", self.quote(&it))));

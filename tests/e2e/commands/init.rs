@@ -225,7 +225,7 @@ fn what_stays_bare_is_named_by_doctor_and_still_runs() {
         let mut shell = shell(&machine, name, "claude x; cc y; ray-wrap doctor; true");
         for text in [
             "<x>[]\r\n<y>[]",
-            "claude will run bare: `init` cannot tell how your function",
+            "claude may run bare: `init` cannot tell how your function",
             "your `cc` starts claude without",
             ":3, put `ray-wrap --`",
             "your `bare` starts claude without",
@@ -337,4 +337,42 @@ fn other_commands_are_wrapped_on_request() {
         }
         assert_eq!(machine.sh(&format!("ray-wrap init {name} 'a;b'")).code, Some(2));
     }
+}
+
+#[test]
+fn an_alias_of_another_name_reaches_the_wrapper_whole() {
+    for (name, init) in SHELLS[..2].iter().filter(|(name, _)| !lacks(name)) {
+        let aliases =
+            "alias a='bwrap --ro claude' b='op run -- claude' c='env X=1 claude' d='op x y claude'";
+        let machine = with_start_up_file(&format!("{aliases}\n{init}"));
+        machine.program("bwrap", r#"echo "${RAY_WRAP_CHANNEL:+outermost}"; shift; exec "$@""#);
+        machine.program("op", r#"shift 2; exec "$@""#);
+        let mut shell = shell(&machine, name, "a 1; b 2; c 3; d 4");
+        for text in ["outermost", "<1>[wrapped]", "<2>[wrapped]", "<3>[wrapped]", "<4>[]"] {
+            shell.expect(text);
+        }
+    }
+}
+
+#[test]
+fn doctor_names_a_link_to_an_agent_and_a_shell_that_only_inherits_inits_variable() {
+    let machine = with_start_up_file(SHELLS[0].1);
+    machine.ok("cp ~/bin/claude ~/bin/cursor-agent; ln -s cursor-agent ~/bin/agent");
+    let mut shell = prompt(&machine, "bash");
+    shell.send("ray-wrap doctor\n");
+    shell.expect("agent is another name of an agent");
+    shell.expect("log:");
+    if !lacks("zsh") {
+        shell.send("zsh -f\nray-wrap doctor\n");
+        shell.expect("will not be wrapped here");
+    }
+}
+
+#[test]
+fn bash_in_posix_mode_has_nothing_to_complain_of() {
+    let machine = with_start_up_file(&format!("set -o posix\n{}", SHELLS[0].1));
+    let mut shell = prompt(&machine, "bash");
+    shell.send("claude x\n");
+    shell.expect("<x>[wrapped]");
+    assert!(!shell.text().contains("bash: "), "{}", shell.text());
 }
