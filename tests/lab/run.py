@@ -9,6 +9,7 @@ from concurrent.futures import ProcessPoolExecutor, as_completed
 from fnmatch import fnmatch
 from pathlib import Path
 
+from lab import recipes
 from lab.harnesses import HARNESSES, MAIN, OTHERS, Harness
 from lab.harnesses.base import BASIC
 from lab.install import install
@@ -67,6 +68,8 @@ def parse_arguments() -> argparse.Namespace:
     scoring.add_argument("--setup", choices=["no", "yes", "both"], default="both")
     commands.add_parser("record", parents=[common], help="make fixtures")
     commands.add_parser("resume", parents=[common], help="kill each harness, and resume it")
+    following = commands.add_parser("recipes", help="run the manual's recipes at an approval")
+    following.add_argument("harnesses", nargs="*", type=parse_harness, metavar="NAME")
     trying = commands.add_parser("newest", parents=[running], help="try the newest releases")
     trying.add_argument("harnesses", nargs="*", type=parse_harness, metavar="NAME")
     shell = commands.add_parser("shell", help="open a shell in a fresh home, to try one by hand")
@@ -150,6 +153,14 @@ def resume(arguments: argparse.Namespace) -> bool:
     return bool(chosen) and set(failures) <= {NO_ID}
 
 
+def follow_recipes(arguments: argparse.Namespace) -> bool:
+    failures = 0
+    for harness in arguments.harnesses or [HARNESSES[name] for name in recipes.PROMPT_FLAGS]:
+        failures += bool(failure := recipes.attempt(harness))
+        print(harness.name, f"FAILED: {failure}" if failure else "held", flush=True)
+    return not failures
+
+
 def open_shell(arguments: argparse.Namespace) -> int:
     stage = Stage(HARNESSES[arguments.harness], Options())
     try:
@@ -168,6 +179,8 @@ def main() -> int:
         return open_shell(arguments)
     if arguments.command == "newest":
         return 0 if newest(arguments) else 1
+    if arguments.command == "recipes":
+        return 0 if follow_recipes(arguments) else 1
     if arguments.command == "resume":
         return 0 if resume(arguments) else 1
     trials = choose(arguments)
