@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -148,4 +149,5 @@ class Stage:
             (self.home.root.name, "lab"),
         ):
             text = text.replace(real, shown)
-        return text
+        # A narrow column can cut the scratch directory's name short.
+        return re.sub(r"/tmp/lab\w*", "/home", text)
