@@ -51,6 +51,17 @@ pub fn many_agents(rig: &Rig) {
         print_spread(&format!("`{}`", call.join(" ")), (0..50).map(time).collect());
     }
 
+    let first_screen = |_| {
+        let mut picker =
+            Session::of(machine.terminal("echo ready; read _; exec ray-wrap next --pick"));
+        picker.read_until("ready");
+        milliseconds(|| {
+            picker.send(b"\n");
+            picker.read_until("q quit");
+        })
+    };
+    print_spread("`next --pick`, to its first screen", (0..50).map(first_screen).collect());
+
     std::thread::sleep(Duration::from_secs(1));
     let pids: Vec<i64> =
         agents.iter().flat_map(|agent| processes(agent["pid"].as_i64().unwrap())).collect();
