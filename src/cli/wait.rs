@@ -130,7 +130,8 @@ impl Waiter<'_> {
             let lifeline =
                 wrapper.map(|wrapper| channel::connect(&self.watcher.runtime().fifo(wrapper)));
             let look_again = matches!(lifeline, Some(Err(_))).then(|| now() + APPEARANCE);
-            let rests = agents.iter().filter_map(turn_end);
+            let rests =
+                agents.iter().flat_map(|it| self.history(it)).filter_map(|it| turn_end(&it));
             let look_again = rests.filter(|&from| from > looked).chain(look_again).min();
             changed = self.sleep(lifeline.and_then(Result::ok), look_again);
         }
@@ -219,11 +220,16 @@ impl Waiter<'_> {
                 || entry.summary.needs_user() && wants(NEEDS_USER)
                 || wants(TURN_END) && turn_end(entry).is_some_and(|from| from <= now())
         };
+        self.history(entry).find(is_wanted)
+    }
+
+    /// The agent in each state that counts for this call, oldest first.
+    fn history(&self, entry: &Entry) -> impl Iterator<Item = Entry> {
         let earlier =
             entry.earlier.iter().map(|moment| moment.since).filter(|&since| since >= self.began);
         let present =
             Some(entry.summary.since).filter(|&since| since >= self.began || !self.arguments.next);
-        earlier.chain(present).filter_map(|since| entry.at(since)).find(is_wanted)
+        earlier.chain(present).filter_map(|since| entry.at(since))
     }
 
     fn is_late(&self) -> bool {

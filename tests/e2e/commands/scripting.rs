@@ -219,3 +219,19 @@ fn the_flicker_after_a_dialog_at_the_start_ends_no_turn() {
     }
     assert_eq!((wait.wait().exit_status(), wait.text().as_str()), (Some(0), "error\r\n"));
 }
+
+#[test]
+fn a_first_turn_that_began_at_a_dialog_ends_though_its_result_is_dismissed() {
+    let machine = Machine::new();
+    machine
+        .program("claude", r#"stty -echo; while read -r state; do ray-wrap signal "$state"; done"#);
+    let mut api = machine.terminal("exec ray-wrap --name api -- claude");
+    let mut wait = waiting(&machine, "api --start --next --for turn-end");
+    for (state, title) in
+        [("question", "❓ api"), ("working", "● api"), ("done", "✓ api"), ("idle", "api")]
+    {
+        api.send(format!("{state}\n"));
+        api.expect_title(title);
+    }
+    assert_eq!((wait.wait().exit_status(), wait.text().as_str()), (Some(0), "done\r\n"));
+}
