@@ -20,7 +20,7 @@ fn inference(program: &str) -> Inference {
 }
 
 fn title_of(mut inference: Inference, now: Time) -> String {
-    inference.advance(now);
+    inference.pass_time(now, &mut |_, _| {});
     inference.findings().title.clone()
 }
 
@@ -29,7 +29,7 @@ pub fn title_after_channel(bytes: &[u8]) -> String {
     let mut inference = inference("sh");
     Assembler::default().feed(bytes, &mut |json| {
         if let Ok(message) = serde_json::from_slice::<Message>(json) {
-            inference.handle(Event::Message(Box::new(message)), Time::ZERO);
+            inference.step(Event::Message(Box::new(message)), Time::ZERO, &mut |_, _| {});
         }
     });
     title_of(inference, Time::ZERO)
@@ -42,7 +42,11 @@ pub fn titles_after_hook(json: &[u8]) -> Vec<String> {
         let (harness, event) = (definition.name.clone(), payload.event().to_owned());
         let mut inference = inference(&harness);
         let hook = Hook { harness, event, payload, one_run: false, caller: None };
-        inference.handle(Event::Message(Box::new(Command::Hook(hook).into())), Time::ZERO);
+        inference.step(
+            Event::Message(Box::new(Command::Hook(hook).into())),
+            Time::ZERO,
+            &mut |_, _| {},
+        );
         Some(title_of(inference, Time::ZERO))
     };
     let hooked =
@@ -62,9 +66,9 @@ pub fn title_after_screens<'a>(program: &str, frames: impl Iterator<Item = &'a [
             _ => {}
         }
         supervisor.output(frame, now, out, &mut events);
-        events.into_iter().for_each(|event| inference.handle(event, now));
+        events.into_iter().for_each(|event| inference.step(event, now, &mut |_, _| {}));
         now += Time::from_millis(200);
-        inference.advance(now);
+        inference.pass_time(now, &mut |_, _| {});
     }
     title_of(inference, now)
 }

@@ -13,7 +13,7 @@ pub enum Fault {
 #[derive(Default)]
 pub struct Check {
     pub marks: usize,
-    /// Each with the time of the mark, or the time at which the false state began.
+    /// The faults, each with the time of the mark, or the time at which the false state began.
     pub faults: Vec<(Time, Fault)>,
     shown: Option<Shown>,
     has_had_key: bool,
@@ -47,6 +47,7 @@ impl Check {
                     shown.is_expected = true;
                 }
             }
+            Happening::Screen(_) => {}
             Happening::Change(findings) => {
                 self.change(findings.summary.state, findings.summary.source, now)
             }

@@ -11,7 +11,7 @@ use crate::supervisor::Event;
 
 pub enum Marker {
     Event(Event),
-    /// Of the harness that the header names.
+    /// A hook of the harness that the header names.
     Hook {
         event: String,
         payload: Payload,

@@ -17,9 +17,11 @@ use crate::text::clean;
 use crate::title::Place;
 
 pub enum Happening<'a> {
-    /// Of the state or the title.
+    /// The state or the title has changed.
     Change(&'a Findings),
     Key,
+    /// The screen as the rules see it, where the options ask for that.
+    Screen(&'a str),
     Truth {
         expected: &'a [State],
         state: State,
@@ -31,24 +33,38 @@ pub enum Happening<'a> {
 pub struct Options<'a> {
     pub catalog: &'static Catalog,
     pub hooks: bool,
-    /// In place of what the recording says it is.
+    /// The harness to read the recording as, in place of the one that it names.
     pub harness: Option<&'a str>,
+    /// The screen is told at each change of state, and at these times, which are in order.
+    pub screens: bool,
+    pub screens_at: &'a [Time],
 }
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Self { catalog: Catalog::built_in(), hooks: true, harness: None }
+        Self {
+            catalog: Catalog::built_in(),
+            hooks: true,
+            harness: None,
+            screens: false,
+            screens_at: &[],
+        }
     }
 }
 
 struct Replay<'a, F> {
     supervisor: Supervisor,
     inference: Inference,
-    options: Options<'a>,
     harness: String,
+    listener: Listener<'a, F>,
+}
+
+/// Passes happenings on until one of them fails.
+struct Listener<'a, F> {
+    options: Options<'a>,
     shown: Option<(State, String)>,
-    now: Time,
     tell: F,
+    result: Result<()>,
 }
 
 /// `otherwise` serves for a recording that ray-wrap did not make.
@@ -63,19 +79,26 @@ pub fn replay(
     let harness = start.identity.program.clone();
     let inference = Inference::new(start, options.catalog, Outlet::default(), Time::ZERO);
     let supervisor = Supervisor::new(inference.findings().clone(), Outlet::default(), Time::ZERO);
-    let mut replay =
-        Replay { supervisor, inference, options, harness, shown: None, now: Time::ZERO, tell };
-    replay.settle(Time::ZERO)?;
-    while let Some((now, line)) = reader.event()? {
-        replay.pass_time(now)?;
-        replay.apply(line, now, reader.line_number())?;
-        replay.settle(now)?;
+    let mut listener = Listener { options, shown: None, tell, result: Ok(()) };
+    listener.change(&inference, Time::ZERO);
+    let mut replay = Replay { supervisor, inference, harness, listener };
+    let (mut screens, mut end) = (options.screens_at.iter().peekable(), Time::ZERO);
+    while replay.listener.result.is_ok() {
+        let next = reader.event().inspect_err(|_| replay.pass_time(end))?;
+        let Some((now, line)) = next else { break };
+        while let Some(&at) = screens.next_if(|&&at| at < now) {
+            replay.show_screen(at);
+        }
+        replay.apply(line, now, reader.line_number());
+        end = now;
     }
+    screens.for_each(|&at| replay.show_screen(at));
     // The last frame has yet to be read.
-    replay.pass_time(replay.now + SETTLING_TIME)
+    replay.pass_time(end + SETTLING_TIME);
+    replay.listener.result
 }
 
-/// Long enough for a turn that has ended to be concluded.
+/// How long a replay goes on after its last line, so that an ended turn is concluded.
 const SETTLING_TIME: Time = Time::from_millis(400);
 
 fn start(
@@ -111,14 +134,19 @@ fn start(
 }
 
 impl<F: FnMut(Time, Happening) -> Result<()>> Replay<'_, F> {
-    fn pass_time(&mut self, until: Time) -> Result<()> {
-        while let Some(deadline) = self.inference.deadline().filter(|&deadline| deadline <= until) {
-            self.settle(deadline.max(self.now))?;
-        }
-        Ok(())
+    fn pass_time(&mut self, until: Time) {
+        self.inference
+            .pass_time(until, &mut |inference, time| self.listener.change(inference, time));
     }
 
-    fn apply(&mut self, line: Line, now: Time, number: usize) -> Result<()> {
+    fn show_screen(&mut self, at: Time) {
+        self.pass_time(at);
+        self.listener.hear(at, Happening::Screen(&self.inference.describe_screen(false, at)));
+    }
+
+    fn apply(&mut self, line: Line, now: Time, number: usize) {
+        // A mark and a key are judged by the state that they find.
+        self.pass_time(now);
         let (findings, unsent, mut events) =
             (self.inference.findings(), &mut Vec::new(), Vec::new());
         match line {
@@ -135,31 +163,39 @@ impl<F: FnMut(Time, Happening) -> Result<()>> Replay<'_, F> {
             }
             Line::Marker(Marker::Truth(expected)) => {
                 let state = findings.summary.state;
-                return (self.tell)(
-                    now,
-                    Happening::Truth { expected: &expected, state, line: number },
-                );
+                return self
+                    .listener
+                    .hear(now, Happening::Truth { expected: &expected, state, line: number });
             }
         }
         let is_hook = |event: &Event| matches!(event, Event::Message(message) if matches!(message.command, Command::Hook(_)));
-        for event in events.into_iter().filter(|event| self.options.hooks || !is_hook(event)) {
+        events.retain(|event| self.listener.options.hooks || !is_hook(event));
+        for event in events {
             if let Event::Input(Input::Key(_)) = event {
-                (self.tell)(now, Happening::Key)?;
+                self.listener.hear(now, Happening::Key);
             }
-            self.inference.handle(event, now);
+            self.inference
+                .step(event, now, &mut |inference, time| self.listener.change(inference, time));
         }
-        Ok(())
+    }
+}
+
+impl<F: FnMut(Time, Happening) -> Result<()>> Listener<'_, F> {
+    fn hear(&mut self, time: Time, happening: Happening) {
+        if self.result.is_ok() {
+            self.result = (self.tell)(time, happening);
+        }
     }
 
-    fn settle(&mut self, now: Time) -> Result<()> {
-        self.now = now;
-        self.inference.advance(now);
-        let findings = self.inference.findings();
+    fn change(&mut self, inference: &Inference, time: Time) {
+        let findings = inference.findings();
         let (state, title) = (findings.summary.state, &findings.title);
-        if self.shown.as_ref().is_some_and(|shown| shown.0 == state && shown.1 == *title) {
-            return Ok(());
+        let before = self.shown.replace((state, title.clone()));
+        if before != self.shown {
+            self.hear(time, Happening::Change(findings));
         }
-        self.shown = Some((state, title.clone()));
-        (self.tell)(now, Happening::Change(findings))
+        if self.options.screens && before.is_some_and(|(before, _)| before != state) {
+            self.hear(time, Happening::Screen(&inference.describe_screen(false, time)));
+        }
     }
 }

@@ -16,6 +16,7 @@ mod registry;
 mod remembered;
 mod route;
 mod runtime;
+mod screen;
 mod seat;
 mod sweep;
 mod watch;

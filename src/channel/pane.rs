@@ -57,7 +57,7 @@ pub fn update_pane(
         stored.harness = harness;
         let reading = catalog
             .named(&hook.harness)
-            .map(|definition| read_hook(definition, &hook.event, &hook.payload, false));
+            .map(|definition| read_hook(definition, catalog, &hook.event, &hook.payload, false));
         if reading.is_some_and(|reading| reading.meaning == Meaning::SessionEnd) {
             stored.agent.forget_harness();
         }

@@ -2,10 +2,11 @@
 
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::{say, select};
-use crate::channel::Entry;
+use crate::channel::{Entry, Runtime};
+use crate::harness::sentence_of;
 use crate::state::{Source, State, Visibility};
 use crate::title::duration;
 
@@ -17,6 +18,9 @@ pub struct Arguments {
     /// Its name, pid, pane or terminal; without it, this terminal's agent or the only one
     #[arg(value_name = "AGENT")]
     name: Option<String>,
+    /// Also print its screen as rules see it: each row with its regions and the rules that match
+    #[arg(long)]
+    screen: bool,
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
@@ -35,7 +39,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     }
     let grounds = &entry.grounds;
     if !grounds.rule.is_empty() {
-        say(format!("rule: {}", grounds.rule))?;
+        let sentence = sentence_of(&grounds.rule).map(|sentence| format!(" ({sentence})"));
+        say(format!("rule: {}{}", grounds.rule, sentence.unwrap_or_default()))?;
     }
     grounds.rows.lines().try_for_each(|row| say(format!("  | {row}")))?;
     let silent: Vec<&str> = SOURCES
@@ -58,7 +63,19 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     for remark in remarks(&entry) {
         say(format!("\n{remark}"))?;
     }
+    if arguments.screen {
+        say(format!("\nThe screen:\n{}", screen_of(&entry)?.trim_end()))?;
+    }
     Ok(ExitCode::SUCCESS)
+}
+
+fn screen_of(entry: &Entry) -> Result<String> {
+    let name = entry.name();
+    let wrapper = entry.wrapper.filter(|_| !entry.has_exited());
+    let wrapper = wrapper
+        .with_context(|| format!("{name} runs under no wrapper, so its screen is not read"))?;
+    let runtime = Runtime::existing().context("the runtime directory has gone")?;
+    runtime.ask_for_screen(wrapper).with_context(|| format!("cannot get the screen of {name}"))
 }
 
 /// The usual reasons for a state or a title that surprises.

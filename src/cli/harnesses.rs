@@ -42,7 +42,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
                 (None, Some(file)) => file.path.clone(),
                 (_, None) => "built in".to_owned(),
             };
-        let by_name_only = if definition.read_as_stranger { ", known by name only" } else { "" };
+        let by_name_only = if definition.read_as_stranger { ", read as a stranger" } else { "" };
         say(format!(
             "{:width$}  {}{by_name_only} ({origin})",
             listing.name,

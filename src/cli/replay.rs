@@ -38,6 +38,16 @@ pub struct Arguments {
     /// Print the screen rows that each rule matched
     #[arg(long, conflicts_with = "json")]
     rows: bool,
+    /// Print the whole screen, as rules see it, at each change of state
+    #[arg(long, conflicts_with = "json")]
+    screen: bool,
+    /// Print the whole screen, as rules see it, at this time of the recording
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, value_delimiter = ',', conflicts_with = "json")]
+    at: Vec<Time>,
+}
+
+fn seconds(text: &str) -> Result<Time> {
+    Ok(Time::try_from_secs_f64(text.parse()?)?)
 }
 
 pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode> {
@@ -52,10 +62,14 @@ pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode
         warn(problem.to_string());
     }
     let on_trial = arguments.definition.as_ref().and_then(|path| path.file_stem()?.to_str());
+    let mut screens_at = arguments.at.clone();
+    screens_at.sort();
     let options = cast::Options {
         catalog,
         hooks: !arguments.no_hooks,
         harness: arguments.harness.as_deref().or(on_trial),
+        screens: arguments.screen,
+        screens_at: &screens_at,
     };
     let here = || {
         let place = place::of(&place::working_directory(), config.settings.project.as_deref());
@@ -75,11 +89,14 @@ true => json!({ "time": time, "state": state, "source": source, "title": title, 
 false => format!("{time:9.3}  {:8}  {:8}  {title}", state.name(), source.name()),
 };
                 writeln!(out, "{}", escape(&line))?;
-                if arguments.rows && !rule.is_empty() {
+                if (arguments.rows || arguments.screen) && !rule.is_empty() {
                     writeln!(out, "{:11}by {}", "", escape(rule))?;
+                }
+                if arguments.rows {
                     rows.lines().try_for_each(|row| writeln!(out, "{:11}| {}", "", escape(row)))?;
                 }
             }
+            Happening::Screen(rows) => writeln!(out, "\nThe screen at {time:.3} s:\n{rows}")?,
             Happening::Truth { .. } | Happening::Key => {}
         }
         Ok(())

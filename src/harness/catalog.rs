@@ -1,6 +1,7 @@
 //! All definitions, built in or the user's. A look-up parses only the few keys that name each, so
 //! their number costs a start next to nothing.
 
+use std::collections::BTreeSet;
 use std::sync::{LazyLock, OnceLock};
 
 use serde::Deserialize;
@@ -8,6 +9,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::definition::{Definition, Meaning, Region};
 use super::pattern;
+use crate::screen::Words;
 use crate::text::without_bom;
 
 macro_rules! built_in {
@@ -42,7 +44,7 @@ pub struct Listing {
     pub name: String,
     pub built_in: Option<&'static str>,
     pub file: Option<UserFile>,
-    /// Boxed, or those that are never parsed would take 100 KB of each process.
+    /// The definition is boxed, or those that are never parsed would take 100 KB of each process.
     parsed: OnceLock<Box<(Option<Definition>, Option<Flaw>)>>,
     names: OnceLock<Names>,
 }
@@ -87,7 +89,7 @@ impl Catalog {
         &CATALOG
     }
 
-    /// Whether it was made of just these files.
+    /// Whether the catalog was made of just these files.
     pub fn is_of(&self, files: &[UserFile]) -> bool {
         let own = || self.0.iter().filter_map(|listing| listing.file.as_ref());
         own().count() == files.len() && own().all(|file| files.contains(file))
@@ -97,14 +99,14 @@ impl Catalog {
         &self.0
     }
 
-    /// It parses them all.
+    /// Every harness. This parses all definitions.
     pub fn agents(&self) -> impl Iterator<Item = &Definition> {
         let definitions =
             self.0.iter().filter(|listing| listing.name != ANY).filter_map(Listing::definition);
         definitions.filter(|definition| definition.is_agent())
     }
 
-    /// Those that may have a daemon. To parse them all would double the time of a `signal`.
+    /// The definitions that may have a daemon. To parse them all would double the time of a `signal`.
     pub fn with_daemon(&self) -> impl Iterator<Item = &Definition> {
         let may_have = |listing: &&Listing| {
             listing.file.is_some()
@@ -115,6 +117,12 @@ impl Catalog {
 
     pub fn any(&self) -> Option<&Definition> {
         self.0.iter().find(|listing| listing.name == ANY)?.definition()
+    }
+
+    /// The words for any program, with those that this definition adds.
+    pub fn words(&self, definition: Option<&Definition>) -> Words {
+        let definitions = self.any().into_iter().chain(definition);
+        definitions.fold(Words::default(), |words, definition| words.with(&definition.words))
     }
 
     /// An agent by its name, or any program by one of its commands.
@@ -133,7 +141,7 @@ impl Catalog {
         self.find(|listing| listing.names().packages.iter().any(|known| known == package))
     }
 
-    /// By the `app` of its status reports.
+    /// The harness with this `app` in its status reports.
     pub fn by_app(&self, app: &str) -> Option<&Definition> {
         self.find(|listing| listing.names().app.as_deref() == Some(app))
     }
@@ -145,7 +153,7 @@ impl Catalog {
 }
 
 impl Listing {
-    /// Without the user's file, if that is flawed.
+    /// The definition, without the user's file if that is flawed.
     pub fn definition(&self) -> Option<&Definition> {
         self.parsed().0.as_ref()
     }
@@ -174,7 +182,7 @@ impl Listing {
     fn names(&self) -> &Names {
         self.names.get_or_init(|| {
             match (&self.file, self.built_in) {
-                // They come before its first table.
+                // These keys come before its first table.
                 (None, Some(text)) => {
                     text.split("\n[").next().and_then(|keys| toml::from_str(keys).ok())
                 }
@@ -217,17 +225,36 @@ fn with_changes(built_in: Option<&str>, text: &str) -> Result<Definition, Flaw> 
     };
     let of_toml =
         |error: toml::de::Error| flaw(error.span().map_or(0, |span| span.start), error.message());
-    // Alone first, so that an error has its line.
+    // The file is parsed alone first, so that an error has its line.
     let spanned = DeTable::parse(text).map_err(of_toml)?;
     toml::from_str::<Definition>(text).map_err(of_toml)?;
     check_patterns(spanned.get_ref(), false).map_err(|(offset, cause)| flaw(offset, &cause))?;
 
-    let base = built_in.unwrap_or_default().parse().map_err(of_toml)?;
-    let definition: Definition =
-        merge(base, text.parse().map_err(of_toml)?, 0).try_into().map_err(of_toml)?;
+    let base: toml::Table = built_in.unwrap_or_default().parse().map_err(of_toml)?;
+    let merged = merge(base.clone(), text.parse().map_err(of_toml)?, 0);
+    let users_rules = changed_rules(&base, &merged);
+    // A file that adds a rule for a stranger leaves the rest of its reading as it was.
+    let tells_more = ["hook", "arguments", "kind", "read-as-stranger"]
+        .iter()
+        .any(|&key| merged.contains_key(key));
+    let mut definition = Definition { users_rules, ..merged.try_into().map_err(of_toml)? };
+    definition.is_only_looks = built_in.is_none() && !tells_more;
+    definition.read_as_stranger |= definition.is_only_looks;
     let Some((table, name, cause)) = incomplete_rule(&definition) else { return Ok(definition) };
     let rule = spanned.get_ref().get(table).and_then(|rules| rules.get_ref().get(name));
     Err(flaw(rule.map_or(0, |rule| rule.span().start), &format!("`{table}.{name}` {cause}")))
+}
+
+/// The title and screen rules that differ from the built-in ones, by such names as `screen.error`.
+fn changed_rules(base: &toml::Table, merged: &toml::Table) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    for sort in ["title", "screen"] {
+        let rules = merged.get(sort).and_then(toml::Value::as_table).into_iter().flatten();
+        let changed =
+            rules.filter(|&(name, rule)| base.get(sort).and_then(|it| it.get(name)) != Some(rule));
+        names.extend(changed.map(|(name, _)| format!("{sort}.{name}")));
+    }
+    names
 }
 
 fn check_patterns(table: &DeTable, all_are_patterns: bool) -> Result<(), (usize, String)> {
@@ -236,7 +263,8 @@ fn check_patterns(table: &DeTable, all_are_patterns: bool) -> Result<(), (usize,
         (key, DeValue::Table(inner)) => check_patterns(inner, key == "when"),
         (key, DeValue::String(source))
             if all_are_patterns
-                || ["match", "unless", "input", "open-file", "id-in-path"].contains(&key) =>
+                || ["match", "unless", "input", "not-reply", "open-file", "id-in-path"]
+                    .contains(&key) =>
         {
             pattern::compile(source)
                 .map(drop)
@@ -270,14 +298,23 @@ fn incomplete_rule(definition: &Definition) -> Option<(&'static str, &str, &'sta
         .iter()
         .filter(|(_, rule)| rule.on.is_empty())
         .map(|(name, _)| ("hook", name, "needs `on`"));
-    titles.chain(screens).chain(hooks).next()
+    let is_unknown = |name: &&String| super::sentence_of(&format!("shape.{name}")).is_none();
+    let shapes = definition.shape.keys().filter(is_unknown);
+    let shapes = shapes.map(|name| ("shape", name.as_str(), "is no rule that the manual lists"));
+    titles.chain(screens).chain(hooks).chain(shapes).next()
 }
 
-/// Key by key, down to those of one rule. New rules come first, so that they win.
+/// Merges key by key, down to those of one rule. New rules come first, so that they win. Lists of
+/// words add up.
 fn merge(mut base: toml::Table, changes: toml::Table, depth: usize) -> toml::Table {
     let mut merged = toml::Table::new();
     for (key, value) in changes {
         match (base.get_mut(&key), value) {
+            (Some(toml::Value::Table(old)), toml::Value::Table(new))
+                if depth == 0 && key == "words" =>
+            {
+                add_words(old, new)
+            }
             (Some(toml::Value::Table(old)), toml::Value::Table(new)) if depth < 2 => {
                 *old = merge(std::mem::take(old), new, depth + 1)
             }
@@ -287,6 +324,16 @@ fn merge(mut base: toml::Table, changes: toml::Table, depth: usize) -> toml::Tab
     }
     merged.extend(base);
     merged
+}
+
+fn add_words(lists: &mut toml::Table, more: toml::Table) {
+    for (name, more) in more {
+        let list = lists.entry(name).or_insert_with(|| toml::Value::Array(Vec::new()));
+        if let (toml::Value::Array(list), toml::Value::Array(mut more)) = (list, more) {
+            more.retain(|word| !list.contains(word));
+            list.append(&mut more);
+        }
+    }
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! A definition, as its TOML file has it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -11,29 +11,36 @@ use super::Version;
 use super::pattern::Pattern;
 use super::protocol::Protocol;
 use super::resuming::{Resume, SessionFiles};
+use crate::screen::Words;
 use crate::state::QuestionKind;
 
-/// Of each sort, which bounds the time that a look at the screen can take.
+/// The most rules of each sort, which bounds the time that a look at the screen can take.
 const RULE_LIMIT: usize = 40;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Definition {
-    /// Its file's.
+    /// The name of the definition's file.
     #[serde(skip)]
     pub name: String,
+    /// The rules that the user has written or changed, by such names as `screen.error`.
+    #[serde(skip)]
+    pub users_rules: BTreeSet<String>,
+    /// The user's file only says how the program looks, so nothing is known of how it runs.
+    #[serde(skip)]
+    pub is_only_looks: bool,
     pub description: String,
     pub kind: Kind,
-    /// Only its name is known, so it may be any kind of run.
+    /// The program may be any kind of run, so its screen is read with a stranger's rules.
     pub read_as_stranger: bool,
-    /// Its executables, the usual one first.
+    /// The program's executables, the usual one first.
     pub commands: Vec<String>,
     pub packages: Vec<String>,
     /// The newest version on which its rules were tried.
     pub tested: Option<Version>,
     /// The `app` of its status reports.
     pub app: Option<String>,
-    /// Its status reports say `done` and `error`, so their `idle` means an interrupt.
+    /// The program's status reports say `done` and `error`, so their `idle` means an interrupt.
     pub reports_outcomes: bool,
     /// Whether its OSC 9;4 means that a turn is under way.
     pub progress: bool,
@@ -41,6 +48,11 @@ pub struct Definition {
     pub escapes: u8,
     /// The first row of its input, where the shape is not enough.
     pub input: Option<Pattern>,
+    /// The rows just above the input that are no part of a reply.
+    pub not_reply: Option<Pattern>,
+    pub words: Words,
+    /// Whether each of these rules of the screen's table is read.
+    pub shape: BTreeMap<String, bool>,
     pub protocol: Option<Protocol>,
     pub arguments: Arguments,
     pub daemon: Daemon,
@@ -62,13 +74,13 @@ pub enum Kind {
     Shell,
     /// An editor, a pager or a monitor: idle, whatever it displays.
     Viewer,
-    /// At work, whatever it displays.
+    /// A program that follows a log: at work, whatever it displays.
     Follower,
-    /// It shows a terminal that is somewhere else.
+    /// A program that shows a terminal which is somewhere else.
     Remote,
 }
 
-/// As much of a command line as tells what kind of run it is.
+/// What a command line says about the kind of run.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Arguments {
@@ -78,7 +90,7 @@ pub struct Arguments {
     pub prompt_is_batch: bool,
     /// Whether the first word that is no flag names another machine.
     pub host_is_operand: bool,
-    /// Those that run no turn.
+    /// Flags and subcommands that run no turn.
     pub utilities: Vec<String>,
     /// Flags whose value could be taken for a subcommand.
     pub with_value: Vec<String>,
@@ -96,7 +108,7 @@ pub struct Daemon {
     pub subcommand: Option<String>,
     /// Flags that keep the harness away from it.
     pub unless: Vec<String>,
-    /// Those that tell a tool its session.
+    /// The variables that tell a tool its session.
     pub session_variables: Vec<String>,
     /// Whether each record of its status reports is a session, which may be another terminal's.
     pub reports_sessions: bool,
@@ -128,6 +140,8 @@ pub enum Meaning {
     Interrupted,
     /// `done`, while a shell that it started runs on.
     Background,
+    /// `working`: the reply is complete, but a subagent or a tool call goes on.
+    Delegated,
     /// The conversation is gone.
     Cleared,
     // The rest are for hooks.
@@ -147,10 +161,10 @@ pub enum Meaning {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct TitleRule {
-    /// Its group `topic` is what is kept of the title.
+    /// The pattern's group `topic` is what is kept of the title.
     pub r#match: Option<Pattern>,
     pub means: Meaning,
-    /// It also matches while the harness starts up.
+    /// The rule counts only after a prompt, since it also matches while the harness starts up.
     pub after_prompt: bool,
 }
 
@@ -158,7 +172,7 @@ pub struct TitleRule {
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct ScreenRule {
     pub region: Region,
-    /// Tried on each row, indent included. Its group `message` is the question or the error.
+    /// The pattern is tried on each row, indent included. Its group `message` is the question or the error.
     pub r#match: Option<Pattern>,
     pub unless: Option<Pattern>,
     pub red: bool,
@@ -177,7 +191,7 @@ pub enum Region {
     Input,
     /// The end of what has been said since the last prompt.
     Reply,
-    /// The same, if that is a single paragraph.
+    /// The reply, if that is a single paragraph.
     SoleParagraph,
     /// The line on which the program waits, with the cursor at its end.
     Prompt,
@@ -189,7 +203,7 @@ pub enum Region {
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct HookRule {
     pub on: Vec<String>,
-    /// By JSON pointer, in which `*` stands for any item of a list. All have to match.
+    /// Patterns by JSON pointer, in which `*` stands for any item of a list. All have to match.
     pub when: BTreeMap<String, Pattern>,
     pub means: Meaning,
     /// Where the prompt, the reply, the question or the error is: the first that has any text.
@@ -249,7 +263,7 @@ pub struct Switch {
     pub file: String,
     /// `{entry}` stands for `FILE:snake_case_event:INDEX:0` of each of our hooks.
     pub key: Vec<String>,
-    /// Or, in a list, one of its items.
+    /// The value that turns the hooks off. In a list, it is one of the items.
     pub is: serde_json::Value,
 }
 
@@ -263,7 +277,7 @@ pub struct OneRunHooks {
     pub files: BTreeMap<String, String>,
     pub variable: Option<String>,
     pub argument: Option<String>,
-    /// Under `--phases`.
+    /// The event and the argument that are added under `--phases`.
     pub phase_event: Option<String>,
     pub phase_argument: Option<String>,
     /// Words by which a policy forbids them, and the files that may hold one.
@@ -273,7 +287,7 @@ pub struct OneRunHooks {
     pub unset: Vec<String>,
 }
 
-/// By name, in the file's order.
+/// Rules by name, in the file's order.
 #[derive(Debug)]
 pub struct Rules<R>(pub Vec<(String, R)>);
 

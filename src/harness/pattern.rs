@@ -8,7 +8,8 @@ use std::collections::VecDeque;
 use regex_lite::{Captures, Regex, RegexBuilder};
 use serde::Deserialize;
 
-/// Of a compiled pattern: several hundred states, which bounds the time that one can take.
+/// The most bytes of a compiled pattern: several hundred states, which bounds the time that one can
+/// take.
 const SIZE_LIMIT: usize = 16 * 1024;
 /// No rule needs to see more of one row or title.
 const TEXT_LIMIT: usize = 400;
@@ -37,7 +38,7 @@ impl Pattern {
         self.regex().is_some_and(|regex| regex.is_match(&ends_of(text)))
     }
 
-    /// For a hook's field, which is short enough already and comes seldom.
+    /// Matches all of a hook's field, which is short enough already and comes seldom.
     pub fn is_in_all_of(&self, text: &str) -> bool {
         self.regex().is_some_and(|regex| regex.is_match(text))
     }
@@ -69,7 +70,7 @@ fn start_of(text: &str) -> &str {
     &text[..text.floor_char_boundary(TEXT_LIMIT)]
 }
 
-/// Without its middle, so that `$` is still where the text ends.
+/// A long text without its middle, so that `$` is still where the text ends.
 fn ends_of(text: &str) -> Cow<'_, str> {
     if text.len() <= TEXT_LIMIT {
         return text.into();

@@ -7,20 +7,23 @@ use std::time::Duration;
 
 use super::backlog::Backlog;
 use super::mailbox::{Letter, Postbox};
+use crate::channel::Runtime;
+use crate::os::log::OrLog;
 use crate::os::{clock, expendable};
 use crate::state::Time;
-use crate::supervisor::{Event, Inference};
+use crate::supervisor::{Command, Event, Inference};
 
 /// A title or a size that has waited this long, or comes in a flood, gives way to a later one.
 const LATE: Duration = Duration::from_millis(500);
-/// In a flood, what has come is taken this often.
+/// How often events are taken during a flood.
 const FLOOD_NAP: Duration = Duration::from_millis(20);
-/// After this much output or a resize, free memory is handed back at the next quiet moment.
+/// The output after which free memory is handed back at the next quiet moment. A resize counts as
+/// much.
 const BURST_BYTES: usize = 32 * 1024;
 
 pub struct InferenceThread {
     shared: Arc<Shared>,
-    /// Until the thread is started: the wrapper has to fork before it has one.
+    /// The thread's work, until it is started. The wrapper has to fork before it has a thread.
     unstarted: Option<(Box<Inference>, Postbox)>,
 }
 
@@ -44,7 +47,7 @@ struct Inbox {
 enum Sleep {
     Light,
     ThroughOutput,
-    /// And through the sequences in it.
+    /// The thread sleeps through the sequences in the output too.
     ThroughFlood,
     #[default]
     Awake,
@@ -55,7 +58,7 @@ impl InferenceThread {
         Self { shared: Arc::default(), unstarted: Some((Box::new(inference), postbox)) }
     }
 
-    /// Does nothing the second time.
+    /// Starts the thread, unless it runs already.
     pub fn start(&mut self) {
         let Some((inference, postbox)) = self.unstarted.take() else { return };
         let (shared, own_postbox) = (Arc::clone(&self.shared), postbox.clone());
@@ -102,8 +105,8 @@ impl Shared {
         self.inbox.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Returns how many events are waiting.
-    fn sleep(&self, sleep: Sleep, until: Option<Time>) -> usize {
+    /// Returns how many events are waiting, and the time at which they were counted.
+    fn sleep(&self, sleep: Sleep, until: Option<Time>) -> (usize, Time) {
         let mut inbox = self.lock();
         if inbox.backlog.len() == 0 {
             inbox.sleep = sleep;
@@ -113,7 +116,7 @@ impl Shared {
             inbox = woken.unwrap_or_else(PoisonError::into_inner).0;
             inbox.sleep = Sleep::Awake;
         }
-        inbox.backlog.len()
+        (inbox.backlog.len(), clock::now())
     }
 
     fn next(&self, is_flooded: bool, postbox: &Postbox) -> Option<(Time, Event)> {
@@ -132,9 +135,12 @@ impl Shared {
     }
 }
 
-/// Never returns.
+/// Works on events for as long as the wrapper runs.
 fn infer(mut inference: Inference, shared: &Shared, postbox: &Postbox) {
-    let (mut now, mut burst) = (Time::ZERO, 0);
+    let mut burst = 0;
+    let tell = &mut |inference: &Inference, _| {
+        postbox.post(Letter::Findings(Box::new(inference.findings().clone())));
+    };
     loop {
         let sleep = match (inference.has_unread_output(), inference.is_flooded()) {
             (_, true) => Sleep::ThroughFlood,
@@ -146,7 +152,7 @@ fn infer(mut inference: Inference, shared: &Shared, postbox: &Postbox) {
             burst = 0;
         }
         let nap = (sleep == Sleep::ThroughFlood).then(|| clock::now() + FLOOD_NAP);
-        let waiting = shared.sleep(sleep, inference.deadline().into_iter().chain(nap).min());
+        let (waiting, now) = shared.sleep(sleep, inference.deadline().into_iter().chain(nap).min());
         for (time, event) in (0..waiting).filter_map(|_| shared.next(nap.is_some(), postbox)) {
             burst += match &event {
                 Event::Output(bytes, _) => bytes.len(),
@@ -155,14 +161,15 @@ fn infer(mut inference: Inference, shared: &Shared, postbox: &Postbox) {
             };
             #[cfg(debug_assertions)]
             fail_on_request(&event);
-            // An event is timed before it is sent, so it may be older than the last deadline.
-            now = now.max(time);
-            inference.handle(event, now);
+            let wants_screen =
+                matches!(&event, Event::Message(it) if it.command == Command::Screen);
+            inference.step(event, time, tell);
+            if wants_screen && let Some(runtime) = Runtime::existing() {
+                let describe = || inference.describe_screen(true, time);
+                runtime.hand_over_screen(describe).or_log("hand over the screen");
+            }
         }
-        now = clock::now();
-        if inference.advance(now) {
-            postbox.post(Letter::Findings(Box::new(inference.findings().clone())));
-        }
+        inference.pass_time(now, tell);
         let summary = &inference.findings().summary;
         if !summary.in_turn && !summary.is_shell && !inference.is_flooded() {
             let rows = inference.rows().map(str::to_owned).collect();

@@ -4,96 +4,94 @@
 use std::ops::Range;
 
 use super::conversation::is_conversation;
-use super::layout::filled;
-use super::{Row, View};
+use super::view::{Row, View};
+use super::words::{List, Words};
 
-/// Any other sign is a marker only before a numbered choice, or one that is drawn unlike the next.
-const MARKERS: [&str; 11] = ["❯", "›", ">", "●", "▶", "▸", "►", "→", "◉", "➤", "»"];
-/// These stand before the choices that are not selected.
-const UNMARKED: [&str; 5] = ["○", "◯", "◻", "☐", "·"];
-const CONSENTING: [&str; 11] = [
-    "yes", "allow", "approve", "accept", "trust", "confirm", "proceed", "run", "ok", "apply",
-    "continue",
-];
-const REFUSING: [&str; 10] =
-    ["no", "deny", "reject", "decline", "cancel", "skip", "don't", "exit", "quit", "abort"];
-const KEYS: [&str; 9] = ["enter", "return", "↵", "⏎", "↑", "↓", "⇆", "arrow", "space"];
-const CHOOSING: [&str; 7] =
-    ["select", "preview", "confirm", "navigate", "choose", "continue", "toggle"];
 /// The most rows with text that come below a dialog's choices.
 const ROWS_BELOW: usize = 12;
 /// The most rows from one choice to the next, which may have a description.
 const CHOICE_ROWS: usize = 4;
-/// A longer list is one of settings, whatever words it has.
+/// The most choices of a dialog that asks for consent. A longer list is one of settings.
 const CONSENT_CHOICES: usize = 8;
+/// The most rows above its choices that belong to a dialog.
 const LEAD_ROWS: usize = 14;
-/// Stands for the rows of a dialog that is taller than that.
+/// This row stands for the top of a taller dialog.
 pub const CUT: &str = "…";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Shape {
+    Choices,
+    /// A form has no choices, so it may have a field to type in.
+    Form,
+    /// A panel lies over the conversation.
+    Panel,
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Dialog {
-    pub shape: &'static str,
-    /// The rows by which it was found.
+    shape: Shape,
+    /// The rows by which the dialog was found.
     pub choices: Range<usize>,
-    /// It offers to allow or refuse something.
+    /// The row after the choices, or after the row of keys below them.
+    end: usize,
+    /// The dialog offers to allow or refuse something.
     pub asks_consent: bool,
     /// One choice is drawn unlike the others, which plain text in a pager is not.
     pub is_styled: bool,
-    /// It lies in a box of its own, over a screen that may still show its input.
-    pub is_overlay: bool,
+    /// The dialog lies in a box of its own, over a screen that may still show its input.
+    is_overlay: bool,
 }
 
 impl Dialog {
-    /// The lowest on the screen.
-    pub fn find(view: &View) -> Option<Self> {
-        let lowest: Vec<(usize, &Row)> = filled(view, 0..view.rows.len()).rev().collect();
-        let keys = lowest
-            .iter()
-            .take(ROWS_BELOW)
-            .find(|(_, row)| names_keys(&row.text))
-            .map(|&(at, _)| at);
-        let choices = lowest.iter().find_map(|&(at, _)| {
-            menu(view, at, keys).or_else(|| buttons(view, at)).or_else(|| hotkeys(view, at))
-        });
+    /// The lowest dialog on the screen, or else the one in a panel.
+    pub fn find(view: &View, words: &Words) -> Option<Self> {
+        let finder = Finder::new(view, words);
         let is_near = |dialog: &Self| {
-            filled(view, dialog.choices.end..view.rows.len()).count() <= ROWS_BELOW
-                || dialog.is_overlay
+            view.filled_below(dialog.choices.end - 1) <= ROWS_BELOW || dialog.is_overlay
         };
-        let form = |shape, at: usize, is_styled| Self {
-            shape,
-            choices: at..at + 1,
-            asks_consent: false,
-            is_styled,
-            is_overlay: false,
-        };
-        choices
+        let in_panel = finder.panel();
+        let choices = finder
+            .choices()
             .filter(is_near)
-            .or_else(|| keys.map(|at| form("keys", at, false)))
-            .or_else(|| field(view).map(|at| form("field", at, true)))
+            .filter(|found| in_panel.as_ref().is_none_or(|panel| found.choices.start >= panel.end));
+        choices.or(in_panel).or_else(|| finder.form())
     }
 
-    /// It has no choices, so it may have a field to type in.
     pub fn is_form(&self) -> bool {
-        matches!(self.shape, "keys" | "field")
+        self.shape == Shape::Form
     }
 
-    /// Whether what looks like an input at row `at` is only a prompt that was sent, or a field of
-    /// the dialog's own.
+    /// Whether what looks like an input at row `at` is only a prompt that was sent.
     pub fn hides(&self, view: &View, at: usize) -> bool {
-        at < self.choices.start
-            && !(view.cursor.0 >= at
-                && view.cursor.0 < self.choices.start
-                && (view.shows_cursor || view.cursor.0 == at))
+        let has_cursor = (at..self.choices.start).contains(&view.cursor.0)
+            && (view.shows_cursor || view.cursor.0 == at);
+        at < self.choices.start && !has_cursor
     }
 
-    /// One that has been answered can stay on the screen, with the conversation going on between it
-    /// and the input at `top`.
-    pub fn is_answered(&self, view: &View, top: usize) -> bool {
-        (self.choices.end..top).any(|at| !view.rows[at].is_boxed && is_conversation(view, at))
+    /// Whether these rows lie among the dialog's own, as a field for an answer does.
+    pub fn holds(&self, rows: &Range<usize>) -> bool {
+        rows.start < self.end && self.choices.start < rows.end
     }
 
-    /// Its rows, from its heading down to the keys.
+    /// Whether the dialog is open although this input is on the screen too.
+    pub fn is_in_front_of(&self, input: &Range<usize>, view: &View, words: &Words) -> bool {
+        self.shape == Shape::Panel
+            || self.choices.start >= input.end
+            || self.is_overlay && !self.is_answered(view, input.start, words)
+    }
+
+    /// Whether the conversation has gone on between the dialog and an input at row `top`.
+    pub fn is_answered(&self, view: &View, top: usize, words: &Words) -> bool {
+        (self.choices.end..top)
+            .any(|at| !view.rows[at].is_boxed && is_conversation(view, at, words))
+    }
+
+    /// The dialog's rows, from its heading down to the keys.
     pub fn rows<'a>(&self, view: &'a View) -> Vec<&'a str> {
+        let text = |row: &'a Row| (!row.text.is_empty() && !row.is_rule()).then_some(&*row.text);
+        if let (Shape::Panel, Some((_, rows))) = (self.shape, &view.panel) {
+            return rows.iter().filter_map(text).collect();
+        }
         let above = view.rows[..self.choices.start].iter().enumerate().rev().take(LEAD_ROWS);
         let is_top = |at: usize, row: &Row| {
             let is_blank = |row: &Row| row.text.is_empty() && !row.is_boxed;
@@ -110,191 +108,277 @@ impl Dialog {
             .take_while(|&(at, row)| !is_top(at, row))
             .last()
             .map_or(self.choices.start, |(at, _)| at);
-        let below = view.rows[self.choices.end..]
-            .iter()
-            .take(CHOICE_ROWS)
-            .rposition(|row| names_keys(&row.text));
-        let rows = filled(view, top..self.choices.end + below.map_or(0, |keys| keys + 1));
-        let rows = rows.filter(|(_, row)| !row.is_rule()).map(|(_, row)| row.text.as_str());
+        let rows = view.rows[top..self.end].iter().filter_map(text);
         is_cut.then_some(CUT).into_iter().chain(rows).collect()
     }
 }
 
-/// A list of choices, of which the one at `at` has the selection's marker or is the second.
-fn menu(view: &View, at: usize, keys: Option<usize>) -> Option<Dialog> {
-    let row = &view.rows[at];
-    let (is_marked, column, label) = choice(view, at);
-    if !is_marked && number(label) != Some(2) {
-        return None;
+/// One row, read as one of a list of choices.
+struct Choice<'a> {
+    is_selected: bool,
+    /// The column at which the label begins.
+    column: usize,
+    label: &'a str,
+}
+
+struct Finder<'a> {
+    view: &'a View,
+    words: &'a Words,
+    /// The lowest row that names the keys to choose with.
+    keys: Option<usize>,
+}
+
+impl<'a> Finder<'a> {
+    fn new(view: &'a View, words: &'a Words) -> Self {
+        let mut lowest = view.filled(0..view.rows.len()).rev().take(ROWS_BELOW);
+        let keys = lowest.find(|(_, row)| names_keys(&row.text, words)).map(|(at, _)| at);
+        Self { view, words, keys }
     }
-    let is_sibling = |other: usize| {
-        let (_, other_column, other_label) = choice(view, other);
-        !view.rows[other].is_rule()
-            && other_column.abs_diff(column) <= usize::from(number(label).is_some())
-            && number(other_label).is_some() == number(label).is_some()
-    };
-    let has_keys_above = keys.is_some_and(|keys| keys < at && at - keys <= LEAD_ROWS);
-    let reach = |step: fn(usize, usize) -> Option<usize>| {
-        let next = |&from: &usize| {
-            let rows = (1..=CHOICE_ROWS)
-                .map_while(|distance| step(from, distance).filter(|&at| at < view.rows.len()));
-            // Only numbers or a heading of keys show that a choice beyond a gap is of the same
-            // list.
-            let mut rows = rows.take_while(|&at| {
-                number(label).is_some()
-                    || has_keys_above
-                    || view.rows[at].start >= row.start && !view.rows[at].text.is_empty()
-            });
-            rows.find(|&at| !view.rows[at].text.is_empty() && is_sibling(at))
+
+    fn dialog(&self, shape: Shape, choices: Range<usize>) -> Dialog {
+        let mut below = self.view.rows[choices.end..].iter().take(CHOICE_ROWS);
+        let keys = below.rposition(|row| names_keys(&row.text, self.words));
+        let end = choices.end + keys.map_or(0, |keys| keys + 1);
+        Dialog { shape, choices, end, asks_consent: false, is_styled: false, is_overlay: false }
+    }
+
+    fn choices(&self) -> Option<Dialog> {
+        let mut lowest = self.view.filled(0..self.view.rows.len()).rev();
+        lowest.find_map(|(at, _)| {
+            self.menu(at).or_else(|| self.buttons(at)).or_else(|| self.hotkeys(at))
+        })
+    }
+
+    /// A panel is a dialog if it has choices, or offers both a consenting and a refusing word.
+    fn panel(&self) -> Option<Dialog> {
+        let (top, rows) = self.view.panel.as_ref()?;
+        // An input can be such a box too, and what is typed there is no dialog.
+        if self.view.shows_cursor && (*top..top + rows.len()).contains(&self.view.cursor.0) {
+            return None;
+        }
+        let inner = View { rows: rows.clone(), columns: self.view.columns, ..View::default() };
+        let choices = Finder::new(&inner, self.words).choices();
+        let labels =
+            || rows.iter().flat_map(|row| labels(&row.text)).map(|it| self.after_question(it));
+        let asks_consent = self.offers_consent(labels().filter(|it| it.split(' ').count() <= 3))
+            || choices.as_ref().is_some_and(|it| it.asks_consent);
+        (asks_consent || choices.is_some_and(|it| it.is_styled)).then(|| Dialog {
+            shape: Shape::Panel,
+            choices: *top..top + rows.len(),
+            end: top + rows.len(),
+            asks_consent,
+            is_styled: true,
+            is_overlay: true,
+        })
+    }
+
+    /// A form is known by its row of keys, or by a question over a field whose border ends the
+    /// screen, as in `npm create vite`.
+    fn form(&self) -> Option<Dialog> {
+        if let Some(at) = self.keys {
+            return Some(self.dialog(Shape::Form, at..at + 1));
+        }
+        let rows = &self.view.rows;
+        let (end, corner) = self.view.filled(0..rows.len()).next_back()?;
+        let at = end.checked_sub(2)?;
+        let is_asked = rows[at].lead().is_some() && self.words.ends_request(&rows[at].text);
+        (corner.text == "└" && rows[at + 1].is_boxed && is_asked)
+            .then(|| Dialog { is_styled: true, ..self.dialog(Shape::Form, at..at + 1) })
+    }
+
+    /// A list of choices, of which the one at `at` is selected or is the second.
+    fn menu(&self, at: usize) -> Option<Dialog> {
+        let (view, choice) = (self.view, self.choice(at));
+        if !choice.is_selected && number(choice.label) != Some(2) {
+            return None;
+        }
+        let places = self.siblings(at);
+        let choices = *places.first()?..places.last()? + 1;
+        let options: Vec<&Row> = places.iter().map(|&at| &view.rows[at]).collect();
+        let asks_consent = options.len() <= CONSENT_CHOICES
+            && self.offers_consent(places.iter().map(|&at| self.choice(at).label));
+        let is_styled = options.iter().any(|other| other.pen != options[0].pen);
+        let keys_below = choices.end..choices.end + 2 * CHOICE_ROWS;
+        let has_keys =
+            self.has_keys_above(at) || self.keys.is_some_and(|it| keys_below.contains(&it));
+        let lead = view.filled(0..choices.start).next_back();
+        let is_asked = lead.is_some_and(|(_, lead)| lead.text.starts_with("? "));
+        // A program may park its hidden cursor on the marker, for screen readers.
+        let is_pointed_at = choice.is_selected
+            && is_styled
+            && !view.shows_cursor
+            && view.cursor == (at, view.rows[at].start);
+        let is_menu = match places.iter().filter(|&&at| self.choice(at).is_selected).count() {
+            0 => has_keys || asks_consent && is_styled,
+            1 => {
+                has_keys
+                    || is_pointed_at
+                    || asks_consent
+                    || number(choice.label).is_some()
+                    || is_asked
+            }
+            _ => false,
         };
-        std::iter::successors(Some(at), next).last().unwrap_or(at)
-    };
-    let choices = reach(usize::checked_sub)..reach(usize::checked_add) + 1;
-    let places = filled(view, choices.clone()).map(|(at, _)| at).filter(|&at| is_sibling(at));
-    let options: Vec<&Row> = places.clone().map(|at| &view.rows[at]).collect();
-    let offers =
-        |words: &[&str]| places.clone().any(|at| starts_with_any(choice(view, at).2, words));
-    let asks_consent = options.len() <= CONSENT_CHOICES && offers(&CONSENTING) && offers(&REFUSING);
-    let marked = places.clone().filter(|&at| choice(view, at).0).count();
-    let is_styled = options.iter().any(|other| other.pen != options[0].pen);
-    let has_keys = has_keys_above
-        || keys.is_some_and(|keys| (choices.end..choices.end + 2 * CHOICE_ROWS).contains(&keys));
-    let is_asked = filled(view, 0..choices.start)
-        .next_back()
-        .is_some_and(|(_, lead)| lead.text.starts_with("? "));
-    // A program may park its hidden cursor on the marker, for screen readers.
-    let is_pointed_at =
-        is_marked && is_styled && !view.shows_cursor && view.cursor == (at, row.start);
-    let is_menu = match marked {
-        0 => has_keys || asks_consent && is_styled,
-        1 => has_keys || is_pointed_at || asks_consent || number(label).is_some() || is_asked,
-        _ => false,
-    };
-    let is_overlay = asks_consent && is_styled && options.iter().all(|row| row.is_boxed);
-    (options.len() >= 2 && is_menu).then_some(Dialog {
-        shape: "choices",
-        choices,
-        asks_consent,
-        is_styled,
-        is_overlay,
-    })
-}
-
-/// The row of a question over a field whose border ends the screen, as in `npm create vite`.
-fn field(view: &View) -> Option<usize> {
-    let (end, corner) = filled(view, 0..view.rows.len()).next_back()?;
-    let at = end.checked_sub(2)?;
-    let is_asked =
-        view.rows[at].lead().is_some() && view.rows[at].text.ends_with([':', '：', '?', '？']);
-    (corner.text == "└" && view.rows[at + 1].is_boxed && is_asked).then_some(at)
-}
-
-/// Choices side by side.
-fn buttons(view: &View, at: usize) -> Option<Dialog> {
-    let row = &view.rows[at];
-    let labels = || {
-        row.text.split("  ").map(str::trim).filter(|label| !label.is_empty() && label.len() <= 32)
-    };
-    let offers = |words: &[&str]| {
-        row.text.contains("  ") && labels().any(|label| starts_with_any(label, words))
-    };
-    let asks_consent = offers(&CONSENTING) && offers(&REFUSING);
-    // In any language: a few short labels under a question, one of them lit or each with its key.
-    let has_key =
-        |label: &str| matches!(label.chars().take(3).collect::<Vec<_>>()[..], ['[', _, ']']);
-    let is_asked = || {
-        let above = filled(view, 0..at).rev().take(CHOICE_ROWS).map(|(_, row)| row);
-        let asks = |row: &&Row| row.left_part().ends_with(['?', '？']);
-        // Two rules between them are an input's, and this is its footer.
-        above.clone().any(|row| asks(&row))
-            && above.take_while(|row| !asks(row)).filter(|row| row.is_rule()).count() < 2
-    };
-    let is_row = (2..=4).contains(&labels().count())
-        && labels().count() == row.text.split("  ").filter(|it| !it.trim().is_empty()).count();
-    let is_offer =
-        is_row && !view.shows_cursor && (row.has_highlight || labels().all(has_key)) && is_asked();
-    (asks_consent || is_offer).then_some(Dialog {
-        shape: "buttons",
-        choices: at..at + 1,
-        asks_consent,
-        is_styled: row.has_highlight,
-        is_overlay: row.has_highlight && (row.text.contains('│') || row.is_boxed),
-    })
-}
-
-/// Choices one above the other, each with its key at the right.
-fn hotkeys(view: &View, at: usize) -> Option<Dialog> {
-    let pair = [&view.rows[at.checked_sub(1)?], &view.rows[at]];
-    let has_key = |row: &&Row| row.text.rsplit_once("  ").is_some_and(|(_, key)| key.len() == 1);
-    let is_offer =
-        starts_with_any(&pair[0].text, &CONSENTING) && starts_with_any(&pair[1].text, &REFUSING);
-    (is_offer && pair.iter().all(has_key) && pair[0].end == pair[1].end).then_some(Dialog {
-        shape: "choices",
-        choices: at - 1..at + 1,
-        asks_consent: true,
-        is_styled: view.is_alternate,
-        is_overlay: false,
-    })
-}
-
-/// Whether it has the marker, the column of its label, and that label.
-fn choice(view: &View, at: usize) -> (bool, usize, &str) {
-    let row = &view.rows[at];
-    // For a screen reader, the marker is a word.
-    if let Some(label) = row.text.strip_prefix("(checked) ") {
-        return (true, row.start, label);
+        let is_overlay = asks_consent && is_styled && options.iter().all(|row| row.is_boxed);
+        (options.len() >= 2 && is_menu).then(|| Dialog {
+            asks_consent,
+            is_styled,
+            is_overlay,
+            ..self.dialog(Shape::Choices, choices)
+        })
     }
-    let (sign, label) = row.lead().unwrap_or_default();
-    let column = row.start + 1 + row.text.len() - sign.len() - label.len();
-    let is_unselected = |other: &Row| {
-        other.start == column
-            && other.lead().is_none()
-            && number(&other.text).is_none()
-            && other.pen != row.pen
-    };
-    let mut neighbours =
-        [at.wrapping_sub(1), at + 1].into_iter().filter_map(|at| view.rows.get(at));
-    let is_marked = MARKERS.contains(&sign)
-        || number(label).is_some_and(|number| number < 10)
-        || neighbours.any(is_unselected) && !view.shows_cursor;
-    match label {
-        "" => (false, row.start, &row.text),
-        _ if UNMARKED.contains(&sign) => (false, column, label),
-        _ if is_marked => (true, column, label),
-        _ => (false, row.start, &row.text),
+
+    /// The rows of the list that has a choice at `at`, from the top.
+    fn siblings(&self, at: usize) -> Vec<usize> {
+        let (rows, choice) = (&self.view.rows, self.choice(at));
+        let is_numbered = number(choice.label).is_some();
+        let is_sibling = |&other: &usize| {
+            let sibling = self.choice(other);
+            !rows[other].text.is_empty()
+                && !rows[other].is_rule()
+                && sibling.column.abs_diff(choice.column) <= usize::from(is_numbered)
+                && number(sibling.label).is_some() == is_numbered
+        };
+        // Only numbers or a heading of keys show that a choice beyond a gap is of the same list.
+        let is_within = |&other: &usize| {
+            is_numbered
+                || self.has_keys_above(at)
+                || rows[other].start >= rows[at].start && !rows[other].text.is_empty()
+        };
+        let reach = |step: fn(usize, usize) -> Option<usize>| {
+            let next = |&from: &usize| {
+                let near =
+                    (1..=CHOICE_ROWS).map_while(|by| step(from, by).filter(|&it| it < rows.len()));
+                near.take_while(is_within).find(is_sibling)
+            };
+            std::iter::successors(Some(at), next).last().unwrap_or(at)
+        };
+        (reach(usize::checked_sub)..=reach(usize::checked_add)).filter(is_sibling).collect()
+    }
+
+    fn has_keys_above(&self, at: usize) -> bool {
+        self.keys.is_some_and(|keys| keys < at && at - keys <= LEAD_ROWS)
+    }
+
+    /// Choices side by side in one row.
+    fn buttons(&self, at: usize) -> Option<Dialog> {
+        let (view, row) = (self.view, &self.view.rows[at]);
+        if !row.text.contains("  ") {
+            return None;
+        }
+        let short = || labels(&row.text).filter(|label| label.len() <= 32);
+        let asks_consent = self.offers_consent(short().map(|it| self.after_question(it)));
+        // In any language, buttons are a few short labels under a question, with one of them lit or
+        // each with its key.
+        let has_key =
+            |label: &str| matches!(label.chars().take(3).collect::<Vec<_>>()[..], ['[', _, ']']);
+        let is_asked = || {
+            let above = view.filled(0..at).rev().take(CHOICE_ROWS).map(|(_, row)| row);
+            let asks = |row: &&Row| self.words.question_marks.ends(row.left_part());
+            // Two rules between them are an input's, and this row is its footer.
+            above.clone().any(|row| asks(&row))
+                && above.take_while(|row| !asks(row)).filter(|row| row.is_rule()).count() < 2
+        };
+        let is_row =
+            (2..=4).contains(&short().count()) && short().count() == labels(&row.text).count();
+        let is_offer = is_row
+            && !view.shows_cursor
+            && (row.has_highlight || short().all(has_key))
+            && is_asked();
+        (asks_consent || is_offer).then(|| Dialog {
+            asks_consent,
+            is_styled: row.has_highlight,
+            is_overlay: row.has_highlight && (row.text.contains('│') || row.is_boxed),
+            ..self.dialog(Shape::Choices, at..at + 1)
+        })
+    }
+
+    /// A consenting choice above a refusing one, each with the letter that chooses it.
+    fn hotkeys(&self, at: usize) -> Option<Dialog> {
+        let pair = self.view.rows.get(at.checked_sub(1)?..=at)?;
+        let has_key = |row: &Row| {
+            let mut parts =
+                row.text.split(' ').map(|part| part.trim_matches(['[', ']', '(', ')', ':']));
+            let is_key = |part: &str| part.len() == 1 && part.starts_with(char::is_alphabetic);
+            parts.next().is_some_and(is_key) || parts.next_back().is_some_and(is_key)
+        };
+        let is_offer =
+            pair.iter().all(has_key) && self.offers_consent(pair.iter().map(|row| &*row.text));
+        is_offer.then(|| Dialog {
+            asks_consent: true,
+            is_styled: self.view.is_alternate,
+            ..self.dialog(Shape::Choices, at - 1..at + 1)
+        })
+    }
+
+    /// The label without a question that shares it, as in `Run it? yes`.
+    fn after_question(&self, label: &'a str) -> &'a str {
+        let rest = self.words.question_marks.split(label).map(|(_, rest)| rest.trim_start());
+        rest.filter(|rest| !rest.is_empty()).unwrap_or(label)
+    }
+
+    fn offers_consent<'b>(&self, labels: impl Iterator<Item = &'b str> + Clone) -> bool {
+        let offers = |list: &List| labels.clone().any(|label| list.begins(&without_key(label)));
+        offers(&self.words.consent) && offers(&self.words.refusal)
+    }
+
+    fn choice(&self, at: usize) -> Choice<'a> {
+        let (view, row) = (self.view, &self.view.rows[at]);
+        let plain = Choice { is_selected: false, column: row.start, label: &row.text };
+        let Some((sign, label)) = row.lead().filter(|(_, label)| !label.is_empty()) else {
+            return plain;
+        };
+        let column = row.start + 1 + row.text.len() - sign.len() - label.len();
+        if self.words.unselected.has(sign) {
+            return Choice { is_selected: false, column, label };
+        }
+        // An unknown sign marks the selection before a number, or beside a row that lacks it.
+        let lacks_sign = |other: &Row| {
+            other.start == column
+                && other.lead().is_none()
+                && number(&other.text).is_none()
+                && other.pen != row.pen
+        };
+        let mut neighbours =
+            [at.wrapping_sub(1), at + 1].into_iter().filter_map(|at| view.rows.get(at));
+        let is_selected = self.words.selected.has(sign)
+            || number(label).is_some_and(|number| number < 10)
+            || !view.shows_cursor && neighbours.any(lacks_sign);
+        if is_selected { Choice { is_selected, column, label } } else { plain }
     }
 }
 
-/// Of `2. No`, `2) No`, `[2] No` or `2 No`.
+/// The parts of a row that gaps set apart.
+fn labels(text: &str) -> impl Iterator<Item = &str> + Clone {
+    text.split("  ").map(str::trim).filter(|label| !label.is_empty())
+}
+
+/// The label without the mark of its key: `Yes` for `[y] Yes`, and for `(Y)es`.
+fn without_key(label: &str) -> String {
+    let label = label.trim_start_matches(|c: char| !c.is_alphabetic());
+    let mut chars = label.chars();
+    match (chars.next(), chars.next(), chars.as_str()) {
+        (Some(key), Some(')' | ']'), rest) if rest.starts_with(char::is_alphabetic) => {
+            format!("{key}{rest}")
+        }
+        (Some(key), Some(next), rest) if key.is_ascii() && !next.is_alphabetic() => rest.to_owned(),
+        _ => label.to_owned(),
+    }
+}
+
+/// The number of `2. No`, `2) No`, `[2] No` or `2 No`.
 fn number(label: &str) -> Option<u8> {
     let (first, _) = label.split_once(' ')?;
     first.trim_start_matches('[').trim_end_matches(['.', ')', ']', ':']).parse().ok()
 }
 
-fn starts_with_any(label: &str, words: &[&str]) -> bool {
-    let mut own =
-        label.split(|c: char| !c.is_alphabetic() && c != '\'').filter(|word| word.len() > 1);
-    own.next().is_some_and(|first| words.iter().any(|word| first.eq_ignore_ascii_case(word)))
-}
-
-/// Such as `↑/↓ to navigate · enter to select`.
-fn names_keys(text: &str) -> bool {
+/// Whether the text names the keys to choose with, as `↑/↓ to navigate · enter to select` does.
+/// The footer of an input names the key that sends.
+fn names_keys(text: &str, words: &Words) -> bool {
     let text = text.to_lowercase();
-    // Whole words, or a directory such as `workspace/link-preview` would do.
-    let own =
-        text.split([' ', ':', '+']).map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
-    let own: Vec<&str> = own
-        .filter(|word| !word.is_empty())
-        .map(|word| word.strip_suffix('s').unwrap_or(word))
-        .collect();
-    let has = |words: &[&str]| {
-        words.iter().any(|word| match word.chars().all(|c| c.is_ascii_alphabetic()) {
-            true => own.contains(word),
-            false => text.contains(word),
-        })
-    };
-    has(&KEYS)
-        && (has(&CHOOSING) || text.starts_with("↑↓") || text.starts_with("↑/↓"))
-        && !text.ends_with(['.', '?'])
-        || has(&["esc to cancel", "esc cancel", "esc to close"]) && has(&KEYS) && !has(&["send"])
+    let begins_with_arrows = text.starts_with("↑↓") || text.starts_with("↑/↓");
+    words.keys.is_in(&text)
+        && (begins_with_arrows || words.choosing.is_in(&text))
+        && !words.sending.is_in(&text)
+        && !words.ends_sentence(&text)
 }

@@ -77,6 +77,8 @@ impl Emulator {
             (true, false) => self.terminal.feed("\x1b[r\x1b[?1049l"),
             _ => {}
         }
+        // The skipped output may have given up a scrolling region, as a progress bar does at its end.
+        self.terminal.feed("\x1b7\x1b[r\x1b8");
         self.terminal.feed(if modes.hides_cursor { "\x1b[?25l" } else { "\x1b[?25h" });
     }
 
@@ -92,7 +94,8 @@ impl Emulator {
             let cells = cost(&function, columns, rows);
             if cells <= budget {
                 budget -= cells;
-                // One at a time: avt frees the rows that scroll away only at the end of a call.
+                // Functions go one at a time, since avt frees the rows that scroll away only at the
+                // end of a call.
                 self.terminal.execute(function);
             }
         }

@@ -1,11 +1,9 @@
-//! Learns the input from the user's typing: where that lands, and which rows move with it.
+//! Learns the input from where the user's typing lands.
 
-use super::input::has_footer;
-use super::layout::{filled, letters};
-use super::{Layout, Row, View};
+use std::sync::Arc;
 
-/// How many rows above the input may belong to it.
-const HEADING_ROWS: usize = 6;
+use super::look::Look;
+use super::view::{Row, View};
 
 #[derive(Default)]
 pub struct Field {
@@ -13,31 +11,12 @@ pub struct Field {
     known: Option<Landing>,
     /// Where the present draft has landed, if that is somewhere else.
     trial: Option<Landing>,
-    /// The rows of the last look before the user began to type.
-    before: Vec<Row>,
-    /// The draft's row at that look, and at the last.
-    row_before: Option<usize>,
-    row: Option<usize>,
-    /// The letters of the last rows above the input, nearest first: now, and at the last prompt.
-    above: Vec<String>,
-    above_prompt: Vec<String>,
-    /// The letters of those that belong to the input, as a mode's name or an invitation does.
-    heading: Vec<String>,
-    prompts: usize,
-}
-
-/// Where the keys that have just been pressed may have landed.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Typing {
-    Nowhere,
-    /// As when the user types ahead, while other rows change by themselves.
-    InInput,
-    Anywhere,
+    /// While the user types: the last look before they began.
+    before: Option<Arc<Look>>,
 }
 
 /// How the input's first row looks, whatever is in it.
 struct Landing {
-    row: usize,
     start: usize,
     is_boxed: bool,
     has_footer: bool,
@@ -45,7 +24,7 @@ struct Landing {
     lead: String,
     /// The row with no draft in it.
     empty: String,
-    /// Where it has no lead, the first character of the present draft stands in for one.
+    /// The first character of the present draft, which stands in for a lead where there is none.
     initial: Option<char>,
 }
 
@@ -64,16 +43,13 @@ impl Landing {
         // Words before the typing are a script's question, unless they are a chat's `You:`.
         let is_question =
             lead.contains(char::is_alphabetic) && (lead.contains([' ', '?']) || !view.expects_keys);
-        (!is_question && (old.text.is_empty() || old.start.abs_diff(row.start) <= 1)).then(|| {
-            Self {
-                row: at,
-                start: row.start,
-                is_boxed: row.is_boxed,
-                has_footer: has_footer(view, at),
-                initial: row.text.chars().next().filter(|_| lead.is_empty()),
-                empty: old.text.clone(),
-                lead,
-            }
+        (!is_question).then(|| Self {
+            start: row.start,
+            is_boxed: row.is_boxed,
+            has_footer: view.has_footer(at),
+            initial: row.text.chars().next().filter(|_| lead.is_empty()),
+            empty: old.text.clone(),
+            lead,
         })
     }
 
@@ -99,44 +75,34 @@ impl Landing {
         let has_only_cursor = self.lead.is_empty()
             && view.shows_cursor
             && view.cursor == (at, self.start)
-            && has_footer(view, at);
-        let row = &view.rows[at];
-        let has_only_box = self.is_boxed
-            && at == self.row
-            && row.is_boxed
-            && row.text.is_empty()
-            && view.is_under_rule(at);
+            && view.has_footer(at);
         (self.is_boxed || self.has_footer)
-            && (has_only_cursor || has_only_box || self.draft_in(row).is_some())
+            && (has_only_cursor || self.draft_in(&view.rows[at]).is_some())
     }
 }
 
 impl Field {
-    pub fn learn(&mut self, view: &View, typing: Typing) {
+    /// `is_typing` says that keys have just been pressed, while nothing else changes the screen.
+    pub fn learn(&mut self, last: &Arc<Look>, view: &View, is_typing: bool) {
         self.trial.take_if(|trial| view.rows.iter().all(|row| trial.draft_in(row).is_none()));
-        if typing == Typing::Nowhere {
-            self.row_before = self.row;
-            return self.before.clone_from(&view.rows);
-        }
-        if self.trial.is_some() {
-            return;
-        }
+        self.before = is_typing.then(|| self.before.take().unwrap_or_else(|| Arc::clone(last)));
+        let (Some(before), None) = (&self.before, &self.trial) else { return };
+        let old = &before.view.rows;
         let is_new = |&(at, row): &(usize, &Row)| {
-            at < self.before.len() && self.before.iter().all(|old| old.text != row.text)
+            at < old.len() && old.iter().all(|old| old.text != row.text)
         };
-        let changed: Vec<_> = filled(view, 0..view.rows.len()).filter(is_new).collect();
+        let changed: Vec<_> = view.filled(0..view.rows.len()).filter(is_new).collect();
         if changed.iter().any(|(_, row)| self.has_lead_of(row)) {
             return;
         }
         // Hints come and go with a draft, so something has to single its row out.
         let is_alone = changed.len() == 1;
         let places = changed.into_iter().filter_map(|(at, _)| {
-            let place = Landing::of(view, at, &self.before[at])?;
+            let place = Landing::of(view, at, &old[at])?;
             let has_sign = !place.lead.is_empty() && !place.lead.contains(char::is_alphanumeric);
-            let is_in_input = Some(at) == self.row_before;
+            let is_in_input = Some(at) == before.draft_row;
             let rank = [is_in_input, at == view.cursor.0, has_sign || is_alone];
-            (is_in_input || typing == Typing::Anywhere && rank.contains(&true))
-                .then_some((rank, place))
+            rank.contains(&true).then_some((rank, place))
         });
         self.trial = places.max_by_key(|&(rank, _)| rank).map(|(_, place)| place);
     }
@@ -147,40 +113,23 @@ impl Field {
         if is_sent {
             self.known =
                 trial.or(self.known.take()).map(|place| Landing { initial: None, ..place });
-            self.above_prompt = std::mem::take(&mut self.above);
-            self.prompts += 1;
         }
     }
 
-    /// The rows of the heading. The conversation ends up above a prompt's echo, so what stood above
-    /// the input and is not found there has moved with the input.
-    pub fn heading(&mut self, layout: &Layout) -> Vec<usize> {
-        let above = layout.status().take(HEADING_ROWS).map(|(at, row)| (at, letters(&row.text)));
-        let above: Vec<(usize, String)> = above.collect();
-        if !self.above_prompt.is_empty()
-            && let Some(echo) = layout.echo
-        {
-            let mut moved = std::mem::take(&mut self.above_prompt);
-            let earlier: Vec<String> =
-                filled(layout.view, 0..echo).map(|(_, row)| letters(&row.text)).collect();
-            let kept = moved.iter().position(|row| !row.is_empty() && earlier.contains(row));
-            // With none in sight, the conversation may only have scrolled away.
-            if let Some(count) = kept.or((self.prompts == 1).then_some(HEADING_ROWS)) {
-                moved.truncate(count);
-                moved.retain(|row| !row.is_empty());
-                self.heading = moved;
-            }
-        }
-        let rows = above.iter().filter(|(_, row)| self.heading.contains(row)).map(|&(at, _)| at);
-        let rows = rows.collect();
-        self.row = layout.draft_row();
-        // The echo of a prompt that is sent again cannot be told from the one before.
-        let is_repeat = |(_, row): (usize, &Row)| row.text.contains(layout.draft);
-        if let Some(input) = &layout.input {
-            let is_fresh = !filled(layout.view, 0..input.start).any(is_repeat);
-            self.above = above.into_iter().filter(|_| is_fresh).map(|(_, row)| row).collect();
-        }
-        rows
+    /// Whether the row is the prompt that was `sent`, perhaps after a sign, a label or the input's
+    /// own lead.
+    pub fn repeats(&self, row: &Row, sent: &str) -> bool {
+        let text = row.left_part();
+        let Some((before, after)) = text.split_once(sent).filter(|_| !sent.is_empty()) else {
+            return false;
+        };
+        let is_lead = before.is_empty()
+            || before.trim_end().split(' ').count() == 1
+                && before.ends_with(' ')
+                && !before.trim_end().ends_with(|c: char| c.is_ascii_alphanumeric());
+        // `Hello!` is the reply to `Hello`.
+        let is_whole = after.len() < 4 && (!after.contains(['!', '.']));
+        is_whole && (is_lead || self.draft_in(row).is_some_and(|it| it.starts_with(sent)))
     }
 
     /// What this row holds, if it has the input's look.

@@ -2,38 +2,43 @@
 
 use std::ops::Range;
 
-use super::conversation::repeats;
-use super::layout::filled;
-use super::{Dialog, Field, Row, View};
+use super::conversation::has_prompt;
+use super::dialog::Dialog;
+use super::field::Field;
+use super::view::{Row, View};
+use super::words::Words;
 
-const PROMPT_GLYPHS: [char; 8] = ['>', '❯', '›', '»', '➜', '⟩', '❱', '▶'];
+/// The most rows over which a line program's prompt may have wrapped.
 const WRAP_ROWS: usize = 3;
 /// The most rows with text that a footer, or a menu of commands, has below the input.
 const FOOTER_ROWS: usize = 14;
-/// The most that one has whose input has no sure shape.
+/// The most rows with text below an input that has no sure shape.
 const LOW_ROWS: usize = 4;
 
 /// What is known of an input beyond its shape.
-pub struct Landmarks<'a> {
-    /// A definition's test for its first row.
-    pub is_input: Option<&'a dyn Fn(&str) -> bool>,
-    pub field: &'a Field,
+pub struct Landmarks<'a, 'b> {
+    pub words: &'a Words,
+    /// A definition's test for the input's first row.
+    pub is_input: Option<&'b dyn Fn(&str) -> bool>,
+    pub field: &'b Field,
     /// The start of the last prompt, and whether the user has begun another.
-    pub sent: &'a str,
+    pub sent: &'b str,
     pub has_draft: bool,
     /// The program is sure to be waiting for keys.
     pub is_read: bool,
+    /// The first choice of the dialog that was open at the last look.
+    pub open_choice: Option<&'b Row>,
 }
 
-/// Its first row. The surer ways to find it come first.
+/// The input's first row. The surer ways to find it come first.
 pub(super) fn find(
     view: &View,
     landmarks: &Landmarks,
     dialog: Option<&Dialog>,
     line: Option<&Row>,
 ) -> Option<usize> {
-    let Landmarks { is_input, field, sent, has_draft, is_read } = *landmarks;
-    let lowest = filled(view, 0..view.rows.len()).rev().take(FOOTER_ROWS).last();
+    let Landmarks { words, is_input, field, sent, has_draft, is_read, .. } = *landmarks;
+    let lowest = view.filled(0..view.rows.len()).rev().take(FOOTER_ROWS).last();
     let top = lowest.map_or(0, |(at, _)| at.saturating_sub(2)).min(view.cursor.0);
     let rows = || (top..view.rows.len()).rev();
 
@@ -43,22 +48,33 @@ pub(super) fn find(
     let ruled = [view.cursor.0]
         .into_iter()
         .chain(rows())
-        .find(|&at| is_ruled_input(view, at, field))
+        .find(|&at| is_ruled_input(view, at, field, words))
         .filter(|&at| !is_left_behind(view, at));
+    // A prompt that was sent may stand in a box of its own, above the input's.
+    let ruled = ruled.map(|at| {
+        let is_echo = field.repeats(&view.rows[at], sent);
+        rows().find(|&lower| is_echo && lower > at && is_lone_box(view, lower)).unwrap_or(at)
+    });
     let at_cursor = || {
-        input_at_cursor(view, field).filter(|at| dialog.is_none_or(|it| !it.choices.contains(at)))
+        input_at_cursor(view, field, words)
+            .filter(|at| dialog.is_none_or(|it| !it.choices.contains(at)))
     };
     let learnt = || {
         let at = rows().find(|&at| field.is_at(view, at))?;
-        let (row, is_low) = (&view.rows[at], rows_below(view, at) <= LOW_ROWS);
+        let (row, is_low) = (&view.rows[at], view.filled_below(at) <= LOW_ROWS);
         // A prompt that was sent can look just like the input.
-        let is_it = field.is_empty(row) || is_low && (has_draft || !repeats(row, sent, field));
-        (is_it && dialog.is_none_or(|dialog| dialog.is_answered(view, at))).then_some(at)
+        let is_recalled = || {
+            let mut above = view.filled(0..at);
+            has_draft && (at == view.cursor.0 || above.any(|(_, row)| field.repeats(row, sent)))
+        };
+        let is_it = field.is_empty(row) || is_low && (!field.repeats(row, sent) || is_recalled());
+        (is_it && dialog.is_none_or(|dialog| dialog.is_answered(view, at, words))).then_some(at)
     };
     let waiting =
         || line.filter(|line| is_read && is_repl_prompt(view, line)).map(|_| view.cursor.0);
     let guessed = || {
-        let is_it = |&at: &usize| is_lone_box(view, at) || is_read && is_low_prompt(view, at);
+        let is_it =
+            |&at: &usize| is_lone_box(view, at) || is_read && is_low_prompt(view, at, words);
         rows().find(is_it).filter(|_| dialog.is_none())
     };
     // The conversation may be in boxes too, but above the input.
@@ -72,19 +88,14 @@ pub(super) fn find(
         .filter(|&at| dialog.is_none_or(|dialog| !dialog.hides(view, at)))
 }
 
-fn rows_below(view: &View, at: usize) -> usize {
-    filled(view, at + 1..view.rows.len()).count()
-}
-
-/// Whether anything is below the input that begins at `at`, but for more of its draft.
-pub(super) fn has_footer(view: &View, at: usize) -> bool {
-    let is_draft = |below: usize| view.shows_cursor && below <= view.cursor.0;
-    filled(view, at + 1..view.rows.len()).any(|(below, row)| row.is_rule() || !is_draft(below))
-}
-
-pub(super) fn draft<'a>(view: &'a View, input: Range<usize>, field: &Field) -> &'a str {
-    let Some((_, row)) = filled(view, input).find(|(_, row)| !row.is_rule()) else { return "" };
-    let known = row.text.split_once(PROMPT_GLYPHS).filter(|_| has_prompt(row));
+pub(super) fn draft<'a>(
+    view: &'a View,
+    input: Range<usize>,
+    field: &Field,
+    words: &Words,
+) -> &'a str {
+    let Some((_, row)) = view.filled(input).find(|(_, row)| !row.is_rule()) else { return "" };
+    let known = words.prompt_signs.split(&row.text).filter(|_| has_prompt(row, words));
     let signs = row
         .text
         .split_once(' ')
@@ -93,16 +104,16 @@ pub(super) fn draft<'a>(view: &'a View, input: Range<usize>, field: &Field) -> &
     field.draft_in(row).filter(|_| field.has_lead_of(row)).or(by_shape).unwrap_or(&row.text)
 }
 
-/// The whole of it, if it has wrapped.
+/// The line at whose end the cursor waits, whole if it has wrapped.
 pub(super) fn last_line(view: &View) -> Option<Row> {
     let (at, column) = view.cursor;
     let is_own = view.rows.get(at).is_some_and(|row| !row.text.is_empty() && row.end <= column);
     // `echo "Go on? [y/N]"; read` leaves the cursor below.
-    let above = filled(view, at.saturating_sub(2)..at + 1).next_back().filter(|&(above, row)| {
+    let above = view.filled(at.saturating_sub(2)..at + 1).next_back().filter(|&(above, row)| {
         above < at && column <= row.start && row.text.ends_with([']', ')'])
     });
     let last = is_own.then_some(at).or(above.map(|(above, _)| above))?;
-    if view.is_alternate || filled(view, at + 1..view.rows.len()).next().is_some() {
+    if view.is_alternate || view.filled(at + 1..view.rows.len()).next().is_some() {
         return None;
     }
     let wrapped =
@@ -111,7 +122,7 @@ pub(super) fn last_line(view: &View) -> Option<Row> {
     Some(Row { text, ..view.rows[last].clone() })
 }
 
-/// Such as `(Pdb) ` or `In [1]: `, which unlike a question has no words to speak of.
+/// Whether the line is a prompt such as `(Pdb) ` or `In [1]: `, which asks nothing.
 pub(super) fn is_repl_prompt(view: &View, line: &Row) -> bool {
     let ends = line.text.ends_with([')', ']', '$', '#', '%'])
         || line.text.ends_with("]:") && view.expects_keys;
@@ -120,53 +131,29 @@ pub(super) fn is_repl_prompt(view: &View, line: &Row) -> bool {
         && line.text.contains(['?', ':']) == line.text.ends_with(':')
 }
 
-/// A box of one row near the bottom, with no prompt in it and perhaps no cursor.
+/// Whether the row is a box of one row near the bottom, with no prompt in it and perhaps no cursor.
 fn is_lone_box(view: &View, at: usize) -> bool {
     view.rows[at].is_boxed
         && view.is_under_rule(at)
         && view.is_over_rule(at)
-        && rows_below(view, at + 1) <= LOW_ROWS
+        && view.filled_below(at + 1) <= LOW_ROWS
 }
 
-/// A prompt over a short footer, alone or in a box, in a program that draws its own cursor.
-fn is_low_prompt(view: &View, at: usize) -> bool {
+/// Whether the row is a prompt over a short footer, in a program that draws its own cursor.
+fn is_low_prompt(view: &View, at: usize, words: &Words) -> bool {
     let row = &view.rows[at];
     !view.shows_cursor
-        && has_prompt(row)
+        && has_prompt(row, words)
         && (row.is_boxed || !row.text.contains(' '))
-        && (1..=LOW_ROWS).contains(&rows_below(view, at))
+        && (1..=LOW_ROWS).contains(&view.filled_below(at))
 }
 
-/// `❯ `, or a word and such a glyph, as in `diff> `.
-pub(super) fn has_prompt(row: &Row) -> bool {
-    let mut words = row.text.split(' ');
-    let is_prompt = |word: &str| {
-        word.ends_with(PROMPT_GLYPHS)
-            && word.len() <= 24
-            && !word.contains('<')
-            && !word.ends_with("->")
-            && !word.ends_with("=>")
-    };
-    match words.next() {
-        Some(first) if is_prompt(first) => true,
-        // After a glyph for the mode or the state.
-        Some(first) => {
-            first.chars().count() == 1
-                && !first.is_ascii()
-                && words.next().is_some_and(|word| word.chars().count() == 1 && is_prompt(word))
-        }
-        None => false,
-    }
-}
-
-/// A prompt just under a rule, or an empty row between two.
-fn is_ruled_input(view: &View, at: usize, field: &Field) -> bool {
+/// Whether the row is a prompt just under a rule, or a row for typing between two rules.
+fn is_ruled_input(view: &View, at: usize, field: &Field, words: &Words) -> bool {
     let Some(row) = view.rows.get(at) else { return false };
-    let is_between = (row.text.is_empty()
-        || at == view.cursor.0 && !row.is_rule() && !row.is_boxed
-        || row.lead().is_some() && !row.is_boxed && !view.shows_cursor)
-        && view.is_over_rule(at);
-    view.is_under_rule(at) && (has_prompt(row) || field.has_lead_of(row) || is_between)
+    let has_cursor = at == view.cursor.0 && !row.is_rule() && !row.is_boxed;
+    let is_between = (row.text.is_empty() || has_cursor) && view.is_over_rule(at);
+    view.is_under_rule(at) && (has_prompt(row, words) || field.has_lead_of(row) || is_between)
 }
 
 /// A line program's prompt stays on the screen once it is sent, and the cursor moves on.
@@ -177,11 +164,11 @@ fn is_left_behind(view: &View, at: usize) -> bool {
 }
 
 /// Most programs leave the cursor where the user types, even those that hide it.
-fn input_at_cursor(view: &View, field: &Field) -> Option<usize> {
-    let has_prompt = |row: &Row| has_prompt(row) || field.has_lead_of(row);
+fn input_at_cursor(view: &View, field: &Field, words: &Words) -> Option<usize> {
+    let has_prompt = |row: &Row| has_prompt(row, words) || field.has_lead_of(row);
     let (at, column) = view.cursor;
     let row = view.rows.get(at)?;
-    // Up through the lines of a long draft.
+    // The prompt of a long draft is some rows above the cursor.
     let draft = (0..=at).rev().take_while(|&above| {
         above == at || !view.rows[above].text.is_empty() && !view.rows[above].is_rule()
     });
@@ -198,13 +185,15 @@ fn input_at_cursor(view: &View, field: &Field) -> Option<usize> {
         });
 
     let is_after_lead = row.lead().is_some() && (row.start + 1..=row.start + 2).contains(&column);
-    let is_low = rows_below(view, at) <= LOW_ROWS;
+    let is_low = view.filled_below(at) <= LOW_ROWS;
     let is_placed = view.shows_cursor && (row.is_boxed || view.is_under_rule(at));
     first.or((is_placed || is_after_lead && (view.shows_cursor || view.expects_keys && is_low))
         .then_some(at))
 }
 
-pub(super) fn frame(view: &View, first: usize) -> Range<usize> {
+/// The rows of the input that begins at `first`, with its frame.
+pub(super) fn frame(view: &View, first: usize, words: &Words) -> Range<usize> {
+    let has_prompt = |row: &Row| has_prompt(row, words);
     let rows = &view.rows;
     let is_boxed = |row: &&Row| row.is_boxed && rows[first].is_boxed && !row.is_rule();
     let start = first

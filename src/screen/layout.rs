@@ -15,9 +15,11 @@
 
 use std::ops::Range;
 
-use super::conversation::{is_conversation, is_sent_prompt, repeats};
-use super::input::{self, Landmarks, draft, frame, has_footer, is_repl_prompt, last_line};
-use super::{Dialog, Row, View};
+use super::conversation::{is_conversation, is_sent_prompt};
+use super::dialog::Dialog;
+use super::input::{self, Landmarks, draft, frame, is_repl_prompt, last_line};
+use super::view::{Row, View, letters};
+use super::words::Words;
 
 /// How far above the input a spinner can be.
 const STATUS_ROWS: usize = 10;
@@ -25,6 +27,7 @@ const REPLY_ROWS: usize = 40;
 
 pub struct Layout<'a> {
     pub view: &'a View,
+    pub words: &'a Words,
     /// The rows in which the user types, with their frame.
     pub input: Option<Range<usize>>,
     /// The input has a frame or a footer, unlike a shell's or a REPL's.
@@ -36,35 +39,39 @@ pub struct Layout<'a> {
     pub draft: &'a str,
     /// The row in which the conversation repeats the last prompt.
     pub echo: Option<usize>,
-    /// The rows above the input that have been seen to belong to it.
-    pub heading: Vec<usize>,
+    /// The rows above the input that are known to be no part of the conversation.
+    pub unsaid: Vec<usize>,
 }
 
 impl<'a> Layout<'a> {
-    pub fn of(view: &'a View, landmarks: &Landmarks) -> Self {
-        let (dialog, line) = (Dialog::find(view), last_line(view));
-        let first = input::find(view, landmarks, dialog.as_ref(), line.as_ref());
-        let input = first.map(|at| frame(view, at));
-        let is_framed = first.is_some_and(|at| view.rows[at].is_boxed || has_footer(view, at));
-        let is_in_front = |dialog: &Dialog, input: &Range<usize>| {
-            dialog.choices.start >= input.end
-                || dialog.is_overlay && !dialog.is_answered(view, input.start)
+    pub fn of(view: &'a View, landmarks: &Landmarks<'a, '_>) -> Self {
+        let Landmarks { words, field, sent, open_choice, .. } = *landmarks;
+        let (dialog, line) = (Dialog::find(view, words), last_line(view));
+        // A form stays a dialog while the user types into it.
+        let is_open = |dialog: &&Dialog| {
+            let choice = &view.rows[dialog.choices.start];
+            open_choice.is_some_and(|open| letters(&open.text) == letters(&choice.text))
         };
-        let dialog =
-            dialog.filter(|dialog| input.as_ref().is_none_or(|input| is_in_front(dialog, input)));
-        let draft = draft(view, input.clone().unwrap_or_default(), landmarks.field);
+        let is_dialogs_field = |&at: &usize| {
+            dialog.as_ref().filter(is_open).is_some_and(|it| it.holds(&frame(view, at, words)))
+        };
+        let first = input::find(view, landmarks, dialog.as_ref(), line.as_ref())
+            .filter(|at| !is_dialogs_field(at));
+        let input = first.map(|at| frame(view, at, words));
+        let is_framed = first.is_some_and(|at| view.rows[at].is_boxed || view.has_footer(at));
+        let dialog = dialog
+            .filter(|it| input.as_ref().is_none_or(|input| it.is_in_front_of(input, view, words)));
+        let draft = draft(view, input.clone().unwrap_or_default(), field, words);
         let top = input.as_ref().map_or(view.rows.len(), |input| input.start);
-        let echo = filled(view, 0..top)
-            .rfind(|(_, row)| repeats(row, landmarks.sent, landmarks.field))
-            .map(|(at, _)| at);
-        Self { view, input, is_framed, dialog, line, draft, echo, heading: Vec::new() }
+        let echo = view.filled(0..top).rfind(|(_, row)| field.repeats(row, sent)).map(|(at, _)| at);
+        Self { view, words, input, is_framed, dialog, line, draft, echo, unsaid: Vec::new() }
     }
 
     /// The rows below the input, its frame, and the text that stands in it for want of a draft.
     pub fn footer(&self) -> impl Iterator<Item = (usize, &'a Row)> + use<'a> {
         let (view, input) = (self.view, self.input.clone().unwrap_or_default());
         let rows = if input.is_empty() { 0..0 } else { input.start..view.rows.len() };
-        filled(view, rows).filter(move |&(at, row)| {
+        view.filled(rows).filter(move |&(at, row)| {
             let is_placeholder =
                 view.shows_cursor && view.cursor.0 == at && view.cursor.1 <= row.start + 4;
             !input.contains(&at) || row.is_rule() || is_placeholder
@@ -73,19 +80,20 @@ impl<'a> Layout<'a> {
 
     /// The last rows above the input, or on the screen, nearest first.
     pub fn status(&self) -> impl Iterator<Item = (usize, &'a Row)> + use<'a> {
-        filled(self.view, 0..self.top()).rev().take(STATUS_ROWS)
+        self.view.filled(0..self.top()).rev().take(STATUS_ROWS)
     }
 
     /// What has been said since the last prompt, blank rows included.
     pub fn reply(&self) -> Range<usize> {
         let rows = &self.view.rows[..self.top()];
-        let is_said = |at: &usize| is_conversation(self.view, *at) && !self.heading.contains(at);
+        let is_said =
+            |at: &usize| is_conversation(self.view, *at, self.words) && !self.unsaid.contains(at);
         let end = (0..rows.len()).rfind(is_said).map_or(0, |last| last + 1);
         let start = end.saturating_sub(REPLY_ROWS);
         let echo = self.echo.filter(|echo| (start..end).contains(echo));
         let sign = |at: usize| rows[at].text.chars().next();
         let is_prompt = |&at: &usize| {
-            is_sent_prompt(&rows[at]) && echo.is_none_or(|echo| sign(echo) == sign(at))
+            is_sent_prompt(&rows[at], self.words) && echo.is_none_or(|echo| sign(echo) == sign(at))
         };
         let Some(prompt) = echo.max((start..end).rfind(is_prompt)) else {
             return start..end;
@@ -125,7 +133,7 @@ impl<'a> Layout<'a> {
         if is_in_input && self.view.rows.get(at).is_some_and(is_after) { self.draft } else { "" }
     }
 
-    /// As a shell on another machine has it.
+    /// Whether the cursor waits after a `$` or a `#`, as at a shell on another machine.
     pub fn has_shell_prompt(&self) -> bool {
         self.line
             .as_ref()
@@ -135,17 +143,4 @@ impl<'a> Layout<'a> {
     fn top(&self) -> usize {
         self.input.as_ref().map_or(self.view.rows.len(), |input| input.start)
     }
-}
-
-/// Those of these rows that have any text.
-pub(super) fn filled(
-    view: &View,
-    rows: Range<usize>,
-) -> impl DoubleEndedIterator<Item = (usize, &Row)> + Clone {
-    rows.filter_map(|at| Some((at, view.rows.get(at).filter(|row| !row.text.is_empty())?)))
-}
-
-/// A row's letters, which a spinner, a timer or a counter leaves alone.
-pub fn letters(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphabetic()).collect()
 }

@@ -1,5 +1,9 @@
 //! The screen that the program has drawn, and the shapes on it. It knows no harness.
 //!
+//! `Screen` draws the output, and gives a `View` of its rows. A `Layout` finds the input, the
+//! `Dialog` and the reply in a view, with the help of `Words`. `Look` remembers the last view,
+//! and `Field`, `Heading` and `Motion` learn from what has changed since.
+//!
 //! Output is only queued as it passes. It is rendered when the program pauses, with bounded work
 //! a second: of a flood, only the end is.
 
@@ -8,42 +12,48 @@ mod conversation;
 mod dialog;
 mod emulator;
 mod field;
+mod heading;
 mod input;
 mod layout;
+mod look;
 mod motion;
+mod panel;
 mod view;
+mod words;
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
-pub use conversation::ends_sentence;
 pub use dialog::{CUT, Dialog};
 use emulator::Emulator;
-pub use field::{Field, Typing};
+pub use field::Field;
+pub use heading::Heading;
 pub use input::Landmarks;
-pub use layout::{Layout, letters};
-pub use motion::{Cause, Motion};
-pub use view::{Row, View};
+pub use layout::Layout;
+pub use look::Look;
+pub use motion::{Motion, Watch};
+pub use view::{Row, View, letters};
+pub use words::Words;
 
 use crate::state::Time;
 use crate::stream::ScreenModes;
 
-/// After this long without output, a frame has ended.
+/// The pause in the output that ends a frame.
 const PAUSE: Duration = Duration::from_millis(20);
 /// The least time between two looks.
 const LOOK_INTERVAL: Duration = Duration::from_millis(100);
 /// The most that output waits for a look: as a rule, and in a flood or an unfinished frame.
 const LOOK_DELAY: Duration = Duration::from_millis(150);
 const LONG_LOOK_DELAY: Duration = Duration::from_secs(1);
-/// More than a frame of any full-screen program. Of more than this, the start is skipped.
+/// How much output is kept for a look, which is more than a frame of any full-screen program.
 pub const KEPT_BYTES: usize = 192 * 1024;
 /// What a queued piece of output takes beyond its bytes.
 pub const PIECE_BYTES: usize = 64;
 
 pub struct Screen {
     size: (u16, u16),
-    /// Made at the first look, which a short run never comes to. `None` too if the screen is too
-    /// large.
+    /// The emulator is made at the first look, which a short run never comes to, and not at all for
+    /// a screen that is too large.
     emulator: Option<Box<Emulator>>,
     /// Output that has yet to be drawn, each piece with the modes after it.
     queue: VecDeque<(Vec<u8>, ScreenModes)>,
@@ -117,7 +127,7 @@ impl Screen {
         Some(due.max(self.last_look + LOOK_INTERVAL))
     }
 
-    /// An empty view if the screen is too large.
+    /// Draws what is queued. The view is empty if the screen is too large.
     pub fn look(&mut self, now: Time) -> View {
         self.draw();
         (self.unread, self.last_look) = (None, now);

@@ -1,54 +1,53 @@
-//! The screen's only memory: when each row came, and which rows keep changing.
+//! Finds the rows that keep changing by themselves.
 //!
 //! A row is followed by its letters, which a spinner or a timer leaves alone. So a spinner is
 //! known by what it does, whatever its glyphs and its pace, and even if only its colours turn.
 
 use std::collections::{HashMap, HashSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
 
 use super::conversation::{durations, is_caption};
-use super::layout::letters;
-use super::{Layout, Row};
+use super::layout::Layout;
+use super::look::{Look, Trace, hash};
+use super::view::Row;
 use crate::state::Time;
 
 /// The longest pause between two frames of anything that counts as moving.
 const FRAME_LIMIT: Duration = Duration::from_millis(2500);
-/// The same for a spinner whose program is too busy to draw.
+/// The longest pause of a spinner whose program is too busy to draw.
 const STALL_LIMIT: Duration = Duration::from_secs(5);
-/// The same for one that only changes its colours, as a tool's row also does once it has ended.
+/// The longest pause between two changes of colour. A tool's row changes colour too when it ends.
 const SHIMMER_LIMIT: Duration = Duration::from_millis(500);
-/// So many frames of one row, or changes anywhere, over so long, are more than a redraw.
+/// The frames of one row, or the changes anywhere, that are more than a redraw if they take at
+/// least `LEAST_SPAN`.
 const SPINNER_FRAMES: u32 = 3;
 const STREAM_FRAMES: u32 = 5;
 const LEAST_SPAN: Duration = Duration::from_millis(250);
+/// The pace at which a timer is expected to count, until it has shown its own.
 const TICK: Duration = Duration::from_secs(1);
 const CYCLE_LIMIT: usize = 32;
 const ROW_LIMIT: usize = 2048;
+/// The key under which the input's sign and frame are followed, as if they were one row.
+const INPUT_KEY: u64 = 0;
 
-/// Who has changed the screen since the last look.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Cause {
+/// What is known of the change between two looks.
+#[derive(Clone, Copy)]
+pub struct Watch {
+    /// When the last prompt was sent. What has moved since before is a clock or a logo.
+    pub began: Time,
     /// A key, the wheel or a resize has just come.
-    User,
-    Program,
+    pub is_by_user: bool,
+    /// A status line and the input's own look count too, since nothing else may show the work.
+    pub is_wary: bool,
 }
 
 #[derive(Default)]
 pub struct Motion {
-    rows: Vec<Age>,
     runs: HashMap<u64, Run>,
     /// The program's changes to the conversation, whichever rows they are in.
     stream: Option<Pace>,
-}
-
-/// A row's text, its letters, and when that came onto the screen. Scrolling changes none of them.
-#[derive(Clone, Copy)]
-struct Age {
-    text: u64,
-    letters: u64,
-    since: Time,
-    colours: u64,
+    /// A digest of the input's sign and of its frame's colours.
+    input_figure: u64,
 }
 
 /// Frames that have followed one another closely.
@@ -63,15 +62,15 @@ struct Pace {
 /// The frames of one row, each in the place of the one before.
 struct Run {
     pace: Pace,
-    /// The different frames that it has had, less their digits, and the present one.
+    /// The different frames that the row has had, less their digits, and the present one.
     figures: Vec<u64>,
     figure: u64,
     /// The present frame is one that it has had before, but not the one that it came with.
     is_mid_cycle: bool,
     is_captioned: bool,
     is_in_footer: bool,
-    /// It came as a caption, or with a time that had just begun, so it is taken to tick until it
-    /// has failed to.
+    /// The row came as a caption, or with a time that had just begun, so it is taken to tick until
+    /// it has failed to.
     is_timer: bool,
 }
 
@@ -91,6 +90,19 @@ impl Pace {
 }
 
 impl Run {
+    fn new(figure: u64, now: Time) -> Self {
+        let (pace, figures) = (Pace::step(None, now), vec![figure]);
+        Self {
+            pace,
+            figures,
+            figure,
+            is_mid_cycle: false,
+            is_captioned: false,
+            is_in_footer: false,
+            is_timer: false,
+        }
+    }
+
     fn step(&mut self, figure: u64, now: Time) {
         self.pace = Pace::step(Some(self.pace), now);
         let place = self.figures.iter().position(|&old| old == figure);
@@ -100,100 +112,113 @@ impl Run {
         }
     }
 
-    /// It does more than count or blink.
+    /// Whether the row does more than count or blink.
     fn spins(&self) -> bool {
         self.figures.len() >= 3
     }
 }
 
 impl Motion {
-    /// What has moved since before `began` is a clock or a logo, and no part of the stream.
-    pub fn note(&mut self, layout: &Layout, cause: Cause, began: Time, now: Time) {
-        let mut old: HashMap<u64, Vec<&Age>> = HashMap::new();
-        self.rows.iter().rev().for_each(|age| old.entry(age.text).or_default().push(age));
-        let rows = &layout.view.rows;
-        let age = |(at, row): (usize, &Row)| {
-            let text = hash(&row.text);
-            let known = old.get_mut(&text).and_then(Vec::pop).copied();
-            known.unwrap_or_else(|| Age {
-                text,
-                letters: key_of(at, row),
-                since: now,
-                colours: row.colours,
-            })
-        };
-        let mut ages: Vec<Age> = rows.iter().enumerate().map(age).collect();
-        let gone: HashSet<u64> = old.values().flatten().map(|age| age.letters).collect();
-        let input = layout.input.clone().unwrap_or(rows.len()..rows.len());
-        let draft = layout.draft_row().unwrap_or(rows.len());
-        let is_draft = |at: usize| at == draft || input.contains(&at) && at == layout.view.cursor.0;
-
-        let present: HashSet<u64> = ages.iter().map(|age| age.letters).collect();
+    pub fn note(&mut self, look: &Look, layout: &Layout, watch: Watch, now: Time) {
+        let present: HashSet<u64> = look.rows.iter().map(|it| it.key).chain([INPUT_KEY]).collect();
         // A clock stays known through a frame that lacks it. The work's own spinner ends by going.
-        let stays = |key: &u64, run: &Run| present.contains(key) || run.pace.first < began;
+        let stays = |key: &u64, run: &Run| present.contains(key) || run.pace.first < watch.began;
         let limit = |run: &Run| if run.spins() { STALL_LIMIT } else { FRAME_LIMIT };
         self.runs.retain(|key, run| stays(key, run) && now <= run.pace.last + limit(run));
+
         let mut has_streamed = false;
-        for (at, row) in rows.iter().enumerate() {
-            let Age { letters: key, since, colours, .. } = ages[at];
-            ages[at].colours = row.colours;
-            let is_recoloured = colours != row.colours && began <= since && at < input.start;
-            if since != now && !is_recoloured || is_picture(row) || is_draft(at) {
-                continue;
-            }
-            let figure = hash(&(
-                row.text.replace(char::is_numeric, ""),
-                is_recoloured.then_some(row.colours),
-            ));
-            let is_full = self.runs.len() >= ROW_LIMIT;
-            let is_same = |run: &&mut Run| match is_recoloured {
-                true => now <= run.pace.last + SHIMMER_LIMIT,
-                false => gone.contains(&key) || run.pace.first < began,
-            };
-            let known = self.runs.get_mut(&key).filter(is_same);
-            let is_in_footer = at >= input.end || at > draft && !row.is_rule();
-            let only_counts = known.as_ref().is_some_and(|run| run.figure == figure);
-            // A status line has its timer in the footer (claude-2.1.200-status-line-timer), or
-            // among other figures (hermes-api-error).
-            let has_figures =
-                row.text.split(' ').filter(|word| word.contains(char::is_numeric)).count() > 2;
-            let is_status_line = only_counts && (is_in_footer || has_figures);
-            if is_status_line || known.as_ref().is_some_and(|run| run.pace.last == now) || is_full {
-                continue;
-            }
-            if let Some(run) = known.filter(|run| run.spins() || cause == Cause::Program) {
-                run.step(figure, now);
-                // A notice may fade out long after the work.
-                run.is_captioned &= !is_recoloured || row.text.ends_with('…');
-            } else if !is_recoloured {
-                let is_timer = at < input.start
-                    && !has_figures
-                    && (is_caption(row) || durations(&row.text).any(|seconds| seconds <= 1.0));
-                let run = Run {
-                    pace: Pace::step(None, now),
-                    figures: vec![figure],
-                    figure,
-                    is_mid_cycle: false,
-                    is_captioned: is_captioned(row),
-                    is_in_footer,
-                    is_timer,
-                };
-                self.runs.insert(key, run);
-            }
-            has_streamed |= !is_recoloured
-                && self.runs.get(&key).is_some_and(|run| began <= run.pace.first)
-                && (at < input.start || row.is_rule() && at < input.end);
+        for at in 0..look.rows.len() {
+            has_streamed |= self.note_row(at, look, layout, watch, now);
         }
-        if has_streamed && cause == Cause::Program {
+        if has_streamed && !watch.is_by_user {
             self.stream = Some(Pace::step(self.stream, now));
         }
-
-        self.rows = ages;
+        if watch.is_wary {
+            self.note_input(look, layout, watch, now);
+        }
     }
 
-    /// When this row's text came onto the screen.
-    pub fn since(&self, row: usize) -> Time {
-        self.rows.get(row).map_or(Time::ZERO, |age| age.since)
+    /// Returns whether the row is a new part of the conversation.
+    fn note_row(
+        &mut self,
+        at: usize,
+        look: &Look,
+        layout: &Layout,
+        watch: Watch,
+        now: Time,
+    ) -> bool {
+        let (rows, Trace { key, since, is_recoloured }) = (&layout.view.rows, look.rows[at]);
+        let (row, input) = (&rows[at], layout.input.clone().unwrap_or(rows.len()..rows.len()));
+        let is_recoloured = is_recoloured && watch.began <= since && at < input.start;
+        if since != now && !is_recoloured || row.text.is_empty() || is_picture(row) {
+            return false;
+        }
+        let draft = look.draft_row.unwrap_or(rows.len());
+        let is_draft = at == draft || input.contains(&at) && at == layout.view.cursor.0;
+        if is_draft || self.runs.len() >= ROW_LIMIT {
+            return false;
+        }
+        let figure =
+            hash(&(row.text.replace(char::is_numeric, ""), is_recoloured.then_some(row.colours)));
+        let is_in_footer = at >= input.end || at > draft && !row.is_rule();
+        let has_figures =
+            row.text.split(' ').filter(|word| word.contains(char::is_numeric)).count() > 2;
+        // A status line has its timer in the footer (claude-2.1.200-status-line-timer), or among
+        // other figures (hermes-api-error).
+        let is_status_line = (is_in_footer || has_figures) && !watch.is_wary;
+        let goes_on = |run: &&mut Run| {
+            if is_recoloured {
+                now <= run.pace.last + SHIMMER_LIMIT
+            } else {
+                run.pace.first < watch.began || look.gone.contains(&key)
+            }
+        };
+        match self.runs.get_mut(&key).filter(goes_on) {
+            Some(run) if run.pace.last == now || is_status_line && run.figure == figure => {
+                return false;
+            }
+            // What counts the user's keys is no timer.
+            Some(run) if run.spins() || !watch.is_by_user => run.step(figure, now),
+            _ if is_recoloured => {}
+            _ => {
+                let has_just_begun = durations(&row.text).any(|seconds| seconds <= 1.0);
+                let is_above = at < input.start;
+                let is_timer = !is_status_line
+                    && (is_above && is_caption(row)
+                        || (is_above || watch.is_wary) && has_just_begun);
+                let run = Run::new(figure, now);
+                self.runs.insert(
+                    key,
+                    Run { is_captioned: is_captioned(row), is_in_footer, is_timer, ..run },
+                );
+            }
+        }
+        !is_recoloured
+            && at < input.start
+            && self.runs.get(&key).is_some_and(|run| watch.began <= run.pace.first)
+    }
+
+    /// Some programs show their work only by a pulse in the input's sign, its frame or its footer.
+    fn note_input(&mut self, look: &Look, layout: &Layout, watch: Watch, now: Time) {
+        let (Some(input), Some(draft)) = (layout.input.clone(), layout.draft_row()) else { return };
+        let rows = &layout.view.rows;
+        let sign = rows[draft].text.chars().next().filter(|c| !c.is_alphanumeric());
+        // A placeholder's colours are left out, since a drawn cursor may blink in it.
+        let is_plain = |row: &&Row| row.is_rule() || !row.text.contains(char::is_alphanumeric);
+        let colours: Vec<u64> =
+            rows[input.clone()].iter().filter(is_plain).map(|row| row.colours).collect();
+        let figure = hash(&(sign, colours));
+        let footer_shimmers = look.rows[input.end..].iter().any(|trace| trace.is_recoloured);
+        if std::mem::replace(&mut self.input_figure, figure) == figure && !footer_shimmers {
+            return;
+        }
+        // One change before the prompt, or by a key, is not yet the start of a pulse.
+        let is_start =
+            |run: &Run| !watch.is_by_user && !(run.pace.first..=now).contains(&watch.began);
+        match self.runs.get_mut(&INPUT_KEY) {
+            Some(run) if run.pace.frames > 1 || is_start(run) => run.step(figure, now),
+            _ => _ = self.runs.insert(INPUT_KEY, Run::new(figure, now)),
+        }
     }
 
     pub fn last_change(&self) -> Time {
@@ -201,10 +226,10 @@ impl Motion {
     }
 
     /// Whether this row has been redrawn in place, as one with a timer is.
-    pub fn is_ticking(&self, row: usize) -> bool {
-        self.rows
+    pub fn is_ticking(&self, look: &Look, row: usize) -> bool {
+        look.rows
             .get(row)
-            .and_then(|age| self.runs.get(&age.letters))
+            .and_then(|trace| self.runs.get(&trace.key))
             .is_some_and(|run| run.pace.frames > 1)
     }
 
@@ -213,7 +238,7 @@ impl Motion {
         self.lasting(began).any(|run| run.pace.last == now && run.pace.frames > 1)
     }
 
-    /// The same, for a spinner with a caption only.
+    /// Whether a spinner with a caption, which began after `began`, has just turned again.
     pub fn spins(&self, began: Time, counts_footer: bool, now: Time) -> bool {
         let is_spinner =
             |run: &Run| run.spins() && run.is_captioned && (counts_footer || !run.is_in_footer);
@@ -241,8 +266,8 @@ impl Motion {
 
     /// The end of work is drawn, so a screen that has stopped on a spinner in mid-turn has only
     /// stalled (omp-approve-all).
-    pub fn stalled_until(&self, began: Time) -> Option<Time> {
-        let drawn = self.rows.iter().map(|age| age.since).max();
+    pub fn stalled_until(&self, look: &Look, began: Time) -> Option<Time> {
+        let drawn = look.rows.iter().map(|trace| trace.since).max();
         let stands = |run: &Run| run.is_mid_cycle && Some(run.pace.last) == drawn;
         let stopped = self
             .lasting(began)
@@ -262,24 +287,12 @@ impl Motion {
     }
 }
 
-fn hash(value: &impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
-}
-
-/// A row with no letters is known by its place.
-fn key_of(at: usize, row: &Row) -> u64 {
-    let letters = letters(&row.text);
-    if letters.is_empty() { hash(&at) } else { hash(&letters) }
-}
-
-/// Or an empty row. A picture in Braille dots, unlike a spinner, takes many of them.
+/// Whether the row is part of a picture in Braille dots, which takes more of them than a spinner.
 fn is_picture(row: &Row) -> bool {
-    row.text.is_empty() || row.text.matches(|c| matches!(c, '\u{2801}'..='\u{28ff}')).count() >= 5
+    row.text.matches(|c| matches!(c, '\u{2801}'..='\u{28ff}')).count() >= 5
 }
 
-/// Whether it has words, and so few signs before them that it is no logo.
+/// Whether the row has words, and so few signs before them that it is no logo.
 fn is_captioned(row: &Row) -> bool {
     row.text.chars().position(char::is_alphabetic).is_some_and(|signs| signs <= 4)
 }

@@ -1,45 +1,68 @@
 //! One look at the screen: its rows as text, with the little that is needed of their style.
 
+use std::ops::Range;
+
 use avt::{Color, Pen};
 
 use super::clusters::Clusters;
+use super::panel;
 
 #[derive(Clone, Debug, Default)]
 pub struct View {
     pub rows: Vec<Row>,
     pub columns: usize,
-    /// Row and column.
+    /// The cursor's row and column.
     pub cursor: (usize, usize),
     pub shows_cursor: bool,
     pub is_alternate: bool,
     /// The program has switched on modes that only one which reads keys would.
     pub expects_keys: bool,
+    /// A panel that lies over the rows: the number of its first row, and its own part of each.
+    pub panel: Option<(usize, Vec<Row>)>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Row {
-    /// Without the spaces and the borders at its sides.
+    /// The text, without the spaces and the borders at its sides.
     pub text: String,
     /// The columns at which that text begins and ends.
     pub start: usize,
     pub end: usize,
-    /// It goes on in the next row.
+    /// The text goes on in the next row.
     pub is_wrapped: bool,
     /// A border runs down its left side.
     pub is_boxed: bool,
-    /// Its border, its first character or its first letter is red.
+    /// The row's border, its first character or its first letter is red.
     pub is_red: bool,
     /// The style of its first letter.
     pub pen: Pen,
     /// A digest of its colours, which are all that some spinners change.
     pub colours: u64,
-    /// Its letters lie on more than one background, as where one button is selected.
+    /// The row's letters lie on more than one background, as where one button is selected.
     pub has_highlight: bool,
     /// Every `?` in it has a colour of its own, as code has.
     pub has_only_coloured_marks: bool,
 }
 
 impl View {
+    /// The rows in this range that have any text.
+    pub fn filled(
+        &self,
+        rows: Range<usize>,
+    ) -> impl DoubleEndedIterator<Item = (usize, &Row)> + Clone {
+        rows.filter_map(|at| Some((at, self.rows.get(at).filter(|row| !row.text.is_empty())?)))
+    }
+
+    pub fn filled_below(&self, at: usize) -> usize {
+        self.filled(at + 1..self.rows.len()).count()
+    }
+
+    /// Whether anything is below an input that begins at `at`, but for more of its draft.
+    pub fn has_footer(&self, at: usize) -> bool {
+        let is_draft = |below: usize| self.shows_cursor && below <= self.cursor.0;
+        self.filled(at + 1..self.rows.len()).any(|(below, row)| row.is_rule() || !is_draft(below))
+    }
+
     pub fn is_under_rule(&self, at: usize) -> bool {
         at.checked_sub(1).and_then(|above| self.rows.get(above)).is_some_and(Row::is_rule)
     }
@@ -50,12 +73,15 @@ impl View {
 
     pub fn of(terminal: &avt::Terminal, clusters: &Clusters) -> Self {
         let position = terminal.cursor_position();
+        let screen = terminal.screen();
+        let cells: Vec<&[avt::Cell]> = screen.visible_rows().map(|row| row.cells()).collect();
+        let panel = panel::find(&cells).map(|(rows, columns)| {
+            let part = |row: &&[avt::Cell]| Row::of(&row[columns.clone()], clusters);
+            (rows.start, cells[rows].iter().map(part).collect())
+        });
         Self {
-            rows: terminal
-                .screen()
-                .visible_rows()
-                .map(|row| Row::of(row.cells(), clusters))
-                .collect(),
+            rows: cells.iter().map(|row| Row::of(row, clusters)).collect(),
+            panel,
             columns: terminal.size().0,
             cursor: (position.row.try_into().unwrap_or(0), position.col),
             shows_cursor: terminal.cursor().visible,
@@ -104,7 +130,7 @@ impl Row {
         }
     }
 
-    /// A horizontal line, perhaps with a label in it.
+    /// Whether the row is a horizontal line, perhaps with a label in it.
     pub fn is_rule(&self) -> bool {
         let is_line = |c: char| matches!(c, '─' | '━' | '═' | '╌' | '┄' | '▀' | '▄' | '▔' | '▁');
         let run = self.text.chars().skip(1).take(3).filter(|&c| is_line(c)).count();
@@ -113,7 +139,7 @@ impl Row {
             || self.text.len() >= 16 && self.text.bytes().all(|byte| byte == b'-')
     }
 
-    /// The sign that it begins with, such as a prompt, a bullet or a marker, and what follows that.
+    /// The sign that the row begins with, such as a prompt, a bullet or a marker, and what follows that.
     pub fn lead(&self) -> Option<(&str, &str)> {
         let (word, rest) = self.text.split_once(' ').unwrap_or((&self.text, ""));
         let mut signs = word.chars();
@@ -123,7 +149,7 @@ impl Row {
         is_sign.then(|| (word, rest.trim_start()))
     }
 
-    /// Without what stands apart at its right, such as a time or a sidebar.
+    /// The text without what stands apart at its right, such as a time or a sidebar.
     pub fn left_part(&self) -> &str {
         let after_bullet = self.text.char_indices().nth(6).map_or(self.text.len(), |(at, _)| at);
         let gap =
@@ -132,7 +158,12 @@ impl Row {
     }
 }
 
-/// Borders and scroll bars.
+/// A row's letters, which a spinner, a timer or a counter leaves alone.
+pub fn letters(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphabetic()).collect()
+}
+
+/// Whether the character draws a border or a scroll bar.
 fn is_side(c: char) -> bool {
     matches!(c, '│' | '┃' | '║' | '┆' | '┊' | '╎' | '▌' | '▐' | '▍' | '▎' | '▏' | '▕' | '█')
 }
@@ -156,6 +187,6 @@ fn is_red(pen: &Pen) -> bool {
         None => return false,
     }
     .map(i32::from);
-    // Not orange, which has much more green than blue, nor purple.
+    // Orange has much more green than blue, and purple has much blue. Neither counts as red.
     red >= 150 && red - green >= 60 && red - blue >= 50 && green - blue <= 20
 }

@@ -8,7 +8,7 @@ use super::Source;
 pub enum Activity {
     Resting,
     Working,
-    /// At a dialog.
+    /// The program waits at a dialog.
     Blocked,
 }
 
@@ -16,7 +16,7 @@ pub enum Activity {
 pub enum Outcome {
     Finished,
     Failed,
-    /// Also a turn of which nobody can say how it ended.
+    /// The turn was cut short, or nobody can say how it ended.
     Interrupted,
 }
 
@@ -35,7 +35,7 @@ pub enum Wait {
 pub enum Evidence {
     /// What the source shows from now on. `None` withdraws its opinion.
     Shows(Option<Activity>),
-    /// The same as showing work, but by a sign that any program might give, such as motion.
+    /// The source shows work, but by a sign that any program might give, such as motion.
     SeemsAtWork,
     /// A prompt was sent, or a turn goes on that had seemed to end.
     Started,
@@ -52,6 +52,8 @@ pub enum Evidence {
     },
     /// The turn is over, and only a shell that it started keeps the status report at `working`.
     Lingers,
+    /// The reply is complete, and the turn only waits for a subagent or a tool call.
+    Delegated,
     /// The conversation is gone, and with it how its last turn ended.
     Cleared,
     /// A key, and whether it is one that answers a dialog.
@@ -79,6 +81,9 @@ pub struct Cue {
     /// The rows that the rule matched, or the end of the reply.
     pub detail: String,
     pub kind: Option<QuestionKind>,
+    /// The rule is one that the user has written, so it outranks a status report.
+    #[serde(default)]
+    pub is_users: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -142,6 +142,7 @@ impl Tracker {
     pub fn touch(&mut self, is_key: bool) {
         if is_key && self.verdict().is_soft() {
             self.root.expired = true;
+            self.turn.drop_question();
             (self.left, self.unread) = (None, None);
         }
         self.records_mut().for_each(|record| record.touched = true);
@@ -167,6 +168,7 @@ impl Tracker {
 
     /// Counts each error and result as dealt with.
     pub fn dismiss(&mut self) {
+        self.turn.drop_question();
         let is_result = |record: &Record| matches!(record.state, State::Done | State::Error);
         self.manual.0.retain(|(_, record)| !is_result(record));
         self.records_mut().for_each(|record| record.expired |= is_result(record));

@@ -128,14 +128,15 @@ impl Identity {
     }
 
     pub fn of_launch(launch: Launch, typed: bool) -> Self {
+        let is_known = !launch.definition.is_only_looks;
         Self {
             program: clean(launch.name()),
             name: clean(launch.session_name().unwrap_or_default()),
-            interactive: typed && launch.waits_for_user(),
+            interactive: is_known && typed && launch.waits_for_user(),
             prompted: launch.mode() == Mode::Interactive
                 && launch.definition.is_agent()
                 && launch.has_prompt(),
-            doubted: launch.definition.is_agent() && launch.may_have_subcommand(),
+            doubted: is_known && launch.definition.is_agent() && launch.may_have_subcommand(),
             named: false,
             host: clean(launch.host().unwrap_or_default()),
         }

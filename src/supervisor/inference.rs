@@ -27,7 +27,7 @@ pub struct Findings {
     pub settings: Arc<Settings>,
     pub evidence: Vec<LogEntry>,
     pub grounds: Grounds,
-    /// As it would be outside tmux.
+    /// The title as it would be outside tmux.
     pub title: String,
     pub told: Told,
     /// Our own status report.
@@ -57,6 +57,8 @@ pub struct Inference {
     notifiers: Notifiers,
     findings: Findings,
     has_ended: bool,
+    /// The time up to which all has been acted on. An event that is older counts as coming then.
+    now: Time,
     /// Something has happened since the last `advance`.
     is_stale: bool,
     /// When the state changes by itself.
@@ -84,6 +86,7 @@ impl Inference {
             outlet,
             findings: Findings::default(),
             has_ended: false,
+            now,
             is_stale: true,
             state_deadline: None,
         };
@@ -110,8 +113,36 @@ impl Inference {
         self.screen.deadline().is_some() && !self.screen.modes().is_mid_frame
     }
 
-    /// Call `advance` once no more events are waiting.
-    pub fn handle(&mut self, event: Event, now: Time) {
+    /// The screen as the rules see it. `hides_typing` leaves out what the user has typed.
+    pub fn describe_screen(&self, hides_typing: bool, now: Time) -> String {
+        self.interpreter.describe_screen(hides_typing, now)
+    }
+
+    /// Takes an event, after acting on all that was due before it. A live run and a replay both go
+    /// by this, so they agree however late the live run is. `tell` gets each change of the findings.
+    pub fn step(&mut self, event: Event, now: Time, tell: &mut impl FnMut(&Self, Time)) {
+        // Events of one instant, such as those of one read, are concluded together.
+        if self.now < now {
+            self.pass_time(now, tell);
+        }
+        self.handle(event, self.now);
+    }
+
+    /// Concludes the events so far, and then acts on each deadline up to `until` at its own time.
+    pub fn pass_time(&mut self, until: Time, tell: &mut impl FnMut(&Self, Time)) {
+        loop {
+            if self.advance(self.now) {
+                tell(self, self.now);
+            }
+            match self.deadline().filter(|&due| due <= until) {
+                Some(due) => self.now = self.now.max(due),
+                None => break,
+            }
+        }
+        self.now = self.now.max(until);
+    }
+
+    fn handle(&mut self, event: Event, now: Time) {
         let event = match event {
             Event::Output(bytes, modes) => return self.screen.output(bytes, modes, now),
             Event::Skipped(modes) => return self.screen.skip(modes),
@@ -131,7 +162,7 @@ impl Inference {
     }
 
     /// Acts on the time and on the events so far. Returns whether the findings have changed.
-    pub fn advance(&mut self, now: Time) -> bool {
+    fn advance(&mut self, now: Time) -> bool {
         let is_due = |deadline: Option<Time>| deadline.is_some_and(|due| due <= now);
         let is_state_due = is_due(self.state_deadline);
         // The screen may hold the last word on a turn that is about to be concluded.
@@ -156,7 +187,7 @@ impl Inference {
         std::mem::replace(&mut self.findings, findings) != self.findings
     }
 
-    /// When to call `advance` if nothing else happens.
+    /// When to call `pass_time` if nothing else happens.
     pub fn deadline(&self) -> Option<Time> {
         let looks = [self.screen.deadline(), self.interpreter.deadline()];
         let looks = looks.into_iter().filter(|_| !self.has_ended);
@@ -174,7 +205,7 @@ impl Inference {
     fn due_notices(&mut self, now: Time) -> Vec<Notice> {
         let Interpreter { agent, settings, place, is_hung_up, .. } = &self.interpreter;
         let (mut own, settings) = (agent.summary().clone(), &settings.notifications);
-        // Then tmux or the outer wrapper sends them.
+        // Where tmux or an outer wrapper shows our state, that sends the notifications.
         let is_relayed = self.outlet.in_tmux
             || self.outlet.is_nested
             || own.relay == Some(Relay::Tmux { is_local: true });

@@ -36,6 +36,8 @@ pub enum Command {
     },
     /// Asks a wrapper to write its entry again.
     Publish,
+    /// Asks a wrapper for its screen as the rules see it.
+    Screen,
     Rename {
         name: String,
     },

@@ -1,8 +1,9 @@
 //! Turns a hook into evidence, by the first rule that fits it.
 
+use super::message::innermost_message;
 use super::reply::replied;
 use crate::harness::definition::{HookRule, Until};
-use crate::harness::{Definition, Meaning, Payload};
+use crate::harness::{Catalog, Definition, Meaning, Payload};
 use crate::state::{Activity, Evidence, Observation, Outcome, Source, Wait};
 use crate::text::{clean, clean_lines};
 
@@ -17,6 +18,7 @@ pub struct HookReading {
 /// `is_watched` says whether some other source will show when the harness gives up retrying.
 pub fn read_hook(
     definition: &Definition,
+    catalog: &Catalog,
     event: &str,
     payload: &Payload,
     is_watched: bool,
@@ -37,7 +39,7 @@ pub fn read_hook(
             _ if text.is_empty() => rule.message.clone(),
             // A command may hold JSON with a message too.
             Meaning::Question => text.clone(),
-            _ => super::innermost_message(text),
+            _ => innermost_message(text),
         };
         let mut observation = plain(evidence).saying(clean(&words), clean_lines(&words));
         observation.cue.kind = rule.kind;
@@ -45,7 +47,11 @@ pub fn read_hook(
     };
     let id = rule.id.as_ref().map_or("", |pointer| payload.text(pointer)).to_owned();
     let dialog = Wait::Dialog { id, by_key: rule.until == Until::Key };
-    let reply = || (!text.is_empty()).then(|| replied(Source::Hook, &name, text)).into_iter();
+    let reply = || {
+        (!text.is_empty())
+            .then(|| replied(Source::Hook, &name, text, &catalog.words(Some(definition))))
+            .into_iter()
+    };
     let finished = plain(Evidence::Ended(Outcome::Finished));
     let observations = match rule.means {
         Meaning::Nothing | Meaning::SessionStart => Vec::new(),
@@ -62,6 +68,9 @@ pub fn read_hook(
         Meaning::Reply => reply().collect(),
         Meaning::Done => reply().chain([finished]).collect(),
         Meaning::Background => reply().chain([finished, plain(Evidence::Lingers)]).collect(),
+        Meaning::Delegated => {
+            reply().chain([Evidence::Continued, Evidence::Delegated].map(plain)).collect()
+        }
         Meaning::Retry if is_watched => vec![worded(Evidence::Expects(Some(Outcome::Failed)))],
         Meaning::Error | Meaning::Retry => vec![worded(Evidence::Ended(Outcome::Failed))],
         Meaning::Interrupted => vec![plain(Evidence::Ended(Outcome::Interrupted))],

@@ -1,48 +1,26 @@
 //! Turns what a program emits, and the user's keys, into evidence, by the program's definition.
 
 mod hook;
+mod message;
 mod reply;
 mod rules;
 mod screen;
 
+use std::sync::Arc;
 use std::time::Duration;
-
-use serde::{Deserialize, Serialize};
 
 pub use hook::{HookReading, read_hook};
 use screen::ScreenReader;
+pub use screen::{Keyboard, Manner};
 
 use super::{Catalog, Definition, Meaning};
 use crate::screen::View;
 use crate::settings::TitleRules;
 use crate::state::{Activity, Evidence, Observation, Outcome, Source, State, Time};
 use crate::stream::{Input, Key};
-use crate::text::clean;
 
 /// How long one press of Esc counts towards a double one.
 const DOUBLE_PRESS: Duration = Duration::from_secs(2);
-
-/// Whether the program in the foreground waits for keys.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Keyboard {
-    /// It takes single keys, or is reading a line.
-    Read,
-    Unread,
-    /// It may be polling for a line, or this is another recorder's recording.
-    #[default]
-    #[serde(other)]
-    Unknown,
-}
-
-/// What the command line says of a run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Manner {
-    pub is_interactive: bool,
-    pub is_prompted: bool,
-    /// It has a word that may be a subcommand, and so may be another program of the same name.
-    pub may_be_namesake: bool,
-}
 
 pub struct Reader {
     pub definition: Option<&'static Definition>,
@@ -70,7 +48,7 @@ impl Reader {
 
     /// The start of the last prompt, as it stood in the input.
     pub fn prompt(&self) -> &str {
-        &self.screen.sent
+        self.screen.prompt()
     }
 
     /// The evidence in a clean title, and its topic. `by_prefix` is the user's `[harness.NAME]`.
@@ -100,7 +78,7 @@ impl Reader {
         };
         let evidence = match rule.means {
             _ if rule.after_prompt && !self.screen.is_prompted() => None,
-            Meaning::Working => Some(evidence_of(State::Working)),
+            Meaning::Working | Meaning::Delegated => Some(evidence_of(State::Working)),
             Meaning::Question => Some(evidence_of(State::Question)),
             Meaning::Idle => Some(Evidence::Shows(Some(Activity::Resting))),
             Meaning::Done | Meaning::Background => Some(evidence_of(State::Done)),
@@ -109,18 +87,23 @@ impl Reader {
             Meaning::Cleared => Some(Evidence::Cleared),
             _ => None,
         };
-        let observation = evidence
-            .map(|evidence| Observation::new(Source::Title, evidence, &["title.", name].concat()));
+        let name = ["title.", name].concat();
+        let observation = evidence.map(|evidence| {
+            let mut observation = Observation::new(Source::Title, evidence, &name);
+            observation.cue.is_users =
+                self.definition.is_some_and(|it| it.users_rules.contains(&name));
+            observation
+        });
         (observation, groups.name("topic").map_or("", |topic| topic.as_str()))
     }
 
-    /// OSC 9;4, by its state digit.
+    /// The evidence in an OSC 9;4, by its state digit.
     pub fn progress(&self, digit: u8) -> Option<Observation> {
-        // It has no common meaning, but a stranger that has taken a prompt uses it for its turns.
-        let is_of_turn =
-            self.definition.map_or(self.screen.is_prompted(), |definition| definition.progress);
+        // The bar has no common meaning, but a stranger that has taken a prompt uses it for its turns.
+        let known = self.definition.filter(|it| it.progress || !it.read_as_stranger);
+        let is_of_turn = known.map_or(self.screen.is_prompted(), |definition| definition.progress);
         let evidence = match digit {
-            0 if self.definition.is_none() => Evidence::Shows(None),
+            0 if known.is_none() => Evidence::Shows(None),
             0 => Evidence::Shows(Some(Activity::Resting)),
             2 => evidence_of(State::Error),
             _ => evidence_of(State::Working),
@@ -131,17 +114,18 @@ impl Reader {
     pub fn input(&mut self, input: Input, state: State, now: Time) -> Option<Observation> {
         self.screen.input(input, now);
         let Input::Key(key) = input else { return None };
-        let cancels = matches!(key, Key::Escape | Key::Interrupt)
-            && matches!(state, State::Working | State::Question);
+        // An Esc in a menu or an editor is no interrupt.
+        let is_working = state == State::Working && !(self.screen.is_covered());
+        let cancels = screen::cancels(input) && (is_working || state == State::Question);
         let evidence = if cancels {
             let earlier = if now < self.escapes.0 + DOUBLE_PRESS { self.escapes.1 } else { 0 };
             self.escapes = (now, earlier.saturating_add(1));
             let needed = self.definition.map_or(0, |definition| definition.escapes);
-            match state == State::Question
-                || needed > 0 && (key == Key::Interrupt || self.escapes.1 >= needed)
-            {
-                true => Evidence::Ended(Outcome::Interrupted),
-                false => Evidence::Expects(Some(Outcome::Interrupted)),
+            let is_enough = needed > 0 && (key == Key::Interrupt || self.escapes.1 >= needed);
+            if state == State::Question || is_enough {
+                Evidence::Ended(Outcome::Interrupted)
+            } else {
+                Evidence::Expects(Some(Outcome::Interrupted))
             }
         } else {
             Evidence::Pressed { answers: matches!(key, Key::Enter | Key::Digit) }
@@ -149,15 +133,26 @@ impl Reader {
         Some(Observation::new(Source::Key, evidence, ""))
     }
 
-    /// Only what differs from the last look.
-    pub fn screen(&mut self, view: &View, keyboard: Keyboard, now: Time) -> Vec<Observation> {
+    /// Returns only what differs from the last look.
+    pub fn screen(&mut self, view: &Arc<View>, keyboard: Keyboard, now: Time) -> Vec<Observation> {
         self.screen.read(view, keyboard, now)
+    }
+
+    /// The last look as the screen rules see it. `hides_typing` leaves out what the user has typed.
+    pub fn describe(&self, hides_typing: bool, now: Time) -> String {
+        self.screen.describe(hides_typing, now)
     }
 
     /// When the same view has to be read again, since stillness tells something too.
     pub fn deadline(&self) -> Option<Time> {
         self.screen.deadline
     }
+}
+
+/// The sentence that says when a rule such as `shape.motion` holds.
+pub fn sentence_of(rule: &str) -> Option<&'static str> {
+    let name = rule.strip_prefix("shape.")?;
+    screen::RULES.iter().find(|rule| rule.name == name).map(|rule| rule.sentence)
 }
 
 /// What it means that a source names a state outright.
@@ -169,12 +164,4 @@ pub fn evidence_of(state: State) -> Evidence {
         State::Error => Evidence::Ended(Outcome::Failed),
         State::Idle => Evidence::Ended(Outcome::Interrupted),
     }
-}
-
-/// An error is often the provider's JSON, with the words inside.
-fn innermost_message(text: &str) -> String {
-    let value = text.rsplit_once("\"message\":").and_then(|(_, rest)| {
-        serde_json::Deserializer::from_str(rest).into_iter::<String>().next()?.ok()
-    });
-    value.map_or_else(|| text.to_owned(), |words| clean(&words))
 }

@@ -14,6 +14,9 @@ pub struct Accounts {
     pub outcomes: BTreeMap<Source, (Outcome, Cue)>,
     /// Whether the reply asks something, and its question or else its end.
     pub replies: BTreeMap<Source, (bool, Cue)>,
+    /// The reply is complete, although the turn goes on.
+    #[serde(default)]
+    pub is_delegated: bool,
 }
 
 impl Accounts {
@@ -21,12 +24,22 @@ impl Accounts {
     pub fn begin_turn(&mut self) {
         self.outcomes.retain(|&source, _| matches!(source, Screen | Report));
         self.replies.retain(|&source, _| source == Screen);
+        self.is_delegated = false;
+    }
+
+    /// The question of a reply that is complete while others work on.
+    pub fn open_question(&self) -> Option<(Source, &Cue)> {
+        let (&source, (asks, cue)) = self.replies.first_key_value()?;
+        (self.is_delegated && *asks).then_some((source, cue))
     }
 
     /// How the turn has ended, and who says so. `workers` are the sources that saw it at work.
     /// When no source knows how it ended, it was interrupted.
     pub fn outcome(&self, is_reported: bool, workers: &BTreeSet<Source>) -> (Outcome, Source) {
         let says = |source: Source| Some((self.outcomes.get(&source)?.0, source));
+        if let Some((outcome, _)) = self.outcomes.get(&Screen).filter(|(_, cue)| cue.is_users) {
+            return (*outcome, Screen);
+        }
         let best_first = if is_reported && says(Report).is_some() {
             vec![says(Report), says(Hook)]
         } else {
@@ -50,7 +63,7 @@ impl Accounts {
         }
     }
 
-    /// With the best words that any source has for that outcome.
+    /// The state of an ended turn, with the best words that any source has for that outcome.
     pub fn claim(&self, (outcome, source): (Outcome, Source)) -> Claim {
         let agreeing = self.outcomes.iter().filter(|(_, (told, _))| *told == outcome);
         let mut cue = merge(source, agreeing.map(|(&source, (_, cue))| (source, cue)).collect());

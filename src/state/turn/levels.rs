@@ -22,6 +22,8 @@ const HOOK_STALE_AFTER: Duration = Duration::from_secs(5);
 pub struct Level {
     pub activity: Activity,
     pub cue: Cue,
+    /// The level is work by a sign that any program might give, or a reported dialog that the
+    /// screen has yet to show. Both count as work.
     pub is_guess: bool,
     /// A spinner in a title renews it with each frame.
     pub renewed: Time,
@@ -51,7 +53,7 @@ impl Levels {
     pub fn set(&mut self, source: Source, level: Option<Level>) {
         let old = self.by_source.remove(&source);
         let Some(mut level) = level else { return };
-        // That the process runs is only a stand-in for better knowledge.
+        // A running process is only a stand-in for better knowledge.
         if level.activity != Blocked {
             self.withdraw(Process);
         }
@@ -59,8 +61,6 @@ impl Levels {
         match (old.as_ref().map(|old| old.activity), level.activity) {
             (Some(Working | Blocked), Resting) if is_own_word => self.stopped = Some(level.renewed),
             (_, Working) if is_own_word => self.stopped = None,
-            // Claude Code's title rests at a dialog.
-            (_, Blocked) => self.stopped = None,
             _ => {}
         }
         if source == Screen {
@@ -72,6 +72,12 @@ impl Levels {
             level.pace = level.renewed.saturating_sub(old.renewed);
         }
         self.by_source.insert(source, level);
+    }
+
+    pub fn confirm(&mut self, source: Source) {
+        if let Some(level) = self.by_source.get_mut(&source) {
+            level.is_guess = false;
+        }
     }
 
     pub fn withdraw(&mut self, source: Source) {
@@ -87,7 +93,7 @@ impl Levels {
         self.of(Report).filter(|&activity| !(self.report_lingers && activity == Working))
     }
 
-    /// Not counting hooks, which miss approvals and interrupts, or the report, which decides alone.
+    /// Whether a title, a progress bar or the screen shows this. Hooks miss approvals and interrupts.
     pub fn is_shown(&self, activity: Activity) -> bool {
         [Title, Progress, Screen].into_iter().any(|source| self.of(source) == Some(activity))
     }

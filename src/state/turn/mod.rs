@@ -8,12 +8,12 @@
 //! 1. A source gives a *level*, which holds until it is withdrawn, or an *edge*, which happened.
 //!    A silent source has no opinion.
 //! 2. The turn is active while a level or an open wait says so, and a dialog outranks work. A
-//!    status report decides alone, but for a dialog on the screen.
+//!    status report decides alone, but for a dialog on the screen and the user's own rules.
 //! 3. An end voids what is not renewed: a title, a progress bar, a guess, and what hooks opened.
 //! 4. The outcome is the best source's, but any failure outranks a success. With no account of
 //!    it, the turn was interrupted.
-//! 5. The end is told once, when the sources have been quiet for `SETTLE`. A hook's dialog that
-//!    the screen lacks waits as long.
+//! 5. The end is told once, when the sources have been quiet for `SETTLE`. A dialog that a
+//!    hook or a report tells of, and that the screen lacks, waits as long.
 
 mod accounts;
 mod levels;
@@ -30,7 +30,7 @@ use serde::{Deserialize, Serialize};
 use super::Activity::{Blocked, Resting, Working};
 use super::Outcome::{Failed, Finished, Interrupted};
 use super::Source::{Hook, Key, Process, Report, Screen};
-use super::{Activity, Cue, Evidence, Observation, Outcome, Source, State, Time};
+use super::{Activity, Cue, Evidence, Observation, Outcome, QuestionKind, Source, State, Time};
 use accounts::Accounts;
 use levels::{Level, Levels};
 use waits::Waits;
@@ -63,7 +63,7 @@ pub struct Turn {
     accounts: Accounts,
     /// The sources that have seen this turn at work.
     workers: BTreeSet<Source>,
-    /// Until when the screen may still tell how it ended. `None` before the first turn's end.
+    /// The time until which the screen may still tell how the turn ended.
     late_words_until: Option<Time>,
     /// The last Esc or Ctrl-C of this turn.
     cancelled: Option<Time>,
@@ -93,7 +93,7 @@ impl Turn {
         let is_recent = Some(now) < self.late_words_until;
         let bears_on_end = match evidence {
             Evidence::Ended(_) => true,
-            Evidence::Shows(Some(Resting)) => source == Hook && self.late_words_until.is_some(),
+            // A hook may bring the reply from a transcript, long after the end.
             Evidence::Replied { .. } if source == Hook => self.claim().state == State::Done,
             // A failure that goes out of view has not become a success.
             Evidence::Expects(_) if self.claim().state == State::Error => false,
@@ -115,20 +115,26 @@ impl Turn {
     fn note(&mut self, source: Source, evidence: Evidence, cue: Cue, now: Time) {
         let level = |activity, cue| Level::new(activity, cue, now);
         match evidence {
-            // OpenCode's hooks tell only of the ends that are no success.
+            // A hook's `idle` ends the turn that hooks began: as they have said, or else finished.
             Evidence::Shows(Some(Resting)) if source == Hook && self.workers.contains(&Hook) => {
                 let (outcome, cue) =
                     self.accounts.outcomes.remove(&Hook).unwrap_or((Finished, cue));
                 self.end(Hook, outcome, cue, now);
             }
             Evidence::Shows(Some(Resting)) if source == Report => {
-                self.levels.report_lingers = false;
-                self.show(Report, Some(level(Resting, cue)));
-                self.levels.withdraw(Hook);
+                self.accounts.outcomes.remove(&Report);
+                self.stop(Report, now);
                 self.waits.close_all();
             }
-            Evidence::Shows(activity) => self.show(source, activity.map(|it| level(it, cue))),
-            Evidence::SeemsAtWork if self.levels.stopped.is_some() && !self.is_active() => {}
+            Evidence::Shows(Some(Blocked)) if source == Report => {
+                let is_guess =
+                    [Report, Screen].iter().all(|&it| self.levels.of(it) == Some(Working));
+                self.show(Report, Some(Level { is_guess, ..level(Blocked, cue) }));
+            }
+            Evidence::Shows(activity) => {
+                self.accounts.is_delegated &= (source, activity) != (Hook, Some(Working));
+                self.show(source, activity.map(|it| level(it, cue)));
+            }
             Evidence::SeemsAtWork => {
                 self.show(source, Some(Level { is_guess: true, ..level(Working, cue) }));
             }
@@ -136,18 +142,14 @@ impl Turn {
                 self.begin();
                 self.show(source, Some(level(Working, cue)));
             }
-            Evidence::Continued if self.is_cancelled(now) => {}
             Evidence::Continued if matches!(self.stage, Stage::Active(..)) => {
                 self.waits.tool_ended();
-                self.accounts
-                    .outcomes
-                    .retain(|&by, (outcome, _)| (by, *outcome) != (source, Failed));
                 self.show(source, Some(level(Working, cue)));
             }
             Evidence::Continued => {}
             Evidence::Opened(wait) => self.waits.open(wait, cue, now),
             Evidence::Closed(wait) => self.waits.close(&wait),
-            // Cursor follows an interrupt with an error.
+            // An aborted request may be told as an error after the interrupt that caused it.
             Evidence::Ended(Failed) if source == Hook && self.has_said(Hook, Interrupted) => {}
             Evidence::Ended(outcome) => self.end(source, outcome, cue, now),
             Evidence::Expects(Some(outcome)) => self.account(source, outcome, cue, now),
@@ -156,8 +158,8 @@ impl Turn {
             Evidence::Lingers => {
                 self.levels.report_lingers |= self.levels.of(Report) == Some(Working)
             }
+            Evidence::Delegated => self.accounts.is_delegated = true,
             Evidence::Cleared if self.is_up_to_report() => {}
-            Evidence::Cleared if self.is_active() && source != Hook => {}
             Evidence::Cleared => {
                 self.levels.withdraw(Hook);
                 self.waits.close_all();
@@ -165,9 +167,11 @@ impl Turn {
             }
             Evidence::Pressed { answers } => {
                 if answers {
+                    self.accounts.is_delegated = false;
                     self.levels.stopped = None;
-                    self.late_words_until = self.late_words_until.min(Some(now));
                 }
+                // What a key brings up, such as a menu of commands, is no late word on the turn.
+                self.late_words_until = self.late_words_until.min(Some(now));
                 self.waits.key(answers, self.levels.is_shown(Blocked));
             }
         }
@@ -176,13 +180,11 @@ impl Turn {
     fn show(&mut self, source: Source, level: Option<Level>) {
         let (before, after) = (self.levels.of(source), level.as_ref().map(|level| level.activity));
         self.levels.set(source, level);
-        if source == Report && after > Some(Resting) {
-            self.accounts.outcomes.remove(&Report);
-        }
-        // What a hook said beside a report goes with it.
+        // What a hook said beside a report goes with it (claude-auth-error).
         if source == Report && before.is_some() && after.is_none() {
             self.accounts.outcomes.remove(&Hook);
         }
+        self.levels.report_lingers &= source != Report || after > Some(Resting);
         if source == Hook || before == after {
             return;
         }
@@ -200,21 +202,30 @@ impl Turn {
 
     fn end(&mut self, source: Source, outcome: Outcome, cue: Cue, now: Time) {
         self.account(source, outcome, cue, now);
-        match source {
-            // Esc at a dialog may only go back a step.
-            Key if self.levels.is_shown(Blocked) => return,
-            Key => {}
-            Report => self.levels.report_lingers = false,
-            _ => self.levels.ended = Some(now),
+        self.stop(source, now);
+        // A subagent works on after its parent's reply, unless a report says that all is over.
+        if outcome == Finished && source != Report {
+            self.waits.close_dialogs()
+        } else {
+            self.waits.close_all()
+        }
+    }
+
+    /// The source has said that the turn is over.
+    fn stop(&mut self, source: Source, now: Time) {
+        if !matches!(source, Key | Report) {
+            self.levels.ended = Some(now);
         }
         self.show(source, Some(Level::new(Resting, Cue::default(), now)));
         if source != Hook {
             self.levels.withdraw(Hook);
         }
-        if outcome == Finished && source != Report {
-            self.waits.close_dialogs()
-        } else {
-            self.waits.close_all()
+    }
+
+    /// The user has dealt with the question of a reply that came while others work on.
+    pub fn drop_question(&mut self) {
+        if self.accounts.open_question().is_some() && self.is_active() {
+            self.accounts.replies.values_mut().for_each(|(asks, _)| *asks = false);
         }
     }
 
@@ -225,18 +236,32 @@ impl Turn {
 
     /// What keeps the turn active, and who says so.
     fn activity(&self) -> Option<(Activity, Source)> {
+        if self
+            .cues()
+            .any(|(activity, source, cue)| (activity, source) == (Resting, Screen) && cue.is_users)
+        {
+            return None;
+        }
         let is_reported = self.levels.reported().is_some();
-        let counts = |&(activity, source): &(Activity, Source)| {
-            (source == Report) == is_reported || (activity, source) == (Blocked, Screen)
+        let counts = |&(activity, source, cue): &(Activity, Source, &Cue)| {
+            (source == Report) == is_reported
+                || (activity, source) == (Blocked, Screen)
+                || cue.is_users
         };
-        let shown = self.levels.all().map(|(source, level)| (level.activity, source));
-        let all =
-            shown.chain(self.waits.all().map(|(activity, _)| (activity, Hook))).filter(counts);
+        let all = self.cues().filter(counts).map(|(activity, source, _)| (activity, source));
         all.filter(|&(activity, _)| activity != Resting)
             .max_by_key(|&(activity, source)| (activity, Reverse(source)))
     }
 
-    /// Call at the deadline.
+    /// What each source shows, and what hooks have opened.
+    fn cues(&self) -> impl Iterator<Item = (Activity, Source, &Cue)> {
+        let shown = self.levels.all().map(|(source, level)| {
+            (if level.is_guess { Working } else { level.activity }, source, &level.cue)
+        });
+        shown.chain(self.waits.all().map(|(activity, cue)| (activity, Hook, cue)))
+    }
+
+    /// Acts on the time. Call it at the deadline.
     pub fn advance(&mut self, now: Time) {
         for source in self.levels.stale(now) {
             self.show(source, (source == Screen).then(|| Level::new(Resting, Cue::default(), now)));
@@ -244,6 +269,9 @@ impl Turn {
         // A harness may answer its own dialog before it draws it (opencode-approve-all).
         let is_undrawn = self.levels.of(Screen).is_some() && !self.levels.is_shown(Blocked);
         self.waits.unconfirmed.take_if(|since| !is_undrawn || *since + SETTLE <= now);
+        if !is_undrawn || self.reported_dialog_due().is_some_and(|due| due <= now) {
+            self.levels.confirm(Report);
+        }
         match (self.activity(), &self.stage) {
             (Some((activity, source)), _) => {
                 if !self.is_active() {
@@ -256,7 +284,7 @@ impl Turn {
             }
             (None, &Stage::Active(last, _)) => {
                 // A dialog that closes with no more work was refused, or came before any prompt.
-                if last == Blocked && self.levels.of(Hook) != Some(Resting) {
+                if last == Blocked {
                     self.workers.clear();
                 }
                 let stopped = self.levels.stopped.unwrap_or(now);
@@ -303,11 +331,20 @@ impl Turn {
     }
 
     pub fn deadline(&self) -> Option<Time> {
-        [self.ending_due(), self.levels.deadline(), self.dialog_due()].into_iter().flatten().min()
+        [self.ending_due(), self.levels.deadline(), self.dialog_due(), self.reported_dialog_due()]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
     fn dialog_due(&self) -> Option<Time> {
         self.waits.unconfirmed.map(|since| since + SETTLE)
+    }
+
+    fn reported_dialog_due(&self) -> Option<Time> {
+        let (_, level) =
+            self.levels.all().find(|(source, level)| *source == Report && level.is_guess)?;
+        Some(level.renewed + SETTLE)
     }
 
     fn ending_due(&self) -> Option<Time> {
@@ -331,9 +368,11 @@ impl Turn {
             Stage::Ending { .. } => (Working, self.workers.first().copied().unwrap_or(Process)),
             &Stage::Active(activity, source) => (activity, source),
         };
-        let shown = self.levels.all().map(|(source, level)| (level.activity, source, &level.cue));
-        let opened = self.waits.all().map(|(activity, cue)| (activity, Hook, cue));
-        let cues = shown.chain(opened).filter(|&(it, ..)| it == activity);
+        if let Some((source, cue)) = self.accounts.open_question().filter(|_| activity == Working) {
+            let cue = Cue { kind: Some(QuestionKind::Reply), ..cue.clone() };
+            return Claim { state: State::Question, source, cue, asked: None };
+        }
+        let cues = self.cues().filter(|&(it, ..)| it == activity);
         let cue = merge(source, cues.map(|(_, source, cue)| (source, cue)).collect());
         let state = if activity == Blocked { State::Question } else { State::Working };
         Claim { state, source, cue, asked: None }
@@ -356,5 +395,6 @@ fn merge(decider: Source, mut cues: Vec<(Source, &Cue)>) -> Cue {
         message: first(|cue| &cue.message),
         detail: first(|cue| &cue.detail),
         kind: cues.iter().find_map(|(_, cue)| cue.kind),
+        is_users: false,
     }
 }

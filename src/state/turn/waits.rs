@@ -23,10 +23,7 @@ impl Waits {
             self.unconfirmed = Some(now);
         }
         self.is_untouched |= self.sees_keys && wait != Wait::Subagent;
-        // A reminder of an open dialog is no second one. Those that take a key each can queue up.
-        let is_reminder = matches!(wait, Wait::Dialog { by_key: false, .. })
-            && self.open.iter().any(|(open, _)| is_same(open, &wait));
-        if !is_reminder && self.open.len() < LIMIT {
+        if self.open.len() < LIMIT {
             self.open.push((wait, cue));
         }
     }
@@ -35,17 +32,19 @@ impl Waits {
         self.close_first(|open| is_same(open, wait));
     }
 
-    /// `answers` says that it is Enter or a digit, and `is_drawn` that a dialog is still to be
-    /// seen.
+    /// A key has come. `answers` says that it is Enter or a digit, and `is_drawn` that a dialog is
+    /// still to be seen.
     pub fn key(&mut self, answers: bool, is_drawn: bool) {
-        (self.sees_keys, self.is_untouched) = (true, answers && self.open.len() >= 2);
+        self.sees_keys = true;
+        // An answer to one dialog brings up the next, which no key has reached.
+        self.is_untouched = answers && self.open.len() >= 2;
         if answers && !is_drawn {
             self.close_first(|open| matches!(open, Wait::Dialog { by_key: true, .. }));
         }
     }
 
-    /// Its dialog has been answered, unless it was a subagent's tool and no key has come. Those
-    /// with an id of the harness's own have a hook for their answer.
+    /// A tool has ended, so its dialog must have been answered. If no key has come, the tool was a
+    /// subagent's and the dialog stays. A dialog with an id has a hook of its own for the answer.
     pub fn tool_ended(&mut self) {
         let is_answered =
             |wait: &Wait| matches!(wait, Wait::Dialog { id, by_key } if *by_key || id.is_empty());

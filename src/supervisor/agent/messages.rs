@@ -44,7 +44,7 @@ impl Agent {
                 self.presence.unsee(*is_covered);
                 self.log.add(Source::Unread, "marked as unread", now);
             }
-            Command::Publish | Command::Reload => {}
+            Command::Publish | Command::Screen | Command::Reload => {}
         }
         true
     }
@@ -85,7 +85,7 @@ impl Agent {
         let job = &mut self.job;
         let is_watched = job.has_heard(Source::Screen) || job.has_heard(Source::Progress);
         let HookReading { meaning, mut observations, task } =
-            read_hook(definition, &hook.event, &hook.payload, is_watched);
+            read_hook(definition, catalog, &hook.event, &hook.payload, is_watched);
         let (payload, fields) = (&hook.payload, &definition.payload);
         let session = payload.any(&fields.session);
         let before = job.ownership.session().to_owned();

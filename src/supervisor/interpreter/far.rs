@@ -7,7 +7,7 @@ use crate::settings::Symbols;
 use crate::state::{Evidence, FarWindow, Observation, Relay, Source, State, Time};
 use crate::supervisor::agent::Far;
 
-/// More than a title has room for.
+/// The most windows that are read from a title, which has no room for more.
 const WINDOW_LIMIT: usize = 64;
 
 struct FarTitle<'a> {
@@ -19,7 +19,7 @@ struct FarTitle<'a> {
 }
 
 impl<'a> FarTitle<'a> {
-    /// In the default format, with the user's own symbols or the default ones.
+    /// Reads a title in the default format, with the user's own symbols or the default ones.
     fn parse(title: &'a str, own: &Symbols) -> Self {
         let (state, text) =
             after_symbol(title, own, |symbol| symbol).unwrap_or((State::Idle, title));
@@ -101,7 +101,8 @@ impl Interpreter {
             let told = Observation::new(Source::Report, evidence, "far title");
             self.agent.observe(told, title, &self.settings, now);
             if has_left_list {
-                // They come to it just after it has begun here.
+                // The user has switched to that window, so its state counts as seen just after it
+                // began here.
                 self.agent.presence.touch(now + Time::from_nanos(1));
             }
         }

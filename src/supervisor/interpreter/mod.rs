@@ -27,11 +27,11 @@ pub struct Interpreter {
     pub settings: Arc<Settings>,
     pub place: Place,
     catalog: &'static Catalog,
-    /// It follows the agent's job.
+    /// The reader follows the agent's job.
     reader: Reader,
     keyboard: Keyboard,
     /// The last look.
-    screen: Option<View>,
+    screen: Option<Arc<View>>,
     title: Title,
     sessions: Sessions,
     interrupted_at: Option<Time>,
@@ -165,7 +165,11 @@ impl Interpreter {
     }
 
     pub fn last_look(&self) -> Option<&View> {
-        self.screen.as_ref()
+        self.screen.as_deref()
+    }
+
+    pub fn describe_screen(&self, hides_typing: bool, now: Time) -> String {
+        self.reader.describe(hides_typing, now)
     }
 
     pub fn settle(&mut self, now: Time) {
@@ -175,7 +179,7 @@ impl Interpreter {
     /// Returns whether the agent may have changed.
     pub fn look(&mut self, view: View, now: Time) -> bool {
         let has_gone = self.notice_far_tmux_gone(view.is_alternate, now);
-        self.screen = Some(view);
+        self.screen = Some(Arc::new(view));
         self.read_screen(now) || has_gone
     }
 
@@ -229,7 +233,7 @@ impl Interpreter {
         if key == Key::Enter && self.agent.job.is(Kind::Shell) && state == State::Idle {
             self.agent.restart_job();
         }
-        // Not a digit, since the log would give away where a hidden answer has them.
+        // Digits are not logged, since the log would give away where a hidden answer has them.
         let bears =
             state != State::Idle && matches!(key, Key::Enter | Key::Escape | Key::Interrupt);
         if let Some(observation) = observation {

@@ -118,6 +118,12 @@ impl Interpreter {
         }
         match report.state {
             _ if !report.id.is_empty() => {}
+            // A harness may withdraw its report in mid-turn, as it hands the terminal to an editor.
+            None if self.is_watched_at_work() => {
+                self.agent.job.reported = None;
+                let silence = Observation::new(Source::Report, Evidence::Shows(None), "report");
+                self.agent.observe(silence, "", &self.settings, now);
+            }
             None => self.clear_report(now),
             Some(state) => {
                 let is_known_to = self.definition().is_some_and(|it| it.reports_outcomes);
@@ -145,6 +151,15 @@ impl Interpreter {
                 self.agent.observe(observation, "", &self.settings, now);
             }
         }
+    }
+
+    /// Whether a local harness has reported work, which its screen can go on to tell of.
+    fn is_watched_at_work(&self) -> bool {
+        let job = &self.agent.job;
+        job.is(Kind::Agent)
+            && job.far.is_none()
+            && job.has_heard(Source::Screen)
+            && matches!(job.reported, Some((State::Working, _)))
     }
 
     /// Ends the status report with no id, or the far title that stands for it.

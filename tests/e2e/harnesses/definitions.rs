@@ -2,7 +2,7 @@
 
 use super::fake::Fake;
 use super::strangers::{AGENT, turn};
-use crate::support::Machine;
+use crate::support::{Machine, eventually};
 
 const FILE: &str = "~/.config/ray-wrap/harnesses/zebra.toml";
 
@@ -125,4 +125,48 @@ fn each_definition_past_the_limits_is_named() {
             output.stderr.contains(&format!("z{count:03}.toml")) && output.stderr.contains(cause)
         );
     }
+}
+
+#[test]
+fn the_screen_is_shown_as_rules_see_it_but_without_a_draft() {
+    let machine = Machine::new();
+    machine.write(FILE, "[screen.version]\nmatch = 'zebra 1'\nmeans = 'background'\n");
+    let rows = r"Hello\n\n──────────\n│ > \0337\n──────────\nzebra 1.0\0338";
+    machine.program("zebra", &format!("printf '{rows}'; read -r _"));
+    let mut zebra = machine.terminal("exec ray-wrap --format {state} --record a.cast -- zebra");
+    zebra.expect_title("idle");
+    let footer = "  6  status bottom        |zebra 1.0|  ← screen.version";
+    let live = machine.ok("ray-wrap explain --screen");
+    assert!(live.contains(footer) && live.contains("  4  input status bottom  |  >|"), "{live}");
+
+    zebra.send("hunter2");
+    zebra.expect("hunter2");
+    eventually("the draft is hidden", || {
+        machine.ok("ray-wrap explain --screen").contains("(typed by you)")
+    });
+    assert!(!machine.ok("ray-wrap explain --screen").contains("hunter2"));
+    assert_eq!(machine.ok("find \"$XDG_RUNTIME_DIR\" ~ -name '*.screen'"), "");
+    zebra.send("\r");
+    zebra.wait();
+    assert!(machine.ok("ray-wrap replay a.cast --screen").contains(footer));
+    assert!(machine.ok("ray-wrap replay a.cast --at 0").contains("The screen at 0.000 s:\n\n"));
+}
+
+#[test]
+fn a_file_with_one_rule_changes_nothing_else() {
+    let machine = Machine::new();
+    let repl =
+        ["> ", "@key other", "1+1", "@key enter", "\n2\n> ", "\x1b]9;4;3\x07", "\x1b]9;4;0\x07"];
+    let before = machine.states("zebra", &repl);
+    machine.write(FILE, "[screen.error]\nmatch = 'Oops'\nmeans = 'error'\n");
+    assert_eq!(machine.states("zebra", &repl), before);
+    machine.write(FILE, "kind = 'agent'");
+    assert_ne!(machine.states("zebra", &repl), before);
+}
+
+#[test]
+fn a_rule_that_the_table_lacks_cannot_be_turned_off() {
+    let machine = Machine::new();
+    machine.write(FILE, "[shape]\nspinner = false\nspiner = false\n");
+    assert!(machine.sh("ray-wrap config --check").stderr.contains("zebra.toml:3: `shape.spiner`"));
 }

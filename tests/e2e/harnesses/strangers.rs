@@ -50,7 +50,7 @@ fn an_unknown_agent_has_every_state_by_its_shape() {
         machine.status()[0]["detail"].as_str().is_some_and(|detail| detail.contains("2. Refuse"))
     });
     let explained = machine.ok("ray-wrap explain");
-    for part in ["rule: shape.choices", "| Remove build?", "silent so far: report, hook"] {
+    for part in ["rule: shape.dialog", "| Remove build?", "silent so far: report, hook"] {
         assert!(explained.contains(part), "{explained}");
     }
     turn(&machine, &mut zebra, "", ["working zebra", "done zebra"]);

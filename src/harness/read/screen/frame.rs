@@ -1,18 +1,21 @@
-//! What one screen holds, by its shapes and by the rules' words. It has no clock and no memory.
+//! What one screen holds, by its shapes and by the patterns of the screen rules.
 
 use std::ops::Range;
+use std::time::Duration;
 
-use crate::harness::Meaning;
-use crate::harness::definition::Region;
-use crate::harness::read::rules::{Match, ScreenRules};
-use crate::screen::{CUT, Dialog, Layout, ends_sentence};
+use crate::harness::definition::{Meaning, Region};
+use crate::harness::read::rules::{Match, Regions, ScreenRules};
+use crate::screen::{CUT, Dialog, Layout};
 use crate::state::{Cue, QuestionKind};
 use crate::text::{clean, clean_lines};
+
+/// How long a row above the input counts as status without changing. A reply may quote a hint.
+pub const FRESH: Duration = Duration::from_secs(4);
 
 pub struct Frame<'a> {
     pub layout: Layout<'a>,
     /// What each rule has matched.
-    matches: Vec<Match>,
+    pub matches: Vec<Match>,
     /// The rows of what has been said since the last prompt.
     pub reply: Range<usize>,
 }
@@ -25,11 +28,8 @@ impl<'a> Frame<'a> {
         is_fresh: &dyn Fn(usize) -> bool,
     ) -> Self {
         let reply = layout.reply();
-        Self {
-            matches: rules.matches(&layout, &layout.view.rows[reply.clone()], is_fresh),
-            reply,
-            layout,
-        }
+        let matches = rules.matches(&Regions { layout: &layout, reply: reply.clone(), is_fresh });
+        Self { layout, matches, reply }
     }
 
     pub fn matches(&self, means: Meaning) -> impl Iterator<Item = &Match> {
@@ -42,29 +42,23 @@ impl<'a> Frame<'a> {
         found.filter(|_| !self.layout.has_shell_prompt()).map(|found| found.cue.clone())
     }
 
-    /// One in any language: it ends in a colon or a question mark, and perhaps a default answer,
-    /// or begins with a question mark.
+    /// A prompt in any language. It ends in a colon or a question mark, and perhaps in brackets
+    /// with its answers, or it begins with a question mark.
     pub fn plain_prompt(&self) -> Option<Cue> {
-        let line = self.layout.line.as_ref()?;
-        let bracketed =
-            line.text.strip_suffix([')', ']']).and_then(|text| text.rsplit_once(['(', '[']));
-        let words = bracketed.map_or(&*line.text, |(words, _)| words.trim_end());
-        let is_asked = (words.ends_with([':', '：', '?', '？']) || words.starts_with("? "))
-            && words.contains(char::is_alphabetic);
+        let (line, words) = (self.layout.line.as_ref()?, self.layout.words);
+        let text = without_brackets(&line.text);
+        let is_asked = (words.ends_request(text) || text.starts_with("? "))
+            && text.contains(char::is_alphabetic);
         // A chat's `You:` has a line editor that sets paste mode, as a script's `Name:` has not.
-        let is_speaker = self.layout.view.expects_keys && !line.text.contains([' ', '?', '？']);
+        let is_speaker = self.layout.view.expects_keys
+            && !line.text.contains(' ')
+            && !words.question_marks.ends(text);
         (is_asked && !is_speaker).then(|| Cue {
-            rule: "shape.prompt".to_owned(),
             message: clean(&line.text),
             detail: clean(&line.text),
             kind: Some(QuestionKind::Question),
+            ..Cue::default()
         })
-    }
-
-    /// A dialog that a definition knows by its words.
-    pub fn worded_dialog(&self) -> Option<Cue> {
-        let mut found = self.matches(Meaning::Question);
-        found.find(|found| found.region != Region::Prompt).map(|found| found.cue.clone())
     }
 
     pub fn cue_of(&self, dialog: &Dialog) -> Cue {
@@ -72,12 +66,9 @@ impl<'a> Frame<'a> {
         let rows = dialog.rows(view);
         let lead =
             rows.iter().copied().take_while(|&row| row != view.rows[dialog.choices.start].text);
-        let first_sentence =
-            |row| str::split_inclusive(row, "? ").next().filter(|it| it.len() > 2).unwrap_or(row);
-        let question = lead.filter(|row| row.contains('?')).last().map(first_sentence);
+        let question = lead.filter_map(|row| self.question_in(row)).last();
         let heading = rows.iter().copied().find(|&row| row != CUT);
         Cue {
-            rule: format!("shape.{}", dialog.shape),
             message: clean(question.or(heading).unwrap_or_default()),
             detail: clean_lines(&rows.join("\n")),
             kind: Some(if dialog.asks_consent {
@@ -85,50 +76,83 @@ impl<'a> Frame<'a> {
             } else {
                 QuestionKind::Question
             }),
+            ..Cue::default()
         }
     }
 
-    /// For a dialog of no known shape: the last rows, and the last question among them.
+    /// The row up to the end of its question, if it has one. A leading `? ` is only a sign.
+    fn question_in(&self, row: &'a str) -> Option<&'a str> {
+        let (question, rest) = self.layout.words.question_marks.split(row)?;
+        Some(if question.len() > 1 && rest.starts_with(' ') { question } else { row })
+    }
+
+    /// The cue of a dialog with no known shape: the last rows, and the last question among them.
     pub fn cue_of_bottom(&self) -> Cue {
         let rows = self.layout.status().filter(|(_, row)| !row.is_rule());
         let mut rows: Vec<&str> = rows.map(|(_, row)| row.left_part()).collect();
-        let question =
-            rows.iter().find(|row| row.ends_with(['?', '？'])).copied().unwrap_or_default();
+        let question = rows
+            .iter()
+            .find(|row| self.layout.words.question_marks.ends(row))
+            .copied()
+            .unwrap_or_default();
         rows.reverse();
         Cue {
-            rule: "shape.no-input".to_owned(),
             message: clean(question),
             detail: clean_lines(&rows.join("\n")),
             kind: Some(QuestionKind::Question),
+            ..Cue::default()
         }
     }
 
     pub fn has_sentence(&self) -> bool {
         let rows = &self.layout.view.rows[self.reply.clone()];
-        rows.iter().any(|row| ends_sentence(&row.text))
+        rows.iter().any(|row| self.layout.words.ends_sentence(&row.text))
     }
 
-    /// The reply as the text that it was drawn from, as far as that bears on a question.
-    pub fn prose(&self) -> String {
+    /// The last message in these rows as the text that it was drawn from, as far as that bears on a
+    /// question.
+    pub fn prose(&self, rows: Range<usize>) -> String {
         let view = self.layout.view;
+        let is_said = |at: usize| {
+            let is_status = self.layout.unsaid.contains(&at)
+                || self.matches(Meaning::Delegated).any(|found| found.row == at);
+            let is_sidebar = view.rows[at].start > view.columns / 3;
+            !is_status && !is_sidebar
+        };
+        let start = rows
+            .clone()
+            .rfind(|&at| is_said(at) && self.bullet(at).is_some())
+            .unwrap_or(rows.start);
         let line = |at: usize| {
             let row = &view.rows[at];
-            let text = if row.start > view.columns / 3 { "" } else { row.left_part() };
-            // The bullet that begins a reply is no part of it, and is no item of a list.
-            let is_bullet = |glyph: &str| !glyph.contains(char::is_alphanumeric) && glyph != "-";
-            let bullet = row.lead().filter(|(glyph, _)| row.start <= 1 && is_bullet(glyph));
-            let text = bullet
-                .and_then(|(glyph, _)| text.strip_prefix(glyph))
-                .map_or(text, str::trim_start);
-            let is_open = at + 1 == self.reply.end && text.ends_with("]:");
-            let is_answered =
-                !is_open && text.split_once('?').is_some_and(|(_, rest)| rest.contains("]:"));
-            if row.has_only_coloured_marks || is_answered {
-                text.replace('?', "")
-            } else {
-                text.to_owned()
-            }
+            let text = if is_said(at) { row.left_part() } else { "" };
+            let text =
+                self.bullet(at).and_then(|it| text.strip_prefix(it)).map_or(text, str::trim_start);
+            // Code is drawn in a colour of its own, and without its backticks.
+            if row.has_only_coloured_marks { text.replace('?', "") } else { text.to_owned() }
         };
-        self.reply.clone().map(line).collect::<Vec<_>>().join("\n")
+        (start..rows.end).map(line).collect::<Vec<_>>().join("\n")
     }
+
+    /// The sign with which a message begins in this row. An item of a list has a sign too, but so
+    /// has its neighbour.
+    fn bullet(&self, at: usize) -> Option<&'a str> {
+        let rows = &self.layout.view.rows;
+        let sign = |at: usize| Some(rows.get(at).filter(|row| row.start <= 1)?.lead()?.0);
+        let own =
+            sign(at).filter(|&it| !it.contains(char::is_alphanumeric) && !"-|#".contains(it))?;
+        let is_first = at == self.reply.start || rows[at - 1].text.is_empty();
+        (is_first && sign(at + 1) != Some(own)).then_some(own)
+    }
+}
+
+/// The text without the brackets at its end, as in `Name: (demo)` or `Load? ([y]es/[n]o)`.
+fn without_brackets(mut text: &str) -> &str {
+    let pairs = [('(', ')'), ('[', ']')];
+    while let Some((before, _)) =
+        pairs.iter().find_map(|&(open, close)| text.strip_suffix(close)?.rsplit_once(open))
+    {
+        text = before.trim_end();
+    }
+    text
 }

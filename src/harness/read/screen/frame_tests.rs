@@ -16,17 +16,17 @@ fn parts(harness: &str, drawn: &str) -> String {
     let definition = catalog.named(harness);
     let is_input =
         |row: &str| definition.and_then(|it| it.input.as_ref()).is_some_and(|it| it.is_in(row));
+    let (rules, field) = (ScreenRules::of(definition, catalog), Field::default());
     let landmarks = Landmarks {
+        words: &rules.words,
         is_input: Some(&is_input),
-        field: &Field::default(),
+        field: &field,
         sent: "",
         has_draft: false,
         is_read: true,
+        open_choice: None,
     };
-    let frame =
-        Frame::parse(Layout::of(&view, &landmarks), &ScreenRules::of(definition, catalog), &|_| {
-            true
-        });
+    let frame = Frame::parse(Layout::of(&view, &landmarks), &rules, &|_| true);
     let layout = &frame.layout;
     let prompt = frame.worded_prompt().or(frame.plain_prompt().filter(|_| layout.input.is_none()));
     let first = |means| frame.matches(means).next().map(|found| &found.cue);

@@ -1,71 +1,90 @@
 //! How the turn has ended, by what was drawn since its prompt.
 
-use super::frame::Frame;
-use super::{Exchange, InputSeen, ScreenReader, shape, tell};
-use crate::harness::Meaning;
+use super::facts::Facts;
+use super::memory::{Exchange, InputSeen, Origin};
+use super::program::Program;
+use super::user::ECHO;
+use crate::harness::definition::Meaning;
 use crate::harness::read::reply::replied;
-use crate::state::{Cue, Evidence, Observation, Outcome, Source};
+use crate::state::{Cue, Evidence, Observation, Outcome, Source, Time};
 
-impl ScreenReader {
-    /// The news of how the turn ends, if it does so now.
-    pub(super) fn ending(&mut self, frame: &Frame) -> Vec<Observation> {
-        // A known agent may have been given its prompt in some way that we do not see.
-        let Some(exchange) = self.exchange.or(self.is_agent().then(Exchange::default)) else {
-            return Vec::new();
-        };
-        let layout = &frame.layout;
-        let is_past = exchange.ended.is_some() && exchange.ended < self.user.last_time();
-        if is_past || self.is_covered {
-            return Vec::new();
+/// What the screen says of the turn, should that end now.
+pub struct Ending {
+    pub outcome: Observation,
+    pub reply: Observation,
+    /// The screen shows the conversation, and no dialog or other program.
+    pub is_conversation: bool,
+    pub exchange: Exchange,
+}
+
+/// `None` while the screen cannot tell, so that what it told before still holds.
+pub fn ending(facts @ &Facts { layout, memory, .. }: &Facts) -> Option<Ending> {
+    // A known agent may have been given its prompt in some way that we do not see.
+    let is_agent = memory.program == Program::Agent;
+    let exchange = memory.exchange.or(is_agent.then(Exchange::default))?;
+    // The outcome is what stood there before the user's next key.
+    if exchange.ended.is_some() && exchange.ended < memory.user.last_time() || memory.is_covered {
+        return None;
+    }
+    let is_conversation = layout.dialog.is_none()
+        && layout.input.is_some() == (memory.input > InputSeen::Never)
+        && (is_agent || exchange.has_work || layout.is_framed);
+    let found =
+        by_users_rule(facts).or_else(|| is_conversation.then(|| outcome(facts, exchange))?);
+    let (outcome, cue) = found.unzip();
+    let prose = if is_conversation { prose(facts, exchange) } else { String::new() };
+    Some(Ending {
+        outcome: Observation {
+            source: Source::Screen,
+            evidence: Evidence::Expects(outcome),
+            cue: cue.unwrap_or_default(),
+        },
+        reply: replied(Source::Screen, "reply", &prose, layout.words),
+        is_conversation,
+        exchange,
+    })
+}
+
+const ENDINGS: [(Meaning, Outcome); 3] = [
+    (Meaning::Interrupted, Outcome::Interrupted),
+    (Meaning::Error, Outcome::Failed),
+    (Meaning::Done, Outcome::Finished),
+];
+
+fn by_users_rule(facts: &Facts) -> Option<(Outcome, Cue)> {
+    ENDINGS.into_iter().find_map(|(means, outcome)| {
+        Some((outcome, facts.frame.matches(means).find(|it| it.cue.is_users)?.cue.clone()))
+    })
+}
+
+fn outcome(
+    &Facts { frame, layout, memory, .. }: &Facts,
+    exchange: Exchange,
+) -> Option<(Outcome, Cue)> {
+    // A reply may begin with `Cancelled`, but an interrupt takes a key or a dialog.
+    let mut endings = ENDINGS
+        .into_iter()
+        .filter(|&(means, _)| means != Meaning::Interrupted || exchange.is_disturbed);
+    let by_rule = endings
+        .find_map(|(means, outcome)| Some((outcome, frame.matches(means).next()?.cue.clone())));
+    let named = |rule: &str| Cue { rule: rule.to_owned(), ..Cue::default() };
+    by_rule.or_else(|| {
+        // Codex's title spins for a moment after `/clear` (codex-clear).
+        if exchange.origin == Origin::Command && !exchange.has_work {
+            return Some((Outcome::Interrupted, named("command")));
         }
-        let is_conversation = layout.dialog.is_none()
-            && layout.input.is_some() == (self.input > InputSeen::Never)
-            && (self.is_agent() || exchange.has_work || layout.is_framed);
-        let (outcome, mut cue) = self
-            .outcome(frame, exchange)
-            .filter(|_| is_conversation)
-            .map_or((None, Cue::default()), |(outcome, cue)| (Some(outcome), cue));
-        let prose = if is_conversation { frame.prose() } else { String::new() };
-        let mut reply = replied(Source::Screen, "shape.reply", &prose);
-        self.typed.withhold(&mut cue);
-        self.typed.withhold(&mut reply.cue);
-        let has_gone =
-            |words: &mut String| !layout.view.rows.iter().any(|row| row.text.contains(&**words));
-        let is_cleared =
-            !exchange.has_work && is_conversation && self.old_words.take_if(has_gone).is_some();
-        if !exchange.is_command && is_conversation {
-            let last = frame.reply.clone().next_back().map(|at| layout.view.rows[at].left_part());
-            self.last_words = last.map(str::to_owned);
-        }
-        let cleared = is_cleared.then(|| Observation::new(Source::Screen, Evidence::Cleared, ""));
-        let outcome =
-            Observation { source: Source::Screen, evidence: Evidence::Expects(outcome), cue };
-        let news =
-            [tell(&mut self.told.reply, reply), tell(&mut self.told.outcome, outcome), cleared];
-        news.into_iter().flatten().collect()
-    }
+        let mut rows = layout.view.filled(frame.reply.clone());
+        rows.any(|(at, _)| exchange.began <= memory.look.since(at))
+            .then(|| (Outcome::Finished, named("reply")))
+    })
+}
 
-    fn outcome(&self, frame: &Frame, exchange: Exchange) -> Option<(Outcome, Cue)> {
-        let by_rule = |means, outcome| Some((outcome, frame.matches(means).next()?.cue.clone()));
-        let is_new = |at: usize| {
-            !frame.layout.view.rows[at].text.is_empty() && exchange.began <= self.motion.since(at)
-        };
-        let by_shape = || match exchange.is_command && !exchange.has_work {
-            // Codex's title spins for a moment after `/clear` (codex-clear).
-            true => Some((Outcome::Interrupted, shape("command"))),
-            false => frame.reply.clone().any(is_new).then(|| (Outcome::Finished, shape("reply"))),
-        };
-        by_rule(Meaning::Interrupted, Outcome::Interrupted)
-            .filter(|_| exchange.is_disturbed)
-            .or_else(|| by_rule(Meaning::Error, Outcome::Failed))
-            .or_else(|| by_rule(Meaning::Done, Outcome::Finished))
-            .or_else(by_shape)
-    }
-
-    pub(super) fn has_told(&self, outcome: Outcome) -> bool {
-        self.told
-            .outcome
-            .as_ref()
-            .is_some_and(|told| told.evidence == Evidence::Expects(Some(outcome)))
-    }
+/// The reply's text. Its first rows are left out if they came with the prompt's echo and the rest
+/// came later, since they are then the end of the user's own words.
+fn prose(&Facts { frame, layout, memory, .. }: &Facts, exchange: Exchange) -> String {
+    let echoed =
+        layout.echo.map_or(Time::ZERO, |at| memory.look.since(at)).max(exchange.began + ECHO);
+    let later =
+        layout.view.filled(frame.reply.clone()).find(|&(at, _)| echoed < memory.look.since(at));
+    frame.prose(later.map_or(frame.reply.start, |(at, _)| at)..frame.reply.end)
 }

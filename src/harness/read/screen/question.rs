@@ -1,104 +1,87 @@
-//! Whether the program asks something, and whether what is in front is only the user's own menu.
+//! The rules by which a program asks something.
 
 use std::time::Duration;
 
-use super::frame::Frame;
-use super::user::Act;
-use super::{InputSeen, ScreenReader};
-use crate::harness::{Keyboard, Kind};
-use crate::state::Activity::Blocked;
-use crate::state::{Cue, Time};
+use super::facts::{Facts, Finding, Sign};
+use super::memory::InputSeen;
+use super::program::Program;
+use super::user::Keyboard;
+use crate::harness::definition::{Meaning, Region};
+use crate::screen::Row;
+use crate::state::Time;
 
 /// How long the screen has to be still for a question that has no known shape and no known words.
-pub(super) const DIALOG_STILL: Duration = Duration::from_millis(700);
+const STILL: Duration = Duration::from_millis(700);
 
-impl ScreenReader {
-    /// Notes whether the user's own menu or view has taken the input's place.
-    pub(super) fn note_cover(&mut self, frame: &Frame, now: Time) {
-        let layout = &frame.layout;
-        let is_hidden =
-            layout.dialog.is_some() || layout.input.is_none() && self.input == InputSeen::Framed;
-        let is_asked_for = match self.user.recent_act(now) {
-            _ if self.shown() == Some(Blocked) || self.input == InputSeen::Never => false,
-            Some(Act::Commanded | Act::Moved) => !self.was_hidden || layout.dialog.is_some(),
-            Some(Act::Typed) if self.user.has_command && !self.was_hidden => true,
-            // A dialog can come while the next prompt is being typed.
-            Some(Act::Typed | Act::Confirmed) => {
-                layout.dialog.is_some() && (!self.is_at_work() || layout.input.is_some())
-            }
-            Some(Act::Prompted) | None => false,
-        };
-        let asks_consent = layout.dialog.as_ref().is_some_and(|dialog| dialog.asks_consent);
-        self.is_covered = is_hidden && !asks_consent && (self.is_covered || is_asked_for);
-        self.was_hidden = is_hidden;
-    }
+pub fn open_prompt(facts: &Facts) -> Option<Finding> {
+    let (Sign::Prompt, cue) = facts.memory.shown.as_ref()? else { return None };
+    let (line, _) = waiting_line(facts)?;
+    line.text.starts_with(&cue.detail).then(|| Finding::of(cue.clone()))
+}
 
-    /// A question at the end of a line program's output, as it was before the answer began.
-    pub(super) fn prompt(&mut self, frame: &Frame, keyboard: Keyboard, now: Time) -> Option<Cue> {
-        let layout = &frame.layout;
-        let last_row = layout.status().next().filter(|_| layout.input.is_none());
-        let at = last_row.map_or(layout.view.cursor.0, |(at, _)| at);
-        let drawn = self.motion.since(at);
-        let is_answered = at < layout.view.cursor.0 && Some(drawn) <= self.user.last_time();
-        // The cursor may have gone back into the answer.
-        let line = layout
-            .line
-            .as_ref()
-            .or(layout.view.rows.get(layout.view.cursor.0))
-            .filter(|_| !is_answered)?;
-        let told = self.told.level.as_ref().filter(|_| self.shown() == Some(Blocked));
-        let is_open = |cue: &&Cue| {
-            !cue.detail.is_empty()
-                && !layout.view.is_alternate
-                && line.text.starts_with(&cue.detail)
-        };
-        if let Some(open) = told.map(|told| &told.cue).filter(is_open) {
-            return Some(open.clone());
-        }
-        let is_at_shell = self.definition.is_some_and(|definition| definition.kind == Kind::Shell);
-        if self.user.has_draft && (is_at_shell || self.user.recent_act(drawn).is_some()) {
-            return None;
-        }
-        // Without known words it takes a program that surely reads, and has stopped there.
-        let is_sure = keyboard == Keyboard::Read
-            && layout.input.is_none()
-            && !self.is_remote()
-            && !self.is_agent();
-        frame.worded_prompt().or_else(|| {
-            let cue = frame.plain_prompt().filter(|_| is_sure)?;
-            self.is_past(drawn + DIALOG_STILL, now).then_some(cue)
-        })
-    }
+/// A rule for the region `prompt` is left to `worded_prompt`, which tells a question from typing.
+pub fn users(facts: &Facts) -> Option<Finding> {
+    let mut found = facts.frame.matches(Meaning::Question);
+    let found = found.find(|found| found.cue.is_users && found.region != Region::Prompt)?;
+    Some(Finding::of(found.cue.clone()))
+}
 
-    pub(super) fn dialog(&self, frame: &Frame, keyboard: Keyboard) -> Option<Cue> {
-        let layout = &frame.layout;
-        let has_work = self.exchange.is_some_and(|exchange| exchange.has_work);
-        let by_shape = layout.dialog.as_ref().filter(|dialog| {
-            // A pager or an editor can display any text, but it shows its cursor or no selection.
-            let is_inline = keyboard == Keyboard::Read && !layout.view.is_alternate;
-            let is_drawn = (dialog.is_styled || is_inline) && !layout.view.shows_cursor;
-            let is_over_input = dialog.is_overlay && layout.input.is_some();
-            // One that was there before the last prompt is quoted (copilot-quotes).
-            let is_new = self.exchange.is_none_or(|it| {
-                dialog.choices.clone().any(|at| it.began <= self.motion.since(at))
-            });
-            (self.is_agent() || has_work || is_drawn)
-                && is_new
-                && (!is_over_input || self.exchange.is_some_and(|it| it.ended.is_none()))
-        });
-        let by_words = || frame.worded_dialog();
-        let cue =
-            by_shape.filter(|_| !self.is_covered).map(|it| frame.cue_of(it)).or_else(by_words)?;
-        Some(self.withheld(cue))
-    }
+pub fn worded_prompt(facts: &Facts) -> Option<Finding> {
+    programs_line(facts)?;
+    facts.frame.worded_prompt().map(Finding::of)
+}
 
-    /// In the middle of its work, a stranger has put something in its input's place and waits for
-    /// keys.
-    pub(super) fn has_lost_input(&self, keyboard: Keyboard) -> bool {
-        self.input == InputSeen::Framed
-            && !self.is_unread(keyboard)
-            && self.is_at_work()
-            && !self.is_covered
-            && !self.is_agent()
+pub fn prompt(facts: &Facts) -> Option<Finding> {
+    if facts.memory.keyboard != Keyboard::Read || facts.layout.input.is_some() {
+        return None;
     }
+    let drawn = programs_line(facts)?;
+    Some(Finding::of(facts.frame.plain_prompt()?).starting(drawn + STILL))
+}
+
+pub fn dialog(&Facts { frame, layout, memory, .. }: &Facts) -> Option<Finding> {
+    let dialog = layout.dialog.as_ref().filter(|_| !memory.is_covered)?;
+    // A pager or an editor can display any text, but it shows its cursor or no selection.
+    let is_inline = memory.keyboard == Keyboard::Read && !layout.view.is_alternate;
+    let is_drawn = (dialog.is_styled || is_inline) && !layout.view.shows_cursor;
+    let is_conversing = memory.program == Program::Agent
+        || memory.has_work()
+        || memory.input == InputSeen::Framed && memory.exchange.is_some();
+    // A dialog that has stood there since before the last prompt or answer is only text.
+    let is_new = dialog.choices.clone().any(|at| memory.last_sent <= memory.look.since(at));
+    ((is_conversing || is_drawn) && is_new).then(|| Finding::of(frame.cue_of(dialog)))
+}
+
+pub fn worded_dialog(facts: &Facts) -> Option<Finding> {
+    let mut found = facts.frame.matches(Meaning::Question);
+    Some(Finding::of(found.find(|found| found.region != Region::Prompt)?.cue.clone()))
+}
+
+pub fn input_gone(&Facts { frame, memory, .. }: &Facts) -> Option<Finding> {
+    (memory.input == InputSeen::Framed
+        && memory.is_at_work()
+        && !memory.is_unread()
+        && !memory.is_covered)
+        .then(|| Finding::of(frame.cue_of_bottom()).starting(memory.motion.last_change() + STILL))
+}
+
+/// The line on which a line program waits, and when that was drawn.
+fn waiting_line<'a>(&Facts { layout, memory, .. }: &Facts<'a>) -> Option<(&'a Row, Time)> {
+    let cursor = layout.view.cursor.0;
+    let last_row = layout.status().next().filter(|_| layout.input.is_none());
+    let at = last_row.map_or(cursor, |(at, _)| at);
+    let drawn = memory.look.since(at);
+    // A question above the cursor has been answered by any key that came after it.
+    let is_answered = at < cursor && Some(drawn) <= memory.user.last_time();
+    // The cursor may have gone back into the answer.
+    let line = layout.line.as_ref().or(layout.view.rows.get(cursor))?;
+    (!is_answered).then_some((line, drawn))
+}
+
+/// When the waiting line was drawn, unless it is the user who has typed it.
+fn programs_line(facts: &Facts) -> Option<Time> {
+    let ((_, drawn), user) = (waiting_line(facts)?, &facts.memory.user);
+    let is_typed = user.has_draft
+        && (facts.memory.program == Program::Shell || user.recent_act(drawn).is_some());
+    (!is_typed).then_some(drawn)
 }

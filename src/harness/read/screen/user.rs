@@ -2,14 +2,29 @@
 
 use std::time::Duration;
 
-use crate::screen::{Cause, Layout};
+use serde::{Deserialize, Serialize};
+
+use crate::screen::{Layout, Look, View};
 use crate::state::Time;
 use crate::stream::{Input, Key};
 
 /// What is drawn this soon after a key is the key's echo.
-const ECHO: Duration = Duration::from_millis(300);
+pub const ECHO: Duration = Duration::from_millis(300);
 /// What opens this soon after a key may be what the key has asked for.
 const RESPONSE: Duration = Duration::from_secs(1);
+
+/// Whether the program in the foreground waits for keys.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Keyboard {
+    /// The program takes single keys, or is reading a line.
+    Read,
+    Unread,
+    /// The program may be polling for a line, or this is another recorder's recording.
+    #[default]
+    #[serde(other)]
+    Unknown,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Act {
@@ -32,8 +47,10 @@ pub struct User {
     pub has_command: bool,
     /// The start of what is in the input.
     pub draft: String,
-    /// The same, if the cursor follows it.
+    /// The draft, if the cursor follows it.
     echo: String,
+    /// The draft as the last key found it, if that key may have sent it.
+    draft_at_key: String,
 }
 
 impl User {
@@ -45,22 +62,53 @@ impl User {
             Input::Key(Key::Other | Key::Digit | Key::Slash) => Act::Typed,
             _ => Act::Moved,
         };
+        let had_draft = self.has_draft;
         // Enter can come before the draft has been drawn.
         self.has_command |= !self.has_draft && input == Input::Key(Key::Slash);
         self.has_draft |= act == Act::Typed || input == Input::Key(Key::Move);
+        let may_send = had_draft && matches!(input, Input::Key(Key::Other | Key::Move));
+        self.draft_at_key = if may_send { self.draft.clone() } else { String::new() };
         self.last = Some((act, now));
         Some(act)
     }
 
-    /// Where no keys are seen, a draft that leaves the input was sent, and this returns that.
-    pub fn guess_enter(&mut self, layout: &Layout, now: Time) -> Option<Act> {
-        let old = std::mem::replace(&mut self.echo, layout.typed().to_owned());
-        let is_sent = !self.has_keys && !old.is_empty() && !self.echo.starts_with(&old);
-        self.has_draft |= is_sent;
-        is_sent.then(|| self.enter(now))
+    /// Finds a prompt that was sent with no Enter to be seen, by its leaving the input.
+    pub fn guess_send(
+        &mut self,
+        layout: &Layout,
+        last: &Look,
+        is_unread: bool,
+        now: Time,
+    ) -> Option<Act> {
+        let typed = std::mem::replace(&mut self.echo, layout.typed().to_owned());
+        if !self.has_keys {
+            let is_sent = !typed.is_empty() && !self.echo.starts_with(&typed);
+            self.has_draft |= is_sent;
+            return is_sent.then(|| self.enter(now));
+        }
+        // Where Enter begins a new line, another key sends, and the draft joins the conversation.
+        let draft = &*self.draft_at_key;
+        if draft.is_empty() || self.recent_act(now).is_none() {
+            return None;
+        }
+        let copies = |view: &View, draft_row: Option<usize>| {
+            let rows = view.filled(0..view.rows.len()).filter(|&(at, _)| Some(at) != draft_row);
+            rows.filter(|(_, row)| row.text.contains(draft)).count()
+        };
+        // A long draft can take the shape from an input, but the program then still reads keys.
+        let has_left_input = match layout.input {
+            Some(_) => !layout.draft.contains(draft),
+            None => is_unread || last.view.expects_keys && !layout.view.expects_keys,
+        };
+        let is_sent = has_left_input
+            && copies(layout.view, layout.draft_row()) > copies(&last.view, last.draft_row);
+        is_sent.then(|| {
+            self.draft = std::mem::take(&mut self.draft_at_key);
+            self.enter(now)
+        })
     }
 
-    pub fn look(&mut self, layout: &Layout) {
+    pub fn note_draft(&mut self, layout: &Layout) {
         let draft = layout.draft.split("    ").next().unwrap_or_default();
         let is_undrawn = self.has_draft && draft.is_empty();
         // A placeholder may tell of commands too.
@@ -70,6 +118,7 @@ impl User {
     }
 
     fn enter(&mut self, now: Time) -> Act {
+        self.draft_at_key.clear();
         let act = match (std::mem::take(&mut self.has_draft), std::mem::take(&mut self.has_command))
         {
             (_, true) => Act::Commanded,
@@ -80,11 +129,9 @@ impl User {
         act
     }
 
-    pub fn cause(&self, now: Time) -> Cause {
-        match self.last {
-            Some((Act::Typed | Act::Moved, at)) if now <= at + ECHO => Cause::User,
-            _ => Cause::Program,
-        }
+    /// Whether what is drawn now is the echo of a key, of the wheel or of a resize.
+    pub fn is_acting(&self, now: Time) -> bool {
+        matches!(self.last, Some((Act::Typed | Act::Moved, at)) if now <= at + ECHO)
     }
 
     /// What the screen may now be responding to.
@@ -95,4 +142,16 @@ impl User {
     pub fn last_time(&self) -> Option<Time> {
         self.last.map(|(_, at)| at)
     }
+}
+
+pub fn cancels(input: Input) -> bool {
+    matches!(input, Input::Key(Key::Escape | Key::Interrupt))
+}
+
+/// Whether the text is words, as opposed to code or to a short answer.
+pub fn is_prose(text: &str) -> bool {
+    let is_unspaced = text.chars().filter(|c| c.is_alphabetic() && c.len_utf8() >= 3).count() >= 4;
+    (is_unspaced || text.split(' ').count() >= 3)
+        && text.starts_with(char::is_alphabetic)
+        && !text.contains(['=', '(', '{', ';', '|', '<', '&'])
 }
