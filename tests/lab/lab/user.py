@@ -93,8 +93,17 @@ class User:
 
     def see_rest(self, states: str, pattern: str = "", seconds: float = 30) -> None:
         if self.harness.busy:
-            self.terminal.see(rf"(?s)\A(?!.*(?:{self.harness.busy})).*(?:{pattern})", seconds)
-            self.truth(states, after=1.5)
+            rest = rf"(?s)\A(?!.*(?:{self.harness.busy})).*(?:{pattern})"
+
+            def stays_at_rest() -> object:
+                """The sign of work can be gone for a moment, as between a dialog and more work."""
+                if not re.search(rest, self.terminal.shows()):
+                    return False
+                self.terminal.pause(1.5)
+                return re.search(rest, self.terminal.shows())
+
+            self.terminal.wait(stays_at_rest, repr(rest), seconds)
+            self.truth(states, after=0)
         else:
             self.terminal.see(rf"(?s)\A(?=.*(?:{self.harness.ready})).*(?:{pattern})", seconds)
             self.terminal.await_stillness(1.5)
