@@ -38,6 +38,8 @@ class Codex(Harness):
     busy = "esc to interrupt"
     approval = r"Would you like to run the following command\?"
     trust_dialog = "(?i)trust this folder|trust the contents"
+    # One warning is about the mock model, which it does not know.
+    complaint = "⚠ [2-9] warnings"
 
     queue_key = "\t"
     exit_command = "/quit"
