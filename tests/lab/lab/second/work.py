@@ -21,7 +21,8 @@ def tall_diff(user: User) -> None:
         "codex": Tool("exec_command", {"cmd": f"apply_patch <<'EOF'\n{patch}\nEOF"}),
         "gemini": Tool("write_file", {"file_path": path, "content": TEXT}),
         "copilot": Tool("create", {"path": path, "file_text": TEXT}),
-        "opencode": Tool("write", {"filePath": path, "content": TEXT}),
+        # Version 1 takes the first name for the path, and version 2 the second.
+        "opencode": Tool("write", {"filePath": path, "path": path, "content": TEXT}),
     }[user.harness.family]
     # These two would edit without asking.
     asking = {"codex": {"sandbox_mode": "read-only"}, "opencode": {"permission.edit": "ask"}}
