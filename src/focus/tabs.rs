@@ -1,6 +1,7 @@
 //! Opens a tab as its user would: the terminal starts its usual shell, and a line is typed at the
 //! first prompt. So the profile and direnv apply, the job can be stopped, and the shell stays.
 
+use std::cell::Cell;
 use std::path::Path;
 use std::time::Duration;
 
@@ -156,21 +157,26 @@ impl Typing {
     fn go_on(&mut self, patience: Duration) -> Result<bool> {
         let began = clock::now();
         let mut next_slow_look = began + SLOW_POLL_INTERVAL;
+        let was_editing = Cell::new(false);
+        let is_newly_editing = |tty: &str| {
+            let is_editing = prompt::is_editing(tty);
+            !was_editing.replace(is_editing) && is_editing
+        };
         while let Some(line) = self.lines.first() {
             let now = clock::now();
             let is_ready = match &self.tty {
                 // With no tty to watch, the line has to wait in the tab as type-ahead.
                 None => true,
-                Some(tty) if prompt::is_editing(tty) => true,
-                Some(tty) if next_slow_look <= now => {
+                Some(tty) if next_slow_look <= now || is_newly_editing(tty) => {
                     ensure!(Path::new(tty).exists(), "the new tab has closed");
                     next_slow_look = now + SLOW_POLL_INTERVAL;
-                    prompt::is_ready_otherwise(tty)
+                    prompt::is_ready(tty)
                 }
                 Some(_) => false,
             };
             if is_ready && self.type_line(line)? {
                 self.lines.remove(0);
+                was_editing.set(false);
             } else if now > began + patience {
                 return Ok(false);
             } else {

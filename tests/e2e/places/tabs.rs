@@ -56,15 +56,21 @@ fn each_shell_gets_its_line_after_a_start_that_eats_input_and_then_has_the_job()
 
 #[test]
 fn a_start_up_files_question_is_left_to_the_user() {
-    for (shell, question) in [("bash", "read -sn1"), ("zsh", "read -k1")] {
+    for (shell, question) in [
+        ("bash", "read -sn1"),
+        ("zsh", "read -k1"),
+        ("zsh", "vared -c"),
+        ("fish", "read -P 'Update? '"),
+    ] {
         let Some(tmux) = tmux_with(shell) else { continue };
         let machine = &tmux.machine;
         lose(machine, &["api"]);
-        write_profiles(machine, [&format!("{question} answer; echo $answer >~/answer"), ""]);
+        let asks = format!("{question} answer; echo $answer >~/answer");
+        write_profiles(machine, [&asks, &asks]);
         tmux.type_in("%0", "ray-wrap resume --all 2>~/said; touch ~/returned");
         eventually("it had returned", || machine.path("~/returned").exists());
         assert!(machine.read("~/said").contains("at its first prompt"));
-        tmux.run("send-keys -t %1 n");
+        tmux.run("send-keys -t %1 n Enter");
         expect_came(machine, "profile \n");
         assert_eq!(machine.read("~/answer"), "n\n");
     }
