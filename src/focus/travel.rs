@@ -75,13 +75,18 @@ pub fn is_covered(entry: &Entry) -> bool {
 fn make_trip(stops: &[Location], title: &str, command: Option<(&[String], &Entry)>) -> Result<()> {
     let (callers_pane, own) = (callers_pane(), Location::own());
     let mut traveller = Traveller { title, command, left: Vec::new(), knows_tab: false };
-    stops.iter().try_for_each(|stop| traveller.travel(stop.clone()))?;
+    // Only the last stop has to be reached. A pane on the way may have closed.
+    let outcomes: Vec<Result<()>> = stops.iter().map(|it| traveller.travel(it.clone())).collect();
+    outcomes.into_iter().next_back().transpose()?;
     let Traveller { mut left, knows_tab, .. } = traveller;
     // A key or a click starts `next` with no terminal. The user is then probably where they last
     // went.
     let is_typed = own.tty.is_some() && own.tabbed_terminal().is_some();
     match callers_pane {
-        Some(pane) => left = vec![Location::in_pane(pane)],
+        Some(pane) => {
+            left.retain(|location| location.pane.as_ref().is_some_and(|it| *it != pane));
+            left.push(Location::in_pane(pane));
+        }
         None if knows_tab => {}
         None if is_typed => left.push(own),
         None if left.is_empty() => left.extend(last_trip().to),
@@ -92,6 +97,7 @@ fn make_trip(stops: &[Location], title: &str, command: Option<(&[String], &Entry
     let is_there = |location: &Location| stops.iter().any(|stop| stop.is_same(location));
     if !left.iter().all(is_there) || last_trip().from.is_empty() {
         left.retain(|location| !is_there(location));
+        left.dedup_by(|one, other| one.is_same(other));
         keep(&Trip { from: left, to }).or_log("keep the way back for `next --back`");
     }
     Ok(())
@@ -127,6 +133,9 @@ impl Traveller<'_> {
             location = editor.and_then(|it| clients::client(it, &location)).unwrap_or(location);
             let multiplexer = location.tabbed_terminal().filter(|it| it.kind == Kind::Multiplexer);
             let Some(multiplexer) = multiplexer else { break };
+            // A session has one current window, so its other clients are moved too.
+            let beside = location.pane.as_ref().filter(|_| matches!(multiplexer.go, Way::Tmux));
+            self.left.extend(beside.and_then(tmux::shown_beside).map(Location::in_pane));
             self.left.extend(current(multiplexer, &location));
             shortfall = shortfall.and(select(multiplexer, &location));
             (in_pane, is_here) = (true, is_here || is_callers(multiplexer, &location));

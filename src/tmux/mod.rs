@@ -20,7 +20,9 @@ mod windows;
 
 pub use client::Client;
 pub use launcher::request_refresh;
-pub use navigate::{attach_command, client_of, current_pane, go_to, is_callers, locations};
+pub use navigate::{
+    attach_command, client_of, current_pane, go_to, is_callers, locations, shown_beside,
+};
 pub use place::{TmuxPlace, place_of};
 pub use refresh::refresh;
 pub use stored::{AWAIT_KEY, amend, await_key, refresh_for, withdraw};

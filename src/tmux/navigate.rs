@@ -58,6 +58,13 @@ pub fn current_pane(server: &Server) -> Option<Pane> {
     Some(Pane { server: server.clone(), id: Client::impatient(server).show("#{pane_id}").ok()? })
 }
 
+/// The current pane of that pane's session, if a client shows the session.
+pub fn shown_beside(pane: &Pane) -> Option<Pane> {
+    let ask = words(["list-clients", "-t", &pane.id, "-F", "#{pane_id}"]);
+    let clients = Client::impatient(&pane.server).run(&[ask]).ok()?;
+    Some(Pane { server: pane.server.clone(), id: clients.lines().next()?.to_owned() })
+}
+
 /// The command that shows a pane whose session has no client. `None` if it has one.
 pub fn attach_command(pane: &Pane) -> Option<String> {
     let ask = words(["display-message", "-p", "-t", &pane.id, "#{session_attached}:#S"]);

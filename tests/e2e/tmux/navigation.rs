@@ -77,3 +77,19 @@ fn next_says_how_to_attach_where_no_client_is() {
     assert!(output.code == Some(1) && output.stderr.contains("attach -t main"), "{output:?}");
     assert_eq!(tmux.run("display-message -p -t main '#{window_name}'"), "one");
 }
+
+#[test]
+fn the_way_back_restores_what_another_client_was_shown() {
+    let Some(mut tmux) = Tmux::start("", "") else { return };
+    let far = tmux.run("new-session -d -s far -n agent -P -F '#{pane_id}'");
+    tmux.run("new-window -t far: -n notes");
+    let _other = super::attach(&tmux.machine, "far");
+    tmux.signal(&far, "error");
+    tmux.machine.ok("ray-wrap setup tmux >lines");
+    tmux.run("source-file lines");
+    for (key, shown) in [("\x02a", "far:agent\nfar:agent\n"), ("\x02b", "far:notes\nmain:zero\n")] {
+        tmux.client.send(key);
+        let (machine, list) = (&tmux.machine, "tmux -S ~/socket list-clients -F '#S:#W' | sort");
+        tmux.client.until(shown, |_| machine.ok(list) == shown);
+    }
+}
