@@ -90,6 +90,7 @@ impl Watcher {
                 _ => !entry.wrapper.is_some_and(ProcessId::has_ended),
             };
             self.entries = Vec::from_iter(self.runtime.entry(key).filter(is_there));
+            self.entries.retain_mut(|entry| entry.advance(os::clock::now()));
             return self.entries.clone();
         }
         let mut entries = self.runtime.entries();

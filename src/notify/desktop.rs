@@ -56,7 +56,8 @@ pub fn show(notice: &Notice, key: &str, lifetime: Option<Duration>) -> io::Resul
     };
     let holds = |entry: &Entry| {
         let mut far = entry.summary.far_agents();
-        entry.summary.since == notice.since || far.any(|(it, _)| it.since == notice.since)
+        !entry.summary.is_muted
+            && (entry.summary.since == notice.since || far.any(|(it, _)| it.since == notice.since))
     };
     if !holds(&entry) {
         return Ok(Outcome::Over);

@@ -169,7 +169,7 @@ fn a_real_daemon_shows_the_text_as_text_until_the_state_ends() {
         "notifications.enabled = true\nfocus.command = ['sh', '-c', 'echo $RAY_WRAP_ID >went']",
     );
     let is_waiting = || machine.ok("ls ~/run/ray-wrap/watchers").contains('@');
-    for (count, ending) in (1..).zip(["answer", "click", "kill"]) {
+    for (count, ending) in (1..).zip(["answer", "click", "mute", "kill"]) {
         let mut agent = machine.terminal(&format!(r#"{variables}; exec ray-wrap -- sh -c 'ray-wrap signal question --message "Edit <file> & C:\\temp"; read -r _; ray-wrap signal working; cat'"#));
         let body = r"body: 'Edit &lt;file&gt; &amp; C:\temp'";
         eventually("it was shown", || {
@@ -177,6 +177,7 @@ fn a_real_daemon_shows_the_text_as_text_until_the_state_ends() {
         });
         match ending {
             "answer" => agent.send("\r"),
+            "mute" => _ = machine.ok("ray-wrap mute"),
             "click" => _ = machine.ok(&format!("{variables}; dunstctl action 0")),
             _ => agent.signal(Signal::KILL),
         }
