@@ -119,10 +119,13 @@ impl Entry {
         self.id.as_ref().map_or_else(|| self.name(), |(id, _)| id.clone())
     }
 
-    /// Whether that is its id, or was when it shared its name.
+    /// Whether that is its id, whole or as a narrow list cuts it, or was when it shared its name.
     pub fn has_id(&self, text: &str) -> bool {
         let is_it = |(id, number): &(String, u32)| {
-            text == id || *number > 0 && text == format!("{}.{number}", self.name())
+            let cut = text.split_once('…');
+            text == id
+                || cut.is_some_and(|(start, end)| id.starts_with(start) && id.ends_with(end))
+                || *number > 0 && text == format!("{}.{number}", self.name())
         };
         self.id.as_ref().is_some_and(is_it)
     }

@@ -74,7 +74,7 @@ fn assign(old: &Numbers, rows: &mut [Entry]) -> Numbers {
     for (name, mut rows) in namesakes {
         rows.sort_by_cached_key(|row| (row.wrapper, row.row_key()));
         let mut free = old.get(&name).cloned().unwrap_or_default();
-        let mut last = free.iter().map(|holder| holder.number).max().unwrap_or(0);
+        let highest = free.iter().map(|holder| holder.number).max().unwrap_or(0);
         let mut taken = HashSet::new();
         free.retain(|holder| holder.number > 0 && taken.insert(holder.number));
         let mut claim = |is_its: &dyn Fn(&Holder) -> bool| {
@@ -86,7 +86,9 @@ fn assign(old: &Numbers, rows: &mut [Entry]) -> Numbers {
         for (row, number) in rows.iter().zip(&mut numbers).filter(|(row, _)| row.has_exited()) {
             *number = number.or_else(|| claim(&|it| it.tty.is_some() && it.tty == row.tty));
         }
-        let mut holders = Vec::new();
+        // No number is used twice until all of that name have gone.
+        let mut last = if numbers.iter().any(Option::is_some) { highest } else { 0 };
+        let (mut holders, is_alone) = (Vec::new(), rows.len() == 1);
         for ((row, key), number) in rows.iter_mut().zip(keys).zip(numbers) {
             // An idle shell is not listed, and so takes no number from an agent.
             if number.is_none() && row.summary.is_idle_shell() {
@@ -94,7 +96,8 @@ fn assign(old: &Numbers, rows: &mut [Entry]) -> Numbers {
                 continue;
             }
             let number = number.unwrap_or_else(|| {
-                let is_no_name = |number: &u32| !names.contains(&format!("{name}.{number}"));
+                let is_no_name =
+                    |number: &u32| is_alone || !names.contains(&format!("{name}.{number}"));
                 last = (last.saturating_add(1)..=u32::MAX).find(is_no_name).unwrap_or(u32::MAX);
                 last
             });
@@ -102,10 +105,14 @@ fn assign(old: &Numbers, rows: &mut [Entry]) -> Numbers {
             holders.push(Holder { key, tty: row.tty.clone(), number });
         }
         holders.sort_by_key(|holder| holder.number);
+        // An agent may have been renamed to another's id, whose name comes earlier in the order.
+        let is_an_id = name.rsplit_once('.').is_some_and(|(stem, number)| {
+            new.get(stem).is_some_and(|all| all.iter().any(|it| it.number.to_string() == number))
+        });
         match holders.as_slice() {
             [] => {}
             // The first of its name needs no number while it is alone.
-            [only] if only.number == 1 || !old.contains_key(&name) => {
+            [only] if only.number == 1 && !is_an_id => {
                 let row = rows.iter_mut().find(|row| row.row_key() == only.key);
                 row.into_iter().for_each(|row| row.id = Some((name.clone(), 1)));
             }

@@ -14,8 +14,8 @@ const GAP: &str = "  ";
 /// A longer message does not keep the other columns out.
 const MESSAGE_CLAIM: usize = 72;
 /// A long id is cut before the message gets less than this.
-const MESSAGE_FLOOR: usize = 24;
-const ID_FLOOR: usize = 12;
+const MESSAGE_FLOOR: usize = 44;
+const ID_FLOOR: usize = 18;
 /// A topic or a branch is cut to this, unless there is room for all.
 const COLUMN_CLAIM: usize = 32;
 /// The least room in which a topic follows its message.

@@ -51,6 +51,21 @@ fn a_number_is_never_another_agents_name() {
     let machine = Machine::new();
     let _agents = ["api.2", "api", "api"].map(|name| agent(&machine, name, "working"));
     assert_eq!(ids(&machine), ["api.1", "api.2", "api.3"]);
+    machine.ok("ray-wrap rename api.2 api.3");
+    eventually("it had a number too", || ids(&machine) == ["api.1", "api.3", "api.3.1"]);
+}
+
+#[test]
+fn a_long_id_leaves_the_message_its_room_and_can_be_given_as_it_is_shown() {
+    let machine = Machine::new();
+    let signal = "error --message 'API Error: 529, the service is overloaded'";
+    let _agents =
+        [(); 2].map(|()| agent(&machine, "customer-portal-frontend-redesign-2026", signal));
+    let table = machine.ok("COLUMNS=80 ray-wrap status");
+    assert!(table.contains("the service is overloaded"), "{table}");
+    let id = table.split_whitespace().find(|word| word.ends_with(".2")).unwrap();
+    machine.ok(&format!("ray-wrap mute {id}"));
+    assert!(id.contains('…') && machine.status()[1]["muted"] == true, "{table}");
 }
 
 #[test]
