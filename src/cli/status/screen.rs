@@ -25,7 +25,7 @@ use crate::pty;
 use crate::settings::Focus;
 use crate::text::clean;
 
-const KEYS: &str = "↑↓ Enter or 1-9 go · / filter · d dismiss · u unread · m mute · q quit";
+const KEYS: &str = "Enter or 1-9 go · / filter · d dismiss · u unread · m mute · q quit";
 const ENDING_SIGNALS: [i32; 3] = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP];
 /// The columns for a row's digit and the pointer, and the last one, which stays empty.
 const MARGINS: usize = 5;
@@ -183,6 +183,10 @@ impl<'a> Display<'a> {
             write!(out, "{digit} {pointer} {line}")?;
         }
         queue!(out, Clear(ClearType::FromCursorDown))?;
+        let more = entries.len().saturating_sub(chosen.max(room));
+        if let Some(gap) = below.first_mut().filter(|_| more > 0) {
+            *gap = dim(&cut(&format!("    ↓ {more} more"), columns));
+        }
         for (row, line) in (0..rows.saturating_sub(1)).rev().zip(below.iter().rev()) {
             queue!(out, cursor::MoveTo(0, row))?;
             write!(out, "{line}")?;

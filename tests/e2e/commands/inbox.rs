@@ -151,5 +151,8 @@ fn the_picker_jumps_by_a_digit_or_a_filter_and_closes() {
         assert_eq!(picker.wait().exit_status(), Some(0));
     }
     assert_eq!(machine.read("went"), "web,queue,web,");
+    let _more = [(); 10].map(|()| agent(&machine, "more", "working"));
+    let mut short = machine.terminal("stty rows 14; exec ray-wrap next --pick");
+    short.until("it told of the rest", |picker| picker.screen().contains("↓ 4 more"));
     assert!(machine.sh("ray-wrap next --pick").stderr.contains("needs a terminal"));
 }
