@@ -51,8 +51,10 @@ pub fn running(runtime: &Runtime, name: &str) -> Vec<Entry> {
 
 /// The entry with that id, or else those with that name, pid, terminal or pane.
 pub fn called(mut entries: Vec<Entry>, name: &str) -> Vec<Entry> {
-    if entries.iter().any(|entry| entry.has_id(name)) {
-        entries.retain(|entry| entry.has_id(name));
+    let is_exact = |entry: &Entry| entry.id.is_some() && entry.id() == name;
+    let tests: [&dyn Fn(&Entry) -> bool; 2] = [&is_exact, &|entry| entry.has_id(name)];
+    if let Some(is_it) = tests.into_iter().find(|test| entries.iter().any(test)) {
+        entries.retain(is_it);
         return entries;
     }
     let locations =
