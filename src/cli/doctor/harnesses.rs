@@ -139,7 +139,7 @@ fn check_hooks(
     };
     let expects_hooks = has_hooks || definition.one_run.is_some();
     let loss = if setup.without.is_empty() {
-        "`status` cannot show its task, model or session id"
+        "`status` cannot show its task or model"
     } else {
         &setup.without
     };

@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use super::Finding;
 use crate::channel::{Runtime, Target};
 use crate::cli::init::{self, Shell};
-use crate::harness::{Catalog, Launch, command_name, is_shell};
+use crate::harness::{Catalog, Kind, Launch, command_name, is_shell};
 use crate::os::process::Process;
 use crate::os::{self, variable};
 use crate::terminals::Location;
@@ -70,7 +70,12 @@ fn after_init(
     let bare: Vec<(&str, &str)> = bare.iter().filter_map(|word| word.split_once('=')).collect();
     let mut names: Vec<&str> = bare.iter().map(|&(name, _)| name).chain(wrapped.clone()).collect();
     let mut findings = Vec::new();
-    if !wrapped.is_empty() {
+    if variable(init::AWAITS_PROMPT_VARIABLE).is_some() && prompting_shell().is_some() {
+        findings.push(Finding::Advice(
+            "a later line has removed `init`'s hook from the prompt, so an agent may run bare if it is defined or put on PATH after `init`".into(),
+            "move `ray-wrap init` to the end of the start-up file".into(),
+        ));
+    } else if !wrapped.is_empty() {
         findings.push(Finding::Fine(format!("`init` wraps {}", wrapped.join(", "))));
     } else if bare.is_empty() && installed.is_empty() {
         findings.push(Finding::Fine("no known agent is on PATH".into()));
@@ -143,17 +148,22 @@ fn without_init(shell: &str, agents: &str, is_wrapped: bool) -> Finding {
     Finding::Advice(text, fix.into())
 }
 
-/// The name of the shell that `doctor` was typed in. A shell that has replaced itself with its last
-/// command cannot be seen any more, so `init`'s word counts where no other is found.
-fn own_shell() -> String {
+/// The program of the shell at whose prompt `doctor` was typed.
+fn prompting_shell() -> Option<String> {
     let is_interactive = |words: &Vec<String>| {
         words.first().is_some_and(|first| is_shell(first))
-            && words[1..].iter().all(|word| word.starts_with('-') && word != "-c")
+            && Launch::recognise(words, Catalog::built_in())
+                .is_some_and(|it| it.definition.kind == Kind::Shell)
     };
-    let session = Process::lineage().next().map(|own| own.session);
-    let near = Process::lineage().take_while(|process| Some(process.session) == session);
-    let seen = near.map(|process| process.arguments()).find(is_interactive);
+    let session = Process::lineage().next()?.session;
+    let near = Process::lineage().take_while(|process| process.session == session);
+    near.map(|process| process.arguments()).find(is_interactive)?.into_iter().next()
+}
+
+/// The name of the user's shell. A shell that runs a script may have made way for `doctor`, so
+/// `init`'s word counts where there is no prompt.
+fn own_shell() -> String {
     let named = || Some(variable(init::VARIABLE)?.split(' ').next()?.to_owned());
-    let path = seen.map(|mut words| words.remove(0)).or_else(named).or_else(|| variable("SHELL"));
+    let path = prompting_shell().or_else(named).or_else(|| variable("SHELL"));
     command_name(&path.unwrap_or_default()).trim_start_matches('-').to_owned()
 }

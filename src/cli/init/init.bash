@@ -14,6 +14,7 @@ function __ray_wrap_definitions {
 # Runs before each prompt, and starts ray-wrap only if PATH or a definition has changed.
 function __ray_wrap_refresh {
     local status=$? aliases=
+    unset -v RAY_WRAP_AWAITS_PROMPT
     if [[ -z ${__ray_wrap_seen-} || $__ray_wrap_seen != "$(__ray_wrap_state)" ]] && [[ -x EXECUTABLE ]]; then
         # An alias in one of your functions must not be expanded a second time.
         if shopt -q expand_aliases; then aliases=1 && shopt -u expand_aliases; fi
@@ -50,3 +51,4 @@ if [[ ${PROMPT_COMMAND[*]-} != *__ray_wrap_hook* ]]; then
     fi
 fi
 __ray_wrap_refresh || :
+export RAY_WRAP_AWAITS_PROMPT=1

@@ -3,6 +3,7 @@ function __ray_wrap_refresh {
     # An alias in one of your functions must not be expanded a second time.
     emulate -L zsh -o no_aliases -o no_warn_create_global
     local name REPLY
+    unset RAY_WRAP_AWAITS_PROMPT
     __ray_wrap_state
     [[ $REPLY != ${__ray_wrap_seen-} && -x EXECUTABLE ]] || return 0
     for name in AGENTS COMMANDS; do
@@ -38,3 +39,4 @@ function __ray_wrap_again {
     preexec_functions=(${preexec_functions:#__ray_wrap_refresh} __ray_wrap_refresh)
 }
 __ray_wrap_refresh
+export RAY_WRAP_AWAITS_PROMPT=1

@@ -25,6 +25,8 @@ use crate::os::{self, process::Process};
 /// For `doctor`: the shell's name, each wrapped command, and `NAME=alias` or `NAME=function` for a
 /// command that the user's own definition keeps bare.
 pub const VARIABLE: &str = "RAY_WRAP_INIT";
+/// Set until `init`'s hook first runs, so that `doctor` can tell if a later line has removed it.
+pub const AWAITS_PROMPT_VARIABLE: &str = "RAY_WRAP_AWAITS_PROMPT";
 /// The wrapper's option that tells it of a call by code from `init`.
 const FLAG: &str = "--init-shell";
 /// More than the aliases and the names of functions of any shell.

@@ -142,7 +142,15 @@ impl Update<'_> {
             let is_launch = is_namesake && gets_arguments(name)
                 || call.starts(&self.names, self.catalog).is_some()
                     && (is_namesake || !call.is_bare_on_purpose(&self.names));
-            let prefix = if is_by_name && call.program.text == name {
+            // In `alias claude='load_nvm; claude'`, the program is not on PATH until then.
+            let comes_late = kind == Kind::Alias
+                && is_by_name
+                && script.commands.len() > 1
+                && !self.installed.contains(&call.program.text.as_str())
+                && !self.definitions.functions.contains_key(&call.program.text);
+            let prefix = if comes_late {
+                Some(self.again().to_owned())
+            } else if is_by_name && call.program.text == name {
                 edit.calls_namesake = true;
                 (kind == Kind::Function).then(|| self.again().to_owned())
             } else if is_by_name {

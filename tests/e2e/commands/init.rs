@@ -376,3 +376,26 @@ fn bash_in_posix_mode_has_nothing_to_complain_of() {
     shell.expect("<x>[wrapped]");
     assert!(!shell.text().contains("bash: "), "{}", shell.text());
 }
+
+#[test]
+fn an_alias_that_loads_nvm_first_is_wrapped_from_its_first_run() {
+    for (name, init) in SHELLS[..2].iter().filter(|(name, _)| !lacks(name)) {
+        let own = "alias claude='unalias claude; PATH=~/nvm:$PATH; claude'";
+        let machine = with_start_up_file(&format!("{own}\n{init}"));
+        machine.ok("mkdir ~/nvm; mv ~/bin/claude ~/nvm");
+        shell(&machine, name, "claude x").expect("<x>[wrapped]");
+    }
+}
+
+#[test]
+fn doctor_tells_when_a_later_line_has_removed_the_hook() {
+    for (name, init) in SHELLS[..2].iter().filter(|(name, _)| !lacks(name)) {
+        let removal = "PROMPT_COMMAND=: precmd_functions=() preexec_functions=()";
+        for (later, said) in [("", "`init` wraps claude"), (removal, "has removed `init`'s hook")] {
+            let machine = with_start_up_file(&format!("{init}\n{later}"));
+            let mut shell = prompt(&machine, name);
+            shell.send("ray-wrap doctor\n");
+            shell.expect(said);
+        }
+    }
+}
