@@ -179,9 +179,10 @@ impl Terminal {
     }
 
     /// Takes the keys that have come but were not passed on. Only raw mode gives half a line.
-    pub fn take_waiting(&self) -> Vec<u8> {
+    pub fn take_waiting(&self, timeout: Duration) -> Vec<u8> {
         let mut keys = Vec::new();
         if self.raw {
+            wait([Interest::read(self.device.as_fd())], Some(timeout));
             self.read_waiting(&mut keys);
         }
         keys

@@ -21,6 +21,9 @@ const MACOS_INPUT_LIMIT: usize = 1023;
 const MEMORY: usize = 2 * INPUT_LIMIT;
 /// No escape sequence has a pause this long in it.
 const PAUSE: Duration = Duration::from_millis(100);
+/// A paste has ended after this long with no byte, and is waited for this long at most.
+const PASTE_GAP: Duration = Duration::from_millis(50);
+const PASTE_WAIT: Duration = Duration::from_secs(1);
 
 /// The last bytes that were written to the PTY.
 #[derive(Default)]
@@ -47,16 +50,25 @@ impl Sent {
     /// `unsent` is what still waits for room in the PTY. A loss of text is announced, since the
     /// user would otherwise finish a command whose first half has gone.
     pub fn give_back(&self, unsent: &[u8], slave: &Path, terminal: &mut Terminal) {
-        let mut keys = self.unread_keys(unsent, slave).unwrap_or_default();
-        if keys.is_empty() || terminal.standing() != Standing::Foreground {
+        let Some((unread, modes)) = (!self.bytes.is_empty()).then(|| take_unread(slave)).flatten()
+        else {
             return;
-        }
-        let can_push = terminal.can_push_back();
-        if !can_push && !has_text(&keys) {
+        };
+        let typed = self.typed_part(&unread, unsent, &modes);
+        // What cannot be traced to the user, such as a paste beyond our memory, does not go back.
+        let can_push = typed.is_some() && terminal.can_push_back();
+        let mut keys = typed.unwrap_or(unread);
+        if keys.is_empty()
+            || terminal.standing() != Standing::Foreground
+            || !can_push && !has_text(&keys)
+        {
             return;
         }
         // Later keys go back after the earlier ones, or are lost with them.
-        keys.extend(terminal.take_waiting());
+        keys.extend(terminal.take_waiting(Duration::ZERO));
+        if !can_push || whole_lines_that_fit(&keys).len() < keys.len() {
+            discard_rest_of_paste(terminal);
+        }
         let taken = if can_push { terminal.push_back(whole_lines_that_fit(&keys)) } else { 0 };
         if has_text(&keys[taken..]) {
             terminal.leave_raw_mode();
@@ -67,10 +79,10 @@ impl Sent {
         }
     }
 
-    fn unread_keys(&self, unsent: &[u8], slave: &Path) -> Option<Vec<u8>> {
-        let (unread, modes) = (!self.bytes.is_empty()).then(|| take_unread(slave))??;
+    /// The keys among the unread and unsent bytes. `None` if we did not send those bytes.
+    fn typed_part(&self, unread: &[u8], unsent: &[u8], modes: &Termios) -> Option<Vec<u8>> {
         let sent: Vec<u8> = self.bytes.iter().copied().collect();
-        let places = places_of(&unread, &sent, &modes)?;
+        let places = places_of(unread, &sent, modes)?;
         let all = [&sent, unsent].concat();
         let starts = (1..sent.len()).filter(|&at| self.begins_key[at]);
         let bounds: Vec<usize> = [0].into_iter().chain(starts).chain([all.len()]).collect();
@@ -79,6 +91,12 @@ impl Sent {
         let places = places.into_iter().chain(sent.len()..all.len()).filter(|&at| is_typed[at]);
         Some(places.map(|at| all[at]).collect())
     }
+}
+
+/// The rest of a long paste is still on its way, and would begin in the middle of a command.
+fn discard_rest_of_paste(terminal: &Terminal) {
+    let give_up = clock::now() + PASTE_WAIT;
+    while !terminal.take_waiting(PASTE_GAP).is_empty() && clock::now() < give_up {}
 }
 
 /// Whether there is more than keys such as Enter, Ctrl-C or an arrow, which nobody misses.

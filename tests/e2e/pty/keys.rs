@@ -199,3 +199,13 @@ fn text_that_cannot_go_back_is_announced_and_a_stray_key_is_not() {
         assert_eq!(terminal.text().contains(LOST), is_announced, "{ahead:?}");
     }
 }
+
+#[test]
+fn a_long_paste_that_is_lost_is_announced_and_leaves_no_half_line() {
+    let machine = Machine::new();
+    let line = "x".repeat(99);
+    let mut terminal = type_past(&machine, "ray-wrap", &[], &format!("{line}\r").repeat(300));
+    assert!(terminal.text().contains(LOST));
+    let left = left_for_the_shell(&machine, &mut terminal);
+    assert!(left.lines().all(|it| it.is_empty() || it == line), "{left}");
+}
