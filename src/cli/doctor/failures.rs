@@ -19,7 +19,7 @@ pub fn check() -> Vec<Finding> {
         }
     }
     let Some(path) = log::path().filter(|_| !latest.is_empty()) else {
-        return vec![Finding::Fine("nothing has failed in the last week".into())];
+        return vec![Finding::Fine("no failure was logged in the last week".into())];
     };
     let line = |failure: &&log::Failure| {
         Finding::Note(format!("{} ago: {}", duration(failure.age.as_secs()), failure.text))

@@ -132,6 +132,30 @@ fn config(config: &Config) -> Vec<Finding> {
             files.join(", ")
         }));
     }
+    let commands = [
+        (
+            "notifications.command",
+            config
+                .settings
+                .notifications
+                .command
+                .as_ref()
+                .filter(|_| config.settings.notifications.enabled),
+        ),
+        ("focus.command", config.settings.focus.command.as_ref()),
+    ];
+    for (key, command) in commands {
+        let is_missing = |program: &&String| {
+            !Path::new(program).is_file() && !super::init::is_installed(program)
+        };
+        if let Some(program) = command.and_then(|words| words.first()).filter(is_missing) {
+            let fix = "install it, or give its whole path";
+            findings.push(Finding::Problem(
+                format!("{key} names {program}, which is not on PATH"),
+                fix.into(),
+            ));
+        }
+    }
     if !config.settings.title.enabled {
         let file = config.origins.get("title.enabled").map_or("", String::as_str);
         findings.push(Finding::Advice(

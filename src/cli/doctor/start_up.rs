@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Finding;
 use crate::cli::init::calls::Call;
+use crate::cli::init::syntax::Command;
 use crate::cli::init::{Shell, syntax};
 use crate::harness::Catalog;
 use crate::os;
@@ -21,40 +22,53 @@ pub fn check(shell: Shell, names: &[&str], catalog: &Catalog) -> Vec<Finding> {
         let Ok(text) = os::read_text(&file, FILE_LIMIT) else { continue };
         for command in syntax::parse(&text, shell).commands {
             let words: Vec<&str> = command.words.iter().map(|word| word.text.as_str()).collect();
-            let (name, started) = match words[..] {
-                ["source" | ".", path, ..] => {
-                    files.extend(in_home(path).filter(|path| !files.contains(path)));
-                    continue;
-                }
-                ["alias", ref rest @ ..] => {
-                    let definition = rest.join(" ");
-                    let Some((name, text)) = definition.split_once(['=', ' ']) else { continue };
-                    // `init` edits the other aliases, except in fish, where they are functions.
-                    let stays = |call: &Call| {
-                        matches!(shell, Shell::Fish) || call.is_bare_on_purpose(names)
-                    };
-                    let commands = syntax::parse(text, shell).commands;
-                    let mut calls = commands.iter().filter_map(Call::of).filter(stays);
-                    (name.to_owned(), calls.find_map(|call| bare_agent(&call, names, catalog)))
-                }
-                _ => {
-                    let call = Call::of(&command);
-                    (command.function.clone(), call.and_then(|it| bare_agent(&it, names, catalog)))
-                }
-            };
-            let is_helper = !name.is_empty() && !names.contains(&name.as_str());
-            let Some(agent) = started.filter(|_| is_helper) else { continue };
-            let line = 1 + text[..command.words[0].at].matches('\n').count();
-            findings.push(Finding::Advice(
-                format!("your `{name}` starts {agent} without the wrapper"),
-                format!(
-                    "in {}:{line}, put `ray-wrap --` at the start of that command, in place of `command` if it has that",
-                    file.display()
-                ),
-            ));
+            if let ["source" | ".", path, ..] = words[..] {
+                files.extend(in_home(path).filter(|path| !files.contains(path)));
+            }
+            for (name, agent) in bare_starts(&command, shell, names, catalog) {
+                let line = 1 + text[..command.words[0].at].matches('\n').count();
+                findings.push(Finding::Advice(
+                    format!("your `{name}` starts {agent} without the wrapper"),
+                    format!(
+                        "in {}:{line}, put `ray-wrap --` at the start of that command, in place of `command` if it has that",
+                        file.display()
+                    ),
+                ));
+            }
         }
     }
     findings
+}
+
+/// Each alias or function of another name that this command has start an agent, with that agent.
+fn bare_starts(
+    command: &Command,
+    shell: Shell,
+    names: &[&str],
+    catalog: &Catalog,
+) -> Vec<(String, String)> {
+    let (words, is_fish) =
+        (command.words.iter().map(|word| word.text.clone()), matches!(shell, Shell::Fish));
+    let of_alias = |definition: &String| {
+        let (name, text) = definition.split_once(['=', ' '])?;
+        // `init` edits the other aliases, except in fish, where they are functions.
+        let stays = |call: &Call| is_fish || call.is_bare_on_purpose(names);
+        let commands = syntax::parse(text, shell).commands;
+        let mut calls = commands.iter().filter_map(Call::of).filter(stays);
+        Some((name.to_owned(), calls.find_map(|call| bare_agent(&call, names, catalog))?))
+    };
+    let mut starts = match &words.collect::<Vec<_>>()[..] {
+        [first, rest @ ..] if first == "alias" && is_fish => {
+            Vec::from_iter(of_alias(&rest.join(" ")))
+        }
+        [first, rest @ ..] if first == "alias" => rest.iter().filter_map(of_alias).collect(),
+        _ => {
+            let agent = Call::of(command).and_then(|call| bare_agent(&call, names, catalog));
+            Vec::from_iter(agent.map(|agent| (command.function.clone(), agent)))
+        }
+    };
+    starts.retain(|(name, _)| !name.is_empty() && !names.contains(&name.as_str()));
+    starts
 }
 
 fn bare_agent(call: &Call, names: &[&str], catalog: &Catalog) -> Option<String> {

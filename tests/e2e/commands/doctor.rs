@@ -69,7 +69,7 @@ fn a_broken_config_is_a_problem() {
 #[test]
 fn the_end_of_the_log_is_shown_once_and_harmless() {
     let machine = Machine::new();
-    assert!(machine.ok("ray-wrap doctor").contains("log: nothing has failed"));
+    assert!(machine.ok("ray-wrap doctor").contains("log: no failure was logged"));
     let now = std::time::UNIX_EPOCH.elapsed().unwrap().as_secs();
     let recent = format!("{} cannot notify: \x1b]0;x\x07no daemon\n", now - 130);
     machine.write("~/.local/state/ray-wrap/failures.log", format!("1 old\n{recent}{recent}\0"));
@@ -98,4 +98,14 @@ fn a_command_that_has_not_done_its_job_says_so() {
     assert_eq!(machine.sh("ray-wrap config --apply").code, Some(2));
     machine.config("");
     assert_eq!(machine.sh("ray-wrap config --apply").code, Some(0));
+}
+
+#[test]
+fn a_notifier_that_is_not_installed_is_a_problem() {
+    let machine = Machine::new();
+    machine.config("[notifications]\nenabled = true\nprotocol = 'none'\ncommand = ['no-such']");
+    let output = machine.sh("ray-wrap doctor");
+    assert!(output.code == Some(1) && output.stdout.contains("names no-such"), "{output:?}");
+    machine.program("no-such", "true");
+    machine.ok("ray-wrap doctor");
 }
