@@ -80,6 +80,14 @@ impl<'a> Call<'a> {
         self.words.iter().any(|word| command_name(word) == name)
     }
 
+    /// Whether a function's own arguments go to a program that only an expansion names.
+    pub fn is_of_variable(&self) -> bool {
+        let name = command_name(&self.program.text);
+        name.contains(['$', '`'])
+            && self.passes_arguments_to(name)
+            && !ALL_ARGUMENTS.contains(&name)
+    }
+
     /// Whether a function's own arguments follow a word that names the program.
     pub fn passes_arguments_to(&self, name: &str) -> bool {
         let mut after = self.words.iter().skip_while(|word| command_name(word) != name);

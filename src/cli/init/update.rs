@@ -80,6 +80,8 @@ struct Edit {
     /// `None` if the text stays as it is.
     text: Option<String>,
     reaches_wrapper: bool,
+    /// The function passes its arguments to a program in a variable, which may be the agent.
+    has_unknown_call: bool,
     /// An alias such as `claude='claude -c'` leads on to the function of its name.
     calls_namesake: bool,
 }
@@ -110,7 +112,9 @@ impl Update<'_> {
             }
             let alias = aliases.get(name).filter(|it| it.reaches_wrapper || !it.calls_namesake);
             match (alias, &edit) {
-                (Some(last), _) | (None, Some(last)) if last.reaches_wrapper => {
+                (Some(last), _) | (None, Some(last))
+                    if last.reaches_wrapper && !last.has_unknown_call =>
+                {
                     report.push(name.to_owned())
                 }
                 (Some(_), _) if is_installed => report.push(format!("{name}=alias")),
@@ -139,6 +143,9 @@ impl Update<'_> {
                 Kind::Alias => from_end == 0 && call.mentions(name),
                 Kind::Function => call.passes_arguments_to(name),
             };
+            edit.has_unknown_call |= kind == Kind::Function
+                && call.is_of_variable()
+                && call.program.text != self.again();
             let is_launch = is_namesake && gets_arguments(name)
                 || call.starts(&self.names, self.catalog).is_some()
                     && (is_namesake || !call.is_bare_on_purpose(&self.names));
@@ -203,8 +210,20 @@ impl Update<'_> {
         match self.shell {
             Shell::Bash => format!("function {name} {{ {body}; }}"),
             Shell::Zsh => body,
+            // When Ctrl-C kills a program, fish drops only the rest of the function around it. An
+            // outer function notices that, and has fish drop the rest of the line too.
             Shell::Fish => format!(
-                "function {name}; {SIGNATURE}; if test -x {executable}; {wrapper} {name} $argv; else; command {name} $argv; end; end"
+                "function __ray_wrap_run_{name} --no-scope-shadowing
+                    if test -x {executable}; {wrapper} {name} $argv; else; command {name} $argv; end
+                    set __ray_wrap_status $status
+                end
+                function {name}; {SIGNATURE}
+                    set -l __ray_wrap_status
+                    __ray_wrap_run_{name} $argv
+                    set -q __ray_wrap_status[1]; and return $__ray_wrap_status
+                    command sh -c \"kill -INT $fish_pid\"
+                    return 130
+                end"
             ),
         }
     }

@@ -217,8 +217,8 @@ fn what_stays_bare_is_named_by_doctor_and_still_runs() {
                  function cc; env X=1 claude $argv; end\nalias bare='command claude'"
             }
             _ => {
-                "claude() { it=~/bin/claude; $it \"$@\"; }\n\
-                 cc() { env X=1 claude \"$@\"; }\nalias bare='command claude'"
+                "claude() { it=~/bin/claude; if [ $1 ]; then $it \"$@\"; else command claude; fi; }\n\
+                 cc() { env X=1 claude \"$@\"; }\nalias l=ls bare='command claude'"
             }
         };
         let machine = with_start_up_file(&format!("{own}\n{init}"));
@@ -397,5 +397,21 @@ fn doctor_tells_when_a_later_line_has_removed_the_hook() {
             shell.send("ray-wrap doctor\n");
             shell.expect(said);
         }
+    }
+}
+
+#[test]
+fn ctrl_c_that_kills_an_agent_drops_the_rest_of_the_line() {
+    for (name, init) in SHELLS.into_iter().filter(|(name, _)| !lacks(name)) {
+        let own =
+            if name == "fish" { "function fish_prompt; echo prompt:; end" } else { "PS1=prompt:" };
+        let machine = with_start_up_file(&format!("{own}\n{init}"));
+        machine.program("claude", "echo ready; exec cat");
+        let mut shell = prompt(&machine, name);
+        shell.send("claude && true; touch went-on\n");
+        shell.expect("ready");
+        shell.send("\x03");
+        shell.expect("prompt:");
+        assert!(!machine.path("went-on").exists(), "{name}");
     }
 }
