@@ -150,11 +150,12 @@ impl Run {
         let own = clues.filter(|clues| clues.summary.harness == self.harness());
         let last = own.map_or(&self.summary, |clues| &clues.summary).clone();
         if is_quit(clues.and_then(|clues| clues.key), &last, exit, now) {
-            // A picker that is closed again has resumed nothing, and its entry stays.
-            if let (Some((lease, _)), Ok(store)) = (&self.saved, Store::open()) {
-                store.forget(&lease.id);
-            }
-            return;
+            return self.forget();
+        }
+        // A selector that names no conversation makes the harness fail before it has opened any.
+        let has_opened = self.turn.is_some() || self.finder.is_confirmed || !last.title.is_empty();
+        if !has_opened && matches!(exit, Some(Exit::Code(1 | 2))) {
+            return self.forget();
         }
         let is_unlooked = last.since != self.summary.since;
         let left_before = if is_unlooked { Left::of(&self.summary) } else { self.left_before };
@@ -171,6 +172,13 @@ impl Run {
             self.look(clues, (None, &[]), rows, true);
             self.conversation.session.clone_from(&self.finder.id);
             self.save();
+        }
+    }
+
+    /// An entry that it was to resume and has not stays, as when a picker is closed again.
+    fn forget(self) {
+        if let (Some((lease, _)), Ok(store)) = (&self.saved, Store::open()) {
+            store.forget(&lease.id);
         }
     }
 

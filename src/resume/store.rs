@@ -20,7 +20,7 @@ use crate::os::{self, Directory, clock};
 const LIFETIME: Duration = Duration::from_secs(14 * 24 * 3600);
 const SIZE_LIMIT: u64 = 1 << 20;
 /// A listing holds a lock for a moment, to see whether it is free.
-const CLAIM_WAIT: Duration = Duration::from_millis(100);
+const CLAIM_WAIT: Duration = Duration::from_secs(1);
 /// Conversations that ended within this many seconds of each other are one loss.
 const LOSS_SECONDS: u64 = 60;
 

@@ -85,16 +85,29 @@ pub fn as_setting(word: &str) -> Option<(&str, &str)> {
 /// A token, a URL with a login or a query, or settings or prose that speak of a secret.
 pub fn looks_secret(value: &str) -> bool {
     let has_login_or_query = value.split("://").skip(1).any(|rest| {
-        let host = rest.split('/').next().unwrap_or_default();
-        host.contains('@') && !host.starts_with("git@") || rest.contains('?')
+        let url = rest.split_whitespace().next().unwrap_or_default();
+        let host = url.split('/').next().unwrap_or_default();
+        host.contains('@') && !host.starts_with("git@") || url.contains('?')
     });
     let is_structure = value.contains('{') || value.trim_start().starts_with('[');
-    let hands_on = is_structure && words(value).any(|word| HANDED_ON.contains(&&*word));
-    let is_text = is_structure || value.contains(char::is_whitespace);
+    let hands_on = || words(value).any(|word| HANDED_ON.contains(&&*word));
     has_login_or_query
-        || hands_on
-        || value.starts_with("sk-")
-        || !is_path(value) && (has_token(value) || is_text && has_secret_word(value))
+        || is_structure && (hands_on() || has_secret_word(value))
+        || !is_path(value) && (has_token(value) || gives_secret(value))
+}
+
+/// Prose such as "make the tests pass" has a secret's word, and gives no value for it.
+fn gives_secret(prose: &str) -> bool {
+    let words: Vec<&str> = prose.split_whitespace().collect();
+    let gives = |pair: &[&str]| {
+        let is_flag = pair[0].starts_with("--");
+        has_secret_word(pair[0])
+            && (is_flag || pair[0].ends_with(':') || ["is", "="].contains(&pair[1]))
+    };
+    let is_one = |word: &&str| {
+        word.starts_with("sk-") || as_setting(word).is_some_and(|(name, _)| has_secret_word(name))
+    };
+    words.windows(2).any(gives) || words.iter().any(is_one)
 }
 
 fn has_secret_word(text: &str) -> bool {
@@ -126,6 +139,17 @@ fn is_variable_name(value: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn prose_is_a_secret_only_if_it_gives_one() {
+        for prose in ["Make the tests pass", "Bash(gh auth status)", "See https://a.b now, ok?"] {
+            assert!(!is_secret_value(prose), "{prose}");
+        }
+        for prose in ["The password is hush", "Use token: hush", "Run with API_KEY=hush", "sk-hush"]
+        {
+            assert!(is_secret_value(prose), "{prose}");
+        }
+    }
 
     #[test]
     fn a_launcher_keeps_all_but_its_secrets() {

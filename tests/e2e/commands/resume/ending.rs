@@ -87,6 +87,17 @@ fn a_resume_that_fails_keeps_its_entry() {
 }
 
 #[test]
+fn a_start_that_finds_no_conversation_leaves_no_entry() {
+    let machine = Machine::new();
+    Fake::install(&machine, "claude");
+    let mut claude = Fake::start_with(&machine, "claude", "-- claude --continue");
+    await_saved(&machine, "claude");
+    claude.run("trap 'exit 1' EXIT");
+    claude.exit();
+    assert!(entries(&machine).is_empty());
+}
+
+#[test]
 fn a_resume_is_quit_only_once_its_conversation_is_back() {
     let machine = Machine::new();
     cut_off(&machine, "api");
