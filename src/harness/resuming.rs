@@ -42,6 +42,8 @@ pub struct Resume {
     /// the `secrets` that are not `variables` too, only a digest is stored.
     pub variables: Vec<String>,
     pub secrets: Vec<String>,
+    /// More secrets, each list of which counts only if the variable that is its key is set.
+    pub secrets_with: Rules<Vec<String>>,
 }
 
 #[derive(Debug, Default, Deserialize)]

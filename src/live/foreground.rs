@@ -208,7 +208,8 @@ fn members(group: i32) -> Vec<Process> {
         pids.into_iter()
             .take(PROCESS_LIMIT)
             .filter_map(Process::of)
-            .filter(|process| process.group == group && process.id != leader.id)
+            .filter(|process| process.id != leader.id)
+            .filter(|process| process.group == group || process.reads_terminal_from_outside())
     };
     let mut members: Vec<Process> = [leader].into_iter().chain(in_group(siblings)).collect();
     let mut next = 0;

@@ -45,7 +45,7 @@ pub struct Live {
 impl Live {
     /// Returns what went wrong during the run, now that it can be said.
     pub fn close(self) -> Vec<String> {
-        self.probing.end(self.exit);
+        self.probing.end(self.exit, now());
         self.registration.leave(&self.supervisor, self.keeps_exit_state, now());
         let failure = self.recorder.and_then(Recorder::close);
         let recording =

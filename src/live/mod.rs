@@ -183,7 +183,7 @@ fn prepare(
     let pane = surroundings::own_pane();
     let origin = Origin {
         command: words.clone(),
-        path: request.directory.join(&program.path),
+        find_program,
         directory: request.directory.clone(),
         harness: request.harness.clone(),
         flags: request.lasting_flags.clone(),

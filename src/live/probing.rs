@@ -43,6 +43,8 @@ pub struct Probing {
     /// Until when the session may change: for a while after Enter, and after a change of state.
     session_open_until: Time,
     clues: Clues,
+    /// The first key that has typed anything since the last Enter.
+    first_key: Option<Key>,
     /// The terminal has closed or SIGTERM has come, so the state no longer tells how it was left.
     is_cut_off: bool,
 }
@@ -60,6 +62,7 @@ impl Probing {
             has_report: false,
             session_open_until: now + SESSION_WATCH,
             clues,
+            first_key: None,
             is_cut_off: false,
         }
     }
@@ -93,8 +96,14 @@ impl Probing {
     pub fn note_key(&mut self, key: Key, is_end_of_file: bool, now: Time) {
         let kind = match key {
             Key::Interrupt => LastKey::Interrupt,
-            _ if key == Key::Enter || is_end_of_file => LastKey::Command,
+            Key::Enter if matches!(self.first_key, None | Some(Key::Slash)) => LastKey::Command,
+            _ if is_end_of_file => LastKey::Command,
             _ => LastKey::Other,
+        };
+        self.first_key = match key {
+            Key::Enter | Key::Interrupt => None,
+            Key::Escape | Key::Click | Key::Move => self.first_key,
+            _ => self.first_key.or(Some(key)),
         };
         // The program has lived through a SIGTERM.
         self.is_cut_off = false;
@@ -118,8 +127,9 @@ impl Probing {
         self.session_open_until = now + SESSION_WATCH;
     }
 
-    pub fn end(self, exit: Option<Exit>) {
-        let clues = self.clues;
+    pub fn end(self, exit: Option<Exit>, now: Time) {
+        let mut clues = self.clues;
+        clues.time = now;
         self.worker.finish_with(move |prober| prober.end(clues, exit), LAST_ENTRY_WAIT);
     }
 
@@ -149,6 +159,7 @@ impl Probing {
         if self.worker.backlog() < 2 {
             let (front, has_report) = (front(), std::mem::take(&mut self.has_report));
             let mut clues = self.clues.clone();
+            clues.time = now;
             clues.is_changing = now < self.session_open_until;
             self.worker.send(move |prober| {
                 prober.owes_prompt |= has_report;

@@ -3,7 +3,7 @@
 
 use std::path::PathBuf;
 
-use super::launch::{SeenLaunch, Variables, environment, split_at_harness};
+use super::launch::{FindProgram, Pinned, SeenLaunch, Variables, environment, split_at_harness};
 use super::run::Run;
 use super::{Clues, Conversation, Lease, Store};
 use crate::channel::Pane;
@@ -14,8 +14,7 @@ use crate::state::Exit;
 /// How the wrapper was started.
 pub struct Origin {
     pub command: Vec<String>,
-    /// The file that the command's first word led to.
-    pub path: PathBuf,
+    pub find_program: FindProgram,
     pub directory: PathBuf,
     /// The value of `--harness`.
     pub harness: Option<String>,
@@ -139,7 +138,7 @@ impl Keeper {
         told: &str,
         catalog: &'static Catalog,
     ) -> Option<SeenLaunch> {
-        let Origin { command, path, directory, harness, .. } = &self.origin;
+        let Origin { command, find_program, directory, harness, .. } = &self.origin;
         let named = Launch::of(command, harness.as_deref(), catalog);
         let recognised = named.filter(|launch| launch.recognised && launch.definition.is_agent());
         let name = recognised.or(seen.map(|seen| seen.launch)).map_or(told, |launch| launch.name());
@@ -163,7 +162,8 @@ impl Keeper {
         let mut seen = (launch.mode() == Mode::Interactive).then(|| {
             SeenLaunch::new(definition, (program, arguments), &environment(), directory.clone())
         })??;
-        seen.path = Some(path.clone()).filter(|_| !is_only_named);
+        let names = program.iter().take(1).chain(program.last().filter(|_| program.len() > 1));
+        seen.files = names.filter_map(|name| Pinned::of(name, *find_program, directory)).collect();
         seen.hidden_by = is_only_named.then(|| self.starter());
         Some(seen)
     }

@@ -37,6 +37,8 @@ pub struct Clues {
     pub chosen_at: Option<Time>,
     /// A key or a change of state is so recent that the harness may still be writing its files.
     pub is_changing: bool,
+    /// When they were sent, which a busy worker may read much later.
+    pub time: Time,
     /// When the last turn of the present job began.
     turn_began: Option<Time>,
 }
@@ -55,6 +57,14 @@ impl Clues {
         }
         self.summary.clone_from(summary);
         self.told.clone_from(told);
+    }
+
+    /// Harnesses take a bare `exit` for a command too.
+    fn last_key(&self) -> Option<(LastKey, Time)> {
+        let is_exit = ["exit", "quit"].contains(&self.told.prompt.trim());
+        self.key.map(|(key, at)| {
+            (if is_exit && key == LastKey::Other { LastKey::Command } else { key }, at)
+        })
     }
 
     fn turn(&self) -> Option<Time> {

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use super::Conversation;
 use super::by_title;
-use super::launch::{Part, Role, Variables, as_setting, environment, parts};
+use super::launch::{FindProgram, Part, Role, Variables, as_setting, environment, parts};
 use super::session::Files;
 use crate::harness::{Catalog, Definition, Resume};
 use crate::os;
@@ -15,8 +15,7 @@ use crate::os;
 pub struct Surroundings {
     variables: Variables,
     confinement: Vec<String>,
-    /// Finds the file that a command's name leads to.
-    find_program: fn(&str) -> Option<PathBuf>,
+    find_program: FindProgram,
 }
 
 pub struct Plan {
@@ -35,7 +34,7 @@ pub struct Plan {
 }
 
 impl Surroundings {
-    pub fn here(find_program: fn(&str) -> Option<PathBuf>) -> Self {
+    pub fn here(find_program: FindProgram) -> Self {
         Self { variables: environment(), confinement: os::confinement(), find_program }
     }
 }
@@ -53,7 +52,8 @@ impl Plan {
         launch.flags = flags.iter().flat_map(|flag| flag.words.clone()).collect();
 
         let account = launch.account.as_ref();
-        let changes = account.map(|account| account.changes(&here.variables)).unwrap_or_default();
+        let mut changes =
+            account.map(|account| account.changes(&here.variables)).unwrap_or_default();
         for name in &changes.withheld {
             missing.push(format!("{name} is a secret, and this shell does not hold the same"));
         }
@@ -67,13 +67,16 @@ impl Plan {
         if directory != conversation.directory {
             missing.push(format!("{} has gone", conversation.directory.display()));
         }
-        // The same name may lead to another program here, such as one with no sandbox around it.
-        if let (Some(name), Some(path)) = (launch.program.first_mut(), &launch.path)
-            && !name.contains('/')
-            && path.is_file()
-            && !(here.find_program)(name).is_some_and(|found| os::is_same_file(&found, path))
-        {
-            *name = path.display().to_string();
+        for gone in launch.files.iter().filter(|file| file.is_script && !file.path.exists()) {
+            missing.push(format!("the script {} has gone", gone.path.display()));
+        }
+        let first = launch.files.iter().filter_map(|file| file.directory_to_add(here.find_program));
+        let mut path: Vec<String> =
+            first.map(|directory| directory.display().to_string()).collect();
+        if !path.is_empty() {
+            path.dedup();
+            path.extend(here.variables.get("PATH").cloned());
+            changes.variables.insert("PATH".to_owned(), Some(path.join(":")));
         }
 
         let mut plan = Self {

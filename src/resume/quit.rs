@@ -14,7 +14,7 @@ const SIGINT: i32 = 2;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum LastKey {
     Interrupt,
-    /// Enter or Ctrl-D.
+    /// Ctrl-D, or Enter after a slash command or after nothing. Other text may be for the model.
     Command,
     Other,
 }

@@ -120,8 +120,9 @@ impl Run {
             self.left_before = Left::of(&self.summary);
         }
         let follows_key = clues.key.is_some_and(|(_, at)| clock::now() < at + ECHO_TIME);
-        // A new conversation has no title at first.
-        if follows_key && clues.summary.title.is_empty() && !self.summary.title.is_empty() {
+        // A new conversation has no title at first, and must not be looked up by the old one.
+        let has_lost_title = clues.summary.title.is_empty() && !self.summary.title.is_empty();
+        if follows_key && has_lost_title && !self.launch.resume.list.is_empty() {
             self.conversation.topic.clear();
         }
         self.summary.clone_from(&clues.summary);
@@ -146,10 +147,10 @@ impl Run {
         exit: Option<Exit>,
         rows: &dyn Fn() -> Vec<String>,
     ) {
-        let now = clock::now();
+        let now = clues.map_or_else(clock::now, |clues| clues.time);
         let own = clues.filter(|clues| clues.summary.harness == self.harness());
         let last = own.map_or(&self.summary, |clues| &clues.summary).clone();
-        if is_quit(clues.and_then(|clues| clues.key), &last, exit, now) {
+        if is_quit(clues.and_then(Clues::last_key), &last, exit, now) {
             return self.forget();
         }
         // A selector that names no conversation makes the harness fail before it has opened any.

@@ -151,6 +151,12 @@ impl Process {
         system::directory(self.id.pid)
     }
 
+    /// Whether it has left its session and still reads a terminal, as under `bwrap --new-session`.
+    pub fn reads_terminal_from_outside(&self) -> bool {
+        let input = || std::fs::read_link(format!("/proc/{}/fd/0", self.id.pid));
+        self.terminal.is_none() && input().is_ok_and(|path| path.starts_with("/dev/pts"))
+    }
+
     /// The way to an absolute path as the process sees it, which its own mounts may change.
     pub fn path_inside(&self, path: &Path) -> PathBuf {
         let below_root = path.strip_prefix("/").ok().filter(|_| cfg!(target_os = "linux"));

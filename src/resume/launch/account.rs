@@ -6,8 +6,8 @@ use std::hash::{BuildHasher, RandomState};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::parts::fits;
-use super::secrets::{WITHHELD, looks_secret};
+use super::parts::{Part, fits};
+use super::secrets::{WITHHELD, looks_secret, named_variable};
 use crate::harness::{Definition, Resume};
 
 pub type Variables = BTreeMap<String, String>;
@@ -32,15 +32,29 @@ pub struct Changes {
 }
 
 impl Account {
-    pub fn of(definition: &Definition, resume: &Resume, environment: &Variables) -> Self {
+    pub fn of(
+        definition: &Definition,
+        resume: &Resume,
+        flags: &[Part],
+        environment: &Variables,
+    ) -> Self {
         let files = &definition.session;
         let moving = files.transcripts_by.iter().map(|(name, _)| name);
-        let moving = moving.filter(|name| !name.starts_with('-')).chain(files.moved_by.as_deref());
+        let moving = moving
+            .filter(|name| !name.starts_with('-'))
+            .chain(files.moved_by.as_deref())
+            .chain(["HOME"]);
         let plain: Vec<String> =
             moving.map(str::to_owned).chain(resume.variables.clone()).collect();
+        let is_set = |name: &str| environment.get(name).is_some_and(|value| !value.is_empty());
+        let needed =
+            resume.secrets_with.iter().filter(|(name, _)| is_set(name)).flat_map(|(_, it)| it);
+        let named =
+            flags.iter().filter_map(|flag| named_variable(flag.name(), flag.values().next()?));
+        let secrets = resume.secrets.iter().chain(needed).map(String::as_str).chain(named);
         let random = || RandomState::new().hash_one(());
         let mut account = Self {
-            names: plain.iter().chain(&resume.secrets).cloned().collect(),
+            names: plain.iter().cloned().chain(secrets.map(str::to_owned)).collect(),
             salt: format!("{:016x}{:016x}", random(), random()),
             ..Self::default()
         };

@@ -1,12 +1,13 @@
 //! What is kept of the way in which an agent was started, and what is missing from that.
 //!
 //! `parts` gives each of the harness's arguments a role, `secrets` tells what must not be stored,
-//! `account` holds the variables, and `narrowing` follows what the user has changed since. A word
+//! `account` holds the variables, `pinned` the programs' files, and `narrowing` follows what the user has changed since. A word
 //! that is not kept is a prompt, a selector, or is named in `missing`.
 
 mod account;
 mod narrowing;
 mod parts;
+mod pinned;
 mod secrets;
 
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use account::{Account, Variables, environment};
 pub use narrowing::Choices;
 pub use parts::{Part, Role, parts};
+pub use pinned::{FindProgram, Pinned};
 pub use secrets::as_setting;
 
 use crate::harness::{Catalog, Definition, Launch, Resume, command_name, is_shell};
@@ -32,9 +34,9 @@ pub struct KeptLaunch {
     pub flags: Vec<String>,
     /// The names of the flags that are not kept.
     pub dropped_flags: Vec<String>,
-    /// The file that the first word led to.
+    /// The files that the first word and the harness's name led to.
     #[serde(default)]
-    pub path: Option<PathBuf>,
+    pub files: Vec<Pinned>,
     /// An entry of version 1 has none.
     #[serde(default)]
     pub account: Option<Account>,
@@ -54,7 +56,7 @@ pub struct SeenLaunch {
     program: Vec<String>,
     pub parts: Vec<Part>,
     pub directory: PathBuf,
-    pub path: Option<PathBuf>,
+    pub files: Vec<Pinned>,
     account: Account,
     confinement: Vec<String>,
     /// What has hidden the start from the wrapper, if anything.
@@ -70,14 +72,16 @@ impl SeenLaunch {
         directory: PathBuf,
     ) -> Option<Self> {
         let resume = definition.resume.as_ref()?;
+        let parts = parts(arguments, definition, resume);
+        let account = Account::of(definition, resume, &parts, environment);
         Some(Self {
             definition,
             resume,
             program: program.to_vec(),
-            parts: parts(arguments, definition, resume),
+            parts,
             directory,
-            path: None,
-            account: Account::of(definition, resume, environment),
+            files: Vec::new(),
+            account,
             confinement: os::confinement(),
             hidden_by: None,
         })
@@ -97,7 +101,7 @@ impl SeenLaunch {
         program.extend(harness.cloned());
         let mut kept = KeptLaunch {
             program,
-            path: self.path.clone(),
+            files: self.files.clone(),
             account: Some(self.account.clone()),
             confinement: self.confinement.clone(),
             ..KeptLaunch::default()
@@ -116,16 +120,18 @@ impl SeenLaunch {
         if kept.words().any(|word| word.contains(char::REPLACEMENT_CHARACTER)) {
             kept.missing.push("a word or a variable is not UTF-8".to_owned());
         }
+        // A link may lead to another project by the time of the resume.
+        let physical = |path: &Path| path.canonicalize().unwrap_or(path.to_owned());
         // A word such as Codex's `-C api` leads there again, and only from where it was typed.
         let leads_there = |word: &String| {
             let path = as_setting(word).map_or(&**word, |(_, value)| value);
             !path.is_empty() && os::is_same_file(&self.directory.join(path), workplace)
         };
         if os::is_same_file(&self.directory, workplace) || kept.words().any(leads_there) {
-            return (kept, self.directory.clone());
+            return (kept, physical(&self.directory));
         }
         kept.anchor(&self.directory);
-        (kept, workplace.to_owned())
+        (kept, physical(workplace))
     }
 }
 

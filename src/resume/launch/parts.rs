@@ -237,7 +237,7 @@ mod tests {
             ("claude --system-prompt '- Be brief'", "--system-prompt '- Be brief'", ""),
             (r#"claude --settings '{"env":{"A":"b"}}' --settings {}"#, "--settings {}", "Secret"),
             ("claude --novel value -Zhush", "", "Unknown Unknown"),
-            ("codex resume --last -Capi -c a_tokens=9", "-C api -c a_tokens=9", ""),
+            ("codex resume --last -Capi -c token_limit=90", "-C api -c token_limit=90", ""),
             ("codex -c x.bearer_token=hush -c p.env_key=MY_KEY", "-c p.env_key=MY_KEY", "Secret"),
             ("gemini -ys -e one two --yolo false", "-y -s -e one --yolo false", ""),
             ("qwen --openai-api-key k -i hello -y", "--openai-api-key withheld -y", "Secret"),

@@ -19,13 +19,23 @@ const TOKEN_LENGTH: usize = 20;
 /// Whether a variable, a setting or a flag of this name keeps a secret in this value.
 pub fn is_secret_setting(name: &str, value: &str) -> bool {
     let value = value.trim_matches(['"', '\'']);
-    // Codex's `env_key` is the name of the variable that has the key.
-    let names_variable = words(name).any(|word| word == "env") && is_variable_name(value);
-    let is_harmless = names_variable
+    let is_count =
+        value.parse::<u64>().is_ok() && !words(name).last().is_some_and(|it| has_secret_word(&it));
+    let is_harmless = is_count
+        || named_variable(name, value).is_some()
         || ["", "0", "1", "true", "false"].contains(&value)
         || is_path(value) && Path::new(value).exists();
     let is_nested = name.contains('.') && words(name).any(|word| HANDED_ON.contains(&&*word));
     (has_secret_word(name) || is_nested) && !is_harmless || looks_secret(value)
+}
+
+/// The variable that a flag or a setting names in place of a key, as Codex's `env_key` does.
+pub fn named_variable<'a>(name: &str, value: &'a str) -> Option<&'a str> {
+    let (name, value) = as_setting(value).unwrap_or((name, value));
+    let (last, value) = (name.rsplit('.').next()?, value.trim_matches(['"', '\'']));
+    let is_name = value.contains('_')
+        && value.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+    (is_name && words(last).any(|word| word == "env")).then_some(value)
 }
 
 /// Whether a flag's value may be or hold a secret.
@@ -129,11 +139,6 @@ fn words(text: &str) -> impl Iterator<Item = String> {
 
 fn is_path(value: &str) -> bool {
     ["/", "./", "../"].iter().any(|start| value.starts_with(start))
-}
-
-fn is_variable_name(value: &str) -> bool {
-    value.contains('_')
-        && value.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
 }
 
 #[cfg(test)]

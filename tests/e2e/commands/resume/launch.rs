@@ -115,12 +115,53 @@ fn a_shell_that_holds_the_same_key_is_not_asked() {
 }
 
 #[test]
-fn a_shim_that_was_first_on_the_path_is_run_again() {
+fn a_shim_that_was_first_on_the_path_is_run_again_or_asked_about() {
+    for launcher in ["", "nice"] {
+        let machine = Machine::new();
+        machine.program("shim", r#"JAILED=1 exec ~/bin/claude "$@""#);
+        machine.ok("mkdir ~/shims; mv ~/bin/shim ~/shims/claude");
+        lose(&machine, &format!("PATH=~/shims:$PATH exec $WRAP {launcher} claude {BYPASS}"));
+        let mut resumed = resume(&machine, "");
+        resumed.expect(format!("{BYPASS}|1|"));
+        kill(&machine, &mut resumed);
+        machine.ok("rm -r ~/shims");
+        say_yes(&machine, "", "claude has gone").expect("|--resume id-api||");
+    }
+}
+
+#[test]
+fn a_key_that_a_flag_or_a_provider_calls_for_is_asked_about() {
+    for (harness, line, missing) in [
+        ("codex", "MY_KEY=hush exec ray-wrap -- codex -c p.env_key=MY_KEY", "MY_KEY"),
+        (
+            "claude",
+            "CLAUDE_CODE_USE_BEDROCK=1 AWS_ACCESS_KEY_ID=hush exec ray-wrap -- claude",
+            "AWS_ACC",
+        ),
+    ] {
+        let machine = Machine::new();
+        machine.program(harness, "ray-wrap signal done; read -r _");
+        let mut terminal = machine.terminal(line);
+        await_saved(&machine, harness);
+        kill(&machine, &mut terminal);
+        assert!(listed(&machine)[0]["missing"].to_string().contains(missing));
+        assert!(!stored(&machine).contains("hush"));
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_harness_that_a_script_has_put_in_a_session_of_its_own_is_listed() {
+    if crate::support::lacks("setsid") {
+        return;
+    }
     let machine = Machine::new();
-    machine.program("shim", r#"JAILED=1 exec ~/bin/claude "$@""#);
-    machine.ok("mkdir ~/shims; mv ~/bin/shim ~/shims/claude");
-    lose(&machine, &format!("PATH=~/shims:$PATH exec $WRAP claude {BYPASS}"));
-    resume(&machine, "").expect(format!("{BYPASS}|1|"));
+    machine.program("claude", "ray-wrap signal done; read -r _");
+    machine.program("safe-agent", "setsid --wait claude; :");
+    let mut terminal = machine.terminal("exec ray-wrap -- safe-agent");
+    await_saved(&machine, "claude");
+    kill(&machine, &mut terminal);
+    assert!(listed(&machine)[0]["missing"].to_string().contains("safe-agent"));
 }
 
 #[test]
