@@ -15,7 +15,7 @@ pub fn check(catalog: &Catalog) -> Vec<Finding> {
     let entries = Runtime::existing().map(|runtime| runtime.entries()).unwrap_or_default();
     let mut findings = Vec::new();
     for (definition, version) in versions_in_use(catalog) {
-        findings.extend(version.and_then(|version| check_version(definition, version)));
+        findings.extend(check_version(definition, version));
         findings.extend(check_one(definition, version, &entries));
     }
     if findings.is_empty() {
@@ -45,8 +45,12 @@ fn versions_in_use(catalog: &Catalog) -> Vec<(&Definition, Option<Version>)> {
     })
 }
 
-fn check_version(definition: &Definition, version: Version) -> Option<Finding> {
+fn check_version(definition: &Definition, version: Option<Version>) -> Option<Finding> {
     let (name, tested) = (&definition.name, definition.tested?);
+    let Some(version) = version else {
+        let text = format!("{name}: it did not tell its version; the newest tested is {tested}");
+        return is_installed(definition).then_some(Finding::Note(text));
+    };
     (version.major() > tested.major()).then(|| {
         Finding::Advice(
             format!(

@@ -10,6 +10,8 @@ use crate::stream::Report;
 
 /// A session that begins this soon after a prompt was sent here is this terminal's.
 const CLAIM_WINDOW: Duration = Duration::from_secs(4);
+/// A prompt on the command line is sent only once the daemon has started.
+const START_WINDOW: Duration = Duration::from_secs(30);
 const SESSION_LIMIT: usize = 256;
 
 #[derive(Default)]
@@ -44,7 +46,7 @@ impl Sessions {
     /// `own` is the session of the last prompt. `is_prompted` tells of one on the command line.
     pub fn note(&mut self, report: &Report, own: &str, is_prompted: bool, now: Time) -> Change {
         if !std::mem::replace(&mut self.has_reported, true) && is_prompted {
-            self.expect_one(now);
+            self.claim = Some(Claim { until: now + START_WINDOW, is_taken: false });
         }
         let (before, id) = (self.summary(), &report.id);
         let mut change = Change::default();

@@ -41,6 +41,8 @@ fn a_major_version_beyond_the_tested_one_is_named() {
         let note = format!("zebra: version {version} is a major version beyond 2.5.0");
         assert_eq!(said.contains(&note), is_named, "{said}");
     }
+    machine.program("zebra", "exit 2");
+    assert!(machine.ok("ray-wrap doctor").contains("zebra: it did not tell its version"));
 }
 
 #[test]

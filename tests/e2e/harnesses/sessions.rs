@@ -51,3 +51,14 @@ fn two_sessions_that_begin_with_one_prompt_leave_no_id() {
     opencode.shows("working");
     assert_eq!(session(&machine), Value::Null);
 }
+
+#[test]
+fn a_prompt_on_the_command_line_needs_no_key() {
+    let machine = Machine::new();
+    Fake::install(&machine, "opencode");
+    let mut opencode = Fake::start_with(&machine, "opencode", "-- opencode --prompt tidy");
+    opencode.report("idle:app=opencode");
+    report(&mut opencode, "ses_ours", "working");
+    opencode.shows("working");
+    assert_eq!(session(&machine), "ses_ours");
+}
