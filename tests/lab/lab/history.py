@@ -3,6 +3,7 @@
 import math
 import time
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Literal
 
 SYMBOLS = {"● ": "working", "❓ ": "question", "✓ ": "done", "! ": "error"}
@@ -17,6 +18,7 @@ def state_of(title: str) -> str:
 class History:
     start: float = field(default_factory=time.monotonic)
     events: list[tuple[float, Kind, str]] = field(default_factory=list)
+    has_exited: bool = False
 
     def note(self, kind: Kind, text: str = "") -> None:
         self.events.append((round(time.monotonic() - self.start, 4), kind, text))
@@ -39,12 +41,17 @@ class History:
         A key may end any state, and may begin work. A start needs no mark either.
         """
         found = []
+        changes = [(at, text) for at, kind, text in self.events if kind == "state"]
+        runs = [next(run)[0] for _, run in groupby(changes, key=lambda change: change[1])]
+        last_change = runs[-1] if runs and self.has_exited else None
         shown, since, is_borne_out, has_key = "", 0.0, True, False
         for at, kind, text in self.events:
             has_key |= kind == "key"
             is_borne_out |= kind == "key" or (kind == "truth" and shown in text.split("|"))
             if kind == "state" and text != shown:
-                if not is_borne_out:
+                # A harness may go idle as it quits, and its exit then shows as done.
+                is_exit = (shown, text) == ("idle", "done") and at == last_change
+                if not (is_borne_out or is_exit):
                     found.append(f"{shown} from {since:.2f} to {at:.2f} s, before {text}")
                 is_start = not shown or (text == "idle" and at < self.first_key)
                 is_borne_out = is_start or (has_key and text == "working")

@@ -107,6 +107,7 @@ class Terminal:
         end = time.monotonic() + seconds
         while self.process.poll() is None and time.monotonic() < end:
             self._pump()
+        self.history.has_exited = self.process.poll() is not None
 
     def close(self) -> None:
         os.close(self.master)
