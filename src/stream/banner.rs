@@ -32,3 +32,40 @@ pub fn is_passed_banner(passed: &[u8]) -> bool {
     };
     banner().unwrap_or(false)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::stream::Filter;
+
+    #[test]
+    fn only_banners_are_taken_out_wherever_a_read_ends() {
+        let image = format!("\x1bPtmux;\x1b\x1b]1337;File={}\x07\x1b\\", "A".repeat(5000));
+        let kept = [
+            "\x1b]9;4;1;50\x1b\\",
+            "\x1b]9;9;/home\x07",
+            "\x1b]99;i=1:p=?;\x1b\\",
+            "\x1b]777;preexec\x07",
+            "\x1b]7;file:///\x07\x1b]77;x\x07\x1b]999;x\x07",
+            "\x1bPtmux;\x1b\x1b]9;4;3\x07\x1b\\",
+            "\x1bPtmux;\x1b\x1b_Ga=q\x1b\x1b\\\x1b\\",
+            "\x1bPtmux;\x1b\\",
+            &image,
+        ];
+        let taken = [
+            ("\x1b]9;3 tests fail\x07", ""),
+            ("\x1b]99;i=1:d=0;Codex\x1b\\", ""),
+            ("\x1b]777;notify;a;b\x07", ""),
+            ("\x1bPtmux;\x1b\x1b]9;hi\x07\x1b\\", "\x1bPtmux;\x1b\\"),
+            ("\x1bPtmux;\x1b\x1b]99;;hi\x1b\x1b\\\x1b\\", "\x1bPtmux;\x1b\\"),
+        ];
+        for (sequence, left) in kept.map(|it| (it, it)).into_iter().chain(taken) {
+            let bytes = format!("a{sequence}b").into_bytes();
+            for size in (1..=40).chain([bytes.len()]) {
+                let (mut filter, mut out) = (Filter::default(), Vec::new());
+                filter.take_banners(true);
+                bytes.chunks(size).for_each(|chunk| filter.feed(chunk, &mut out, &mut |_| {}));
+                assert_eq!(String::from_utf8_lossy(&out), format!("a{left}b"), "{size}");
+            }
+        }
+    }
+}
