@@ -97,9 +97,10 @@ class User:
 
             def stays_at_rest() -> object:
                 """The sign of work can be gone for a moment, as between a dialog and more work."""
-                if not re.search(rest, self.terminal.shows()):
-                    return False
-                self.terminal.pause(1.5)
+                for _ in range(15):
+                    if not re.search(rest, self.terminal.shows()):
+                        return False
+                    self.terminal.pause(0.1)
                 return re.search(rest, self.terminal.shows())
 
             self.terminal.wait(stays_at_rest, repr(rest), seconds)

@@ -15,7 +15,7 @@ class Copilot(Harness):
     approve_all = ("--allow-all",)
 
     ready = r"\? help|/ commands"
-    busy = "Working|esc (to )?(cancel|interrupt)"
+    busy = "Working|Cancelling|esc (to )?(cancel|interrupt)"
     approval = "Do you want to run this command"
     trust_dialog = "Do you trust"
 
