@@ -15,7 +15,8 @@ use crate::terminals::Location;
 
 pub fn check(catalog: &Catalog) -> Vec<Finding> {
     let (own, shell) = (own_shell(), wrapped_shell());
-    let installed = init::agents(catalog).filter(|command| init::is_installed(command));
+    let agents = init::agents(catalog);
+    let installed = agents.iter().map(String::as_str).filter(|command| init::is_installed(command));
     let installed: Vec<&str> = installed.collect();
     let report = variable(init::VARIABLE).unwrap_or_default();
     // A shell inherits the variable from one of another kind, but not its functions.
@@ -99,7 +100,8 @@ fn after_init(
             )
         }
     }));
-    names.extend(init::agents(catalog));
+    let agents = init::agents(catalog);
+    names.extend(agents.iter().map(String::as_str));
     findings.extend(
         other_names(installed, catalog)
             .difference(&names.iter().map(|it| it.to_string()).collect())

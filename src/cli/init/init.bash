@@ -4,10 +4,9 @@ function __ray_wrap_definitions {
     printf 'aliases\0\0' && builtin alias -p
     printf '\0words\0\0' && { compgen -b -k -A function || :; }
     for name in AGENTS COMMANDS; do
-        if declare -F "$name" >/dev/null 2>&1; then
-            printf '\0function\0%s\0' "$name" && declare -f "$name"
-        fi
-    done
+        printf '\0function\0%s\0' "$name"
+        declare -f "$name" || :
+    done 2>/dev/null
     printf '\0'
 }
 

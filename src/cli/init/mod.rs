@@ -19,7 +19,7 @@ pub use caller::wants_no_wrapper;
 use update::{Definitions, Update};
 
 pub use super::manual::Shell;
-use crate::harness::Catalog;
+use crate::harness::{Catalog, Kind};
 use crate::os::{self, process::Process};
 
 /// For `doctor`: the shell's name, each wrapped command, and `NAME=alias` or `NAME=function` for a
@@ -71,7 +71,7 @@ fn script(arguments: &Arguments, executable: &str) -> String {
         Shell::Zsh => include_str!("init.zsh"),
         Shell::Fish => include_str!("init.fish"),
     };
-    let agents = agents(crate::config::catalog()).collect::<Vec<_>>().join(" ");
+    let agents = agents(crate::config::catalog()).join(" ");
     let script =
         script.replace("AGENTS", &agents).replace("COMMANDS", &arguments.commands.join(" "));
     let shells_own_call = || Process::lineage().nth(1).map(|shell| shell.arguments().join("\n"));
@@ -101,10 +101,29 @@ fn update(arguments: &Arguments, executable: String) -> Result<String> {
     Ok(update.code())
 }
 
-/// The commands of all known agents.
-pub fn agents(catalog: &Catalog) -> impl Iterator<Item = &str> {
-    let commands = catalog.agents().flat_map(|agent| &agent.commands).map(String::as_str);
-    commands.filter(|command| plain_name(command).is_ok())
+/// The commands of all known agents. Of a built-in definition, only the keys before its first table
+/// are parsed, since the rest would add 2 ms to every shell's start.
+pub fn agents(catalog: &Catalog) -> Vec<String> {
+    #[derive(Default, serde::Deserialize)]
+    #[serde(default)]
+    struct Head {
+        commands: Vec<String>,
+        kind: Kind,
+    }
+    let mut commands = Vec::new();
+    for listing in catalog.listings().iter().filter(|listing| listing.name != "any") {
+        let head = match listing.built_in.filter(|_| listing.file.is_none()) {
+            Some(text) => text.split("\n[").next().and_then(|keys| toml::from_str(keys).ok()),
+            None => {
+                listing.definition().map(|it| Head { commands: it.commands.clone(), kind: it.kind })
+            }
+        };
+        let Some(head) = head.filter(|head| head.kind == Kind::Agent) else { continue };
+        commands.extend(head.commands.is_empty().then(|| listing.name.clone()));
+        commands.extend(head.commands);
+    }
+    commands.retain(|command| plain_name(command).is_ok());
+    commands
 }
 
 pub fn is_installed(command: &str) -> bool {

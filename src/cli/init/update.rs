@@ -40,7 +40,9 @@ impl Definitions {
         for &[kind, name, text] in fields.as_chunks().0 {
             match kind {
                 "alias" => _ = all.aliases.insert(name.to_owned(), text.to_owned()),
-                "function" => _ = all.functions.insert(name.to_owned(), text.to_owned()),
+                "function" if !text.is_empty() => {
+                    _ = all.functions.insert(name.to_owned(), text.to_owned())
+                }
                 "words" => all.own_words.extend(text.split_whitespace().map(str::to_owned)),
                 // The bash of macOS can only list its aliases as commands.
                 "aliases" => {
