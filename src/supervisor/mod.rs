@@ -10,7 +10,6 @@ mod agent;
 mod event;
 
 mod inference;
-mod interpreter;
 mod message;
 mod notice;
 mod writer;

@@ -1,6 +1,6 @@
 //! What the program says of itself: titles, progress and status reports, a far wrapper's too.
 
-use super::Interpreter;
+use super::Inference;
 use super::sessions::Sessions;
 use crate::harness::{Kind, evidence_of};
 use crate::state::{Activity, Evidence, Observation, Relay, Source, State, Time};
@@ -9,7 +9,16 @@ use crate::supervisor::agent::{Far, words};
 use crate::text::clean;
 use crate::title::topic;
 
-impl Interpreter {
+/// The program's last title, and what that was taken for.
+#[derive(Default)]
+pub(super) struct Title {
+    pub written: Vec<u8>,
+    pub evidence: Option<Evidence>,
+    /// A shell wrote it, so it outlasts that shell's jobs.
+    pub is_shells: bool,
+}
+
+impl Inference {
     /// Returns whether the agent may have changed.
     pub(super) fn title(&mut self, title: Vec<u8>, now: Time) -> bool {
         self.title.is_shells = self.agent.job.is(Kind::Shell);

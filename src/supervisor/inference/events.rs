@@ -1,93 +1,34 @@
 //! Gives each event to the reader of the program that is in the foreground, and the evidence
 //! that comes of it to the agent.
 
-mod far;
-mod sequences;
-mod sessions;
-
-use std::sync::Arc;
 use std::time::Duration;
 
-use super::agent::words;
-use super::{Agent, Event, Foreground, Identity};
-use crate::harness::{Catalog, Definition, Keyboard, Kind, Manner, Reader};
-use crate::screen::View;
+use super::sessions::Sessions;
+use super::{Inference, OWN};
+use crate::harness::{Definition, Keyboard, Kind, Manner, Reader};
 use crate::settings::Settings;
-use crate::state::{Evidence, Exit, Outcome, Source, State, Time};
+use crate::state::{Exit, Outcome, Source, State, Time};
 use crate::stream::{Input, Key};
-use crate::title::Place;
-use sessions::Sessions;
+use crate::supervisor::{Event, Foreground};
 
 /// An end this soon after Ctrl-C is the user's doing, whatever the exit code.
 const INTERRUPT_MEMORY: Duration = Duration::from_secs(2);
 const SIGINT: i32 = 2;
 
-pub struct Interpreter {
-    pub agent: Agent,
-    pub settings: Arc<Settings>,
-    pub place: Place,
-    catalog: &'static Catalog,
-    /// The reader follows the agent's job.
-    reader: Reader,
-    keyboard: Keyboard,
-    /// The last look.
-    screen: Option<Arc<View>>,
-    title: Title,
-    sessions: Sessions,
-    interrupted_at: Option<Time>,
-    pub is_hung_up: bool,
-}
-
-/// The program's last title, and what that was taken for.
-#[derive(Default)]
-struct Title {
-    written: Vec<u8>,
-    evidence: Option<Evidence>,
-    /// A shell wrote it, so it outlasts that shell's jobs.
-    is_shells: bool,
-}
-
-impl Interpreter {
-    pub fn new(
-        who: &Identity,
-        settings: Settings,
-        place: Place,
-        catalog: &'static Catalog,
-        now: Time,
-    ) -> Self {
-        // A shell that runs a script is no shell to us.
-        let is_as_defined = |definition: &&Definition| {
-            who.interactive || !matches!(definition.kind, Kind::Shell | Kind::Viewer)
-        };
-        let definition = catalog
-            .named(&who.program)
-            .filter(is_as_defined)
-            .filter(|definition| is_used(definition, &settings));
-        let agent = Agent::new(who, definition.map(|definition| definition.kind), now);
-        Self {
-            reader: Reader::new(definition, catalog, agent.job.manner),
-            agent,
-            settings: Arc::new(settings),
-            place,
-            catalog,
-            keyboard: Keyboard::Unknown,
-            screen: None,
-            title: Default::default(),
-            sessions: Sessions::default(),
-            interrupted_at: None,
-            is_hung_up: false,
-        }
-    }
-
-    pub fn definition(&self) -> Option<&'static Definition> {
-        self.reader.definition
-    }
-
+impl Inference {
     /// Returns whether the agent may have changed.
-    pub fn handle(&mut self, event: Event, now: Time) -> bool {
+    pub(super) fn handle(&mut self, event: Event, now: Time) -> bool {
         match event {
-            Event::Output(..) | Event::Skipped(_) => return false,
-            Event::Resize(_) => {
+            Event::Output(bytes, modes) => {
+                self.screen.output(bytes, modes, now);
+                return false;
+            }
+            Event::Skipped(modes) => {
+                self.screen.skip(modes);
+                return false;
+            }
+            Event::Resize(size) => {
+                self.screen.resize(size);
                 self.reader.input(Input::Scroll, State::Idle, now);
                 return false;
             }
@@ -140,7 +81,7 @@ impl Interpreter {
     }
 
     /// Begins to read anew if the job has become another program.
-    fn follow_job(&mut self, now: Time) {
+    pub(super) fn follow_job(&mut self, now: Time) {
         let (definition, job) = (self.definition_of_job(), &self.agent.job);
         if definition.map(|it| &it.name) == self.definition().map(|it| &it.name) {
             return;
@@ -158,55 +99,6 @@ impl Interpreter {
         } else if !self.title.written.is_empty() {
             self.read_title(now);
         }
-    }
-
-    pub fn prompt(&self) -> &str {
-        self.reader.prompt()
-    }
-
-    pub fn last_look(&self) -> Option<&View> {
-        self.screen.as_deref()
-    }
-
-    pub fn describe_screen(&self, hides_typing: bool, now: Time) -> String {
-        self.reader.describe(hides_typing, now)
-    }
-
-    pub fn settle(&mut self, now: Time) {
-        self.agent.settle(&self.settings.title, now);
-    }
-
-    /// Returns whether the agent may have changed.
-    pub fn look(&mut self, view: View, now: Time) -> bool {
-        let has_gone = self.notice_far_tmux_gone(view.is_alternate, now);
-        self.screen = Some(Arc::new(view));
-        self.read_screen(now) || has_gone
-    }
-
-    /// When the last look has to be read again.
-    pub fn deadline(&self) -> Option<Time> {
-        self.reader.deadline().filter(|_| self.screen.is_some() && self.reads_screen())
-    }
-
-    pub fn reads_screen(&self) -> bool {
-        !self.agent.job.shows_far_tmux()
-            && (self.settings.title.guess || self.agent.job.is(Kind::Agent))
-    }
-
-    pub fn read_screen(&mut self, now: Time) -> bool {
-        let Some(view) = self.screen.as_ref().filter(|_| self.reads_screen()) else { return false };
-        let observations = self.reader.screen(view, self.keyboard, now);
-        let is_news = !observations.is_empty();
-        for observation in observations {
-            let text = match observation.evidence {
-                Evidence::Shows(Some(_)) | Evidence::SeemsAtWork | Evidence::Ended(_) => {
-                    words([&observation.cue.rule, &observation.cue.message, ""])
-                }
-                _ => String::new(),
-            };
-            self.agent.observe(observation, &text, &self.settings, now);
-        }
-        is_news
     }
 
     fn input(&mut self, input: Input, now: Time) -> bool {
@@ -253,11 +145,13 @@ impl Interpreter {
             Exit::Code(0) => Outcome::Finished,
             _ => Outcome::Failed,
         };
-        self.screen = None;
+        self.has_ended = true;
+        self.last_look = None;
+        self.notifiers.of(OWN).hurry();
         self.agent.exit(outcome, text, now);
     }
 }
 
-fn is_used(definition: &Definition, settings: &Settings) -> bool {
+pub(super) fn is_used(definition: &Definition, settings: &Settings) -> bool {
     settings.title.guess || matches!(definition.kind, Kind::Agent | Kind::Remote)
 }

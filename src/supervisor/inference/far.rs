@@ -1,7 +1,7 @@
 //! Reads a title that ray-wrap has had tmux write, here or on another machine. tmux passes no
 //! status report on, so that is all which reaches a wrapper around its client.
 
-use super::Interpreter;
+use super::Inference;
 use crate::harness::evidence_of;
 use crate::settings::Symbols;
 use crate::state::{Evidence, FarWindow, Observation, Relay, Source, State, Time};
@@ -58,7 +58,7 @@ fn after_symbol<'a>(
     })
 }
 
-impl Interpreter {
+impl Inference {
     /// Returns whether it is a title of ray-wrap's.
     pub(super) fn read_far_title(&mut self, title: &str, now: Time) -> bool {
         let far = FarTitle::parse(title, &self.settings.title.states);
@@ -111,7 +111,7 @@ impl Interpreter {
 
     /// tmux draws on the alternate screen. Returns whether its title has now stopped counting.
     pub(super) fn notice_far_tmux_gone(&mut self, is_alternate: bool, now: Time) -> bool {
-        let was_alternate = self.screen.as_ref().is_some_and(|view| view.is_alternate);
+        let was_alternate = self.last_look.as_ref().is_some_and(|view| view.is_alternate);
         let summary = self.agent.summary();
         let says_nothing = summary.state == State::Idle && summary.far_windows.is_empty();
         let has_gone =
