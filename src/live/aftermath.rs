@@ -16,8 +16,7 @@ use crate::os::process::Process;
 use crate::os::tty::Mark;
 use crate::os::{self, clock};
 use crate::settings::Notifications;
-use crate::state::Notifiers;
-use crate::supervisor::{Notice, OWN};
+use crate::supervisor::{Notice, Notifiers, OWN};
 use crate::terminals::Location;
 use crate::{notify, pty};
 

@@ -6,7 +6,6 @@
 mod dialog;
 mod evidence;
 mod left;
-mod notifier;
 mod presence;
 mod record;
 mod summary;
@@ -17,7 +16,6 @@ use serde::{Deserialize, Serialize};
 
 pub use evidence::{Activity, Cue, Evidence, Observation, Outcome, QuestionKind, Wait};
 pub use left::Left;
-pub use notifier::{Notifiers, Occasion};
 pub use presence::{ATTENTION_SPAN, Presence, Visibility};
 pub use record::{Lifetimes, RECORD_LIMIT};
 pub use summary::{FarWindow, LastResult, Relay, Summary};

@@ -12,6 +12,7 @@ mod event;
 mod inference;
 mod message;
 mod notice;
+mod notifier;
 mod writer;
 
 use std::sync::Arc;
@@ -21,6 +22,7 @@ pub use event::{Event, Foreground, Identity, Start};
 pub use inference::{Findings, Inference, OWN, Told};
 pub use message::{Command, Hook, Manual, Message};
 pub use notice::Notice;
+pub use notifier::{Notifiers, Occasion};
 pub use writer::{Charset, Outlet};
 
 use crate::settings::OnExit;

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::settings::{NoticeProtocol, Notifications};
-use crate::state::{Occasion, State, Summary, Time};
+use crate::state::{State, Summary, Time};
+use crate::supervisor::Occasion;
 use crate::text::shorten_to_bytes;
 use crate::title::{self, Place};
 

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use crate::channel::{Runtime, Server};
 use crate::os::Directory;
 use crate::os::process::ProcessId;
-use crate::state::{Notifiers, Time};
+use crate::state::Time;
+use crate::supervisor::Notifiers;
 
 const SIZE_LIMIT: u64 = 4 << 20;
 

@@ -7,8 +7,8 @@ use super::aggregate::Aggregate;
 use super::snapshot::{ClientRow, Snapshot};
 use crate::channel::{Entry, Runtime};
 use crate::settings::Notifications;
-use crate::state::{Notifiers, Time, Visibility};
-use crate::supervisor::Notice;
+use crate::state::{Time, Visibility};
+use crate::supervisor::{Notice, Notifiers};
 use crate::terminals::Location;
 use crate::{notify, pty};
 

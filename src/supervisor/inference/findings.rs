@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::Inference;
 use crate::settings::Settings;
-use crate::state::{Notifiers, Relay, Summary, Time, Visibility};
+use crate::state::{Relay, Summary, Time, Visibility};
 use crate::stream::Report;
-use crate::supervisor::{Agent, Grounds, LogEntry, Notice};
+use crate::supervisor::{Agent, Grounds, LogEntry, Notice, Notifiers};
 use crate::text::shorten_to_bytes;
 use crate::title::{self, Place, TitleContext};
 

@@ -14,11 +14,11 @@ mod sessions;
 use std::sync::Arc;
 
 use super::agent::words;
-use super::{Agent, Event, Outlet, Start};
+use super::{Agent, Event, Notifiers, Outlet, Start};
 use crate::harness::{Catalog, Definition, Keyboard, Kind, Reader};
 use crate::screen::{Screen, View};
 use crate::settings::Settings;
-use crate::state::{Evidence, Notifiers, Time};
+use crate::state::{Evidence, Time};
 use crate::title::Place;
 use events::is_used;
 pub use findings::{Findings, OWN, Told};

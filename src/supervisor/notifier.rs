@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Source, State, Summary, Time, Visibility};
 use crate::settings::Notifications;
+use crate::state::{Source, State, Summary, Time, Visibility};
 
 /// The least time between two for one agent.
 const INTERVAL: Duration = Duration::from_secs(1);
