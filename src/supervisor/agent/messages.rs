@@ -49,6 +49,11 @@ impl Agent {
         true
     }
 
+    /// Returns whether a step was on show.
+    pub(in crate::supervisor) fn end_step(&mut self) -> bool {
+        !std::mem::take(&mut self.given.step).is_empty()
+    }
+
     fn receive_manual(&mut self, manual: &Manual, now: Time) {
         let (id, message) = (clean(&manual.id), clean(manual.message.as_deref().unwrap_or("")));
         self.tracker.signal(&id, manual.state, &message, now);

@@ -22,8 +22,10 @@ impl Inference {
     /// Returns whether the agent may have changed.
     pub(super) fn title(&mut self, title: Vec<u8>, now: Time) -> bool {
         self.title.is_shells = self.agent.job.is(Kind::Shell);
-        std::mem::replace(&mut self.title.written, title) != self.title.written
-            && self.read_title(now)
+        // A step gives way to a later title of this form, even to a repeated one.
+        let ends_step = title.starts_with(b"ray: ") && self.agent.end_step();
+        let is_new = std::mem::replace(&mut self.title.written, title) != self.title.written;
+        is_new && self.read_title(now) || ends_step
     }
 
     /// Returns whether the agent may have changed.
