@@ -114,8 +114,11 @@ fn a_shell_shows_one_harness_after_another() {
     for (harness, event) in [("claude", "Stop"), ("gemini", "AfterAgent")] {
         Fake::install(&machine, harness);
         let hook = hook_line(harness, event, &json!({}));
-        shell.run(&format!("{harness} --run {}", quoted(&hook)));
+        // A harness's state ends with it, so it takes over the shell's lines until it has been seen.
+        let serve = r#"echo '<ran>'; while IFS= read -r line <&8; do eval "$line"; done"#;
+        shell.run(&format!("{harness} --run {}", quoted(&format!("{hook}; {serve}"))));
         shell.shows("done");
         eventually("it is listed", || machine.status()[0]["harness"] == harness);
+        shell.run("exit");
     }
 }

@@ -297,7 +297,9 @@ impl Memory {
             self.motion.restart(now);
         }
         if let Some(exchange) = &mut self.exchange {
-            let is_asking = after == Some(Blocked) && exchange.ended.is_none();
+            // A dialog at the start, as on trusting a folder, is no part of a first prompt's work.
+            let has_begun = exchange.origin != Origin::Unseen || self.input > InputSeen::Never;
+            let is_asking = after == Some(Blocked) && exchange.ended.is_none() && has_begun;
             exchange.is_disturbed |= is_asking;
             exchange.has_hint = is_worded || exchange.has_hint && !is_asking;
             exchange.has_work |= is_worded
