@@ -38,7 +38,7 @@ pub struct Dialog {
     pub asks_consent: bool,
     /// One choice is drawn unlike the others, which plain text in a pager is not.
     pub is_styled: bool,
-    /// The dialog lies in a box of its own, over a screen that may still show its input.
+    /// The dialog is set off by a box or a lit button, so it counts above a visible input too.
     is_overlay: bool,
 }
 
@@ -219,7 +219,8 @@ impl<'a> Finder<'a> {
             }
             _ => false,
         };
-        let is_overlay = asks_consent && is_styled && options.iter().all(|row| row.is_boxed);
+        let is_set_off = is_styled || choice.is_selected && view.is_over_rule(choices.end - 1);
+        let is_overlay = asks_consent && is_set_off && options.iter().all(|row| row.is_boxed);
         (options.len() >= 2 && is_menu).then(|| Dialog {
             asks_consent,
             is_styled,
@@ -285,10 +286,14 @@ impl<'a> Finder<'a> {
             && !view.shows_cursor
             && (row.has_highlight || short().all(has_key))
             && is_asked();
+        let is_in_box = row.is_boxed || row.text.contains('│');
+        // The last row of a table has borders between its cells.
+        let closes_box = row.is_boxed && view.is_over_rule(at) && !row.text.contains('│');
         (asks_consent || is_offer).then(|| Dialog {
             asks_consent,
             is_styled: row.has_highlight,
-            is_overlay: row.has_highlight && (row.text.contains('│') || row.is_boxed),
+            is_overlay: row.has_highlight && (asks_consent || is_in_box)
+                || asks_consent && closes_box,
             ..self.dialog(Shape::Choices, at..at + 1)
         })
     }

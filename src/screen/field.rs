@@ -5,6 +5,9 @@ use std::sync::Arc;
 use super::look::Look;
 use super::view::{Row, View};
 
+/// The most rows with text below an input that only its cursor shows. An editor has more.
+const FOOTER_ROWS: usize = 6;
+
 #[derive(Default)]
 pub struct Field {
     /// Where a prompt was last sent from.
@@ -75,7 +78,7 @@ impl Landing {
         let has_only_cursor = self.lead.is_empty()
             && view.shows_cursor
             && view.cursor == (at, self.start)
-            && view.has_footer(at);
+            && (1..=FOOTER_ROWS).contains(&view.filled_below(at));
         (self.is_boxed || self.has_footer)
             && (has_only_cursor || self.draft_in(&view.rows[at]).is_some())
     }

@@ -72,6 +72,8 @@ struct Run {
     /// The row came as a caption, or with a time that had just begun, so it is taken to tick until
     /// it has failed to.
     is_timer: bool,
+    /// The first frame took the place of one with the same letters.
+    is_redrawn: bool,
 }
 
 impl Pace {
@@ -100,6 +102,7 @@ impl Run {
             is_captioned: false,
             is_in_footer: false,
             is_timer: false,
+            is_redrawn: false,
         }
     }
 
@@ -170,7 +173,12 @@ impl Motion {
             if is_recoloured {
                 now <= run.pace.last + SHIMMER_LIMIT
             } else {
-                run.pace.first < watch.began || look.gone.contains(&key)
+                // A row that was only drawn once before the prompt is no clock.
+                if run.pace.first < watch.began && watch.began <= now {
+                    run.is_redrawn || run.pace.frames > 1
+                } else {
+                    run.pace.first < watch.began || look.gone.contains(&key)
+                }
             }
         };
         match self.runs.get_mut(&key).filter(goes_on) {
@@ -189,7 +197,13 @@ impl Motion {
                 let run = Run::new(figure, now);
                 self.runs.insert(
                     key,
-                    Run { is_captioned: is_captioned(row), is_in_footer, is_timer, ..run },
+                    Run {
+                        is_captioned: is_captioned(row),
+                        is_in_footer,
+                        is_timer,
+                        is_redrawn: look.gone.contains(&key),
+                        ..run
+                    },
                 );
             }
         }

@@ -46,6 +46,8 @@ pub enum Sign {
     /// A question at the end of a line.
     Prompt,
     Dialog,
+    /// A question that is only presumed, from a screen that has stopped.
+    Standstill,
     /// Work, by words that a definition has for this program.
     Stated,
     /// Work, by words that any program might show.
@@ -60,7 +62,7 @@ pub enum Sign {
 impl Sign {
     pub fn activity(self) -> Activity {
         match self {
-            Self::Prompt | Self::Dialog => Activity::Blocked,
+            Self::Prompt | Self::Dialog | Self::Standstill => Activity::Blocked,
             Self::Stated | Self::Hint | Self::Behaviour | Self::Presumed => Activity::Working,
             Self::Rest => Activity::Resting,
         }

@@ -293,7 +293,7 @@ impl Memory {
         }
         let is_worded = matches!(sign, Some(Sign::Stated | Sign::Hint));
         // Only what moves once a hint or a dialog has gone shows that the work goes on without it.
-        if is_worded || after == Some(Blocked) {
+        if is_worded || matches!(sign, Some(Sign::Prompt | Sign::Dialog)) {
             self.motion.restart(now);
         }
         if let Some(exchange) = &mut self.exchange {

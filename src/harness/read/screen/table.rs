@@ -173,7 +173,7 @@ pub const RULES: &[Rule] = &[
         name: "input-gone",
         sentence: "In the middle of the work, something still has taken the input's place, and keys are read.",
         programs: STRANGERS,
-        sign: Sign::Dialog,
+        sign: Sign::Standstill,
         holds: question::input_gone,
     },
     Rule {
