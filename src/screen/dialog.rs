@@ -208,7 +208,8 @@ impl<'a> Finder<'a> {
             && is_styled
             && !view.shows_cursor
             && view.cursor == (at, view.rows[at].start);
-        let is_menu = match places.iter().filter(|&&at| self.choice(at).is_selected).count() {
+        let selected = places.iter().filter(|&&at| self.choice(at).is_selected).count();
+        let is_menu = match selected {
             0 => has_keys || asks_consent && is_styled,
             1 => {
                 has_keys
@@ -219,7 +220,7 @@ impl<'a> Finder<'a> {
             }
             _ => false,
         };
-        let is_set_off = is_styled || choice.is_selected && view.is_over_rule(choices.end - 1);
+        let is_set_off = is_styled || selected == 1 && view.is_over_rule(choices.end - 1);
         let is_overlay = asks_consent && is_set_off && options.iter().all(|row| row.is_boxed);
         (options.len() >= 2 && is_menu).then(|| Dialog {
             asks_consent,

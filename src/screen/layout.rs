@@ -91,11 +91,9 @@ impl<'a> Layout<'a> {
         let end = (0..rows.len()).rfind(is_said).map_or(0, |last| last + 1);
         let start = end.saturating_sub(REPLY_ROWS);
         let echo = self.echo.filter(|echo| (start..end).contains(echo));
-        let sign = |at: usize| rows[at].text.chars().next();
-        let is_prompt = |&at: &usize| {
-            is_sent_prompt(&rows[at], self.words) && echo.is_none_or(|echo| sign(echo) == sign(at))
-        };
-        let Some(prompt) = echo.max((start..end).rfind(is_prompt)) else {
+        // Below the echo of the last prompt, a row that begins with `>` is a quotation.
+        let is_prompt = |&at: &usize| is_sent_prompt(&rows[at], self.words);
+        let Some(prompt) = echo.or_else(|| (start..end).rfind(is_prompt)) else {
             return start..end;
         };
         // A prompt of several lines ends at a blank one, unless its reply follows at once.

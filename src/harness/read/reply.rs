@@ -132,6 +132,9 @@ fn asks(line: &str, words: &Words) -> bool {
         let (before, after) = (&line[..at], &line[at + mark.len()..]);
         let word = before.rsplit(' ').next().unwrap_or(before);
         let is_in_code = before.matches('`').count() % 2 == 1 || word.contains("://");
+        // A question in quotes within a sentence is someone else's.
+        let lead = before.rsplit_once(['"', '“']).filter(|_| after.starts_with(['"', '”']));
+        let is_cited = lead.is_some_and(|(lead, _)| lead.contains(char::is_alphabetic));
         let after =
             after.trim_start_matches(|c: char| CLOSERS.contains(c) || matches!(c, '?' | '!'));
         // Code has `read()?` and `a ? b : c`, but French too has a space before the mark.
@@ -146,7 +149,7 @@ fn asks(line: &str, words: &Words) -> bool {
             && !without_stop(keys).ends_with([']', ')']);
         // The mark may be one of those keys, as in `[y/n/?]`.
         let is_key = before.ends_with(['/', ',']);
-        ends_sentence && !(is_in_code || is_operator || is_quoted || is_key)
+        ends_sentence && !(is_in_code || is_operator || is_quoted || is_cited || is_key)
     })
 }
 
@@ -200,6 +203,7 @@ mod tests {
             "Add it? (Y)es/(N)o [Yes]: y",
             "**Why did it fail?**\n\nI read the clock twice.",
             "## What is new?\n\n- A flag\n- A test",
+            "I added the entry \"How do I log in?\"",
             "Is it fast?\n\nYes, it takes a second.",
             "Should I have asked?\n\n## Summary\n\nIt is fixed.",
             "Should I look?\n\nI looked.\n\nI found it.\n\nIt is fixed.",

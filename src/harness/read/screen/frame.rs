@@ -117,7 +117,9 @@ impl<'a> Frame<'a> {
             let is_status = self.layout.unsaid.contains(&at)
                 || self.matches(Meaning::Delegated).any(|found| found.row == at);
             let is_sidebar = view.rows[at].start > view.columns / 3;
-            !is_status && !is_sidebar
+            let is_no_question =
+                self.matches(Meaning::Done).any(|it| it.row == at && it.cue.is_users);
+            !is_status && !is_sidebar && !is_no_question
         };
         let start = rows
             .clone()

@@ -223,7 +223,15 @@ impl Memory {
             words: &rules.words,
             is_input: rules.input.map(|_| &is_input as &dyn Fn(&str) -> bool),
             field: &self.field,
-            sent: &self.sent,
+            // A bare Enter has sent words that we do not know.
+            sent: if self
+                .exchange
+                .is_some_and(|it| it.origin == Origin::Unseen && it.began > Time::ZERO)
+            {
+                ""
+            } else {
+                &self.sent
+            },
             has_draft: self.user.has_draft,
             is_read: self.keyboard == Keyboard::Read
                 && !matches!(self.program, Program::Agent | Program::Remote),
