@@ -50,9 +50,10 @@ pub struct TitleSettings {
     pub on_exit: OnExit,
     pub status_reports: bool,
     pub states: Symbols,
-    /// Not a key: true while the format comes from `aibox.toml`, which takes tmux for granted.
+    /// This field is no config key. It is true while the format comes from `aibox.toml`, which
+    /// takes tmux for granted.
     pub window_is_harness: bool,
-    /// Not a key either: aibox names a repository after its remote.
+    /// This field is no config key either. aibox names a repository after its remote.
     pub repository_is_remote: bool,
 }
 

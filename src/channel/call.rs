@@ -11,7 +11,8 @@ use crate::os::clock;
 use crate::os::log::OrLog;
 use crate::os::process::ProcessId;
 
-/// For all the wrappers of one call together. Less than the time that a harness allows its hooks.
+/// The time-out for all the wrappers of one call together. It is less than the time that a harness
+/// allows its hooks.
 const CALL_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// Returns whether every wrapper has got the message.

@@ -163,7 +163,7 @@ impl Entry {
             == (&other.summary, &other.place, &other.look, other.suspended)
     }
 
-    /// As it was at that time, less the words. `None` if it was not there yet.
+    /// The entry as it was at that time, less the words. `None` if it was not there yet.
     pub fn at(&self, time: Time) -> Option<Self> {
         let mut entry = self.clone();
         if time < self.summary.since {

@@ -21,7 +21,7 @@ struct Holder {
     number: u32,
 }
 
-/// By name.
+/// The holders of numbers, by the agents' name.
 type Numbers = BTreeMap<String, Vec<Holder>>;
 
 impl Runtime {

@@ -10,7 +10,7 @@ use crate::os::process::{Process, ProcessId};
 pub enum Origin {
     /// With the process that the state should not outlive, if that can be told.
     Own(Option<ProcessId>),
-    /// The same, for a caller under this harness.
+    /// The process that the state should not outlive, for a caller under this harness.
     Harness(ProcessId, &'static str),
     /// No ancestor tells anything, as in a sandbox.
     Hidden,

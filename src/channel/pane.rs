@@ -22,7 +22,7 @@ pub struct Stored {
     pub agent: Agent,
     /// The harness whose hooks set the state.
     pub harness: Option<ProcessId>,
-    /// It is not to stay on show, and is here only to be notified of.
+    /// The state is not to stay on show, and is here only to be notified of.
     pub fleeting: bool,
     /// The pane has been another's than the user's current one, while a client was attached.
     pub has_been_away: bool,

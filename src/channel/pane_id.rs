@@ -11,7 +11,7 @@ use crate::os::variable;
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Pane {
     pub server: Server,
-    /// Such as `%3`.
+    /// The pane's id, such as `%3`.
     pub id: String,
 }
 

@@ -68,7 +68,7 @@ impl Runtime {
         let (ended, key) = (self.open()?.make_child(ENDED)?, entry.key());
         let entry = Entry { evidence: Vec::new(), grounds: Default::default(), ..entry.clone() };
         let written = ended.write(&format!("{key}.json"), &serde_json::to_vec(&entry)?);
-        // Not sooner: of a short run, this is all that a watcher hears.
+        // The announcement comes last, since it is all that a watcher hears of a short run.
         self.announce(&key);
         self.sweep_ended_if_due();
         written

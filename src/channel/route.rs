@@ -14,7 +14,7 @@ pub const CHANNEL_VARIABLE: &str = "RAY_WRAP_CHANNEL";
 /// The wrapper's own `tmux_identity`.
 pub const PANE_VARIABLE: &str = "RAY_WRAP_PANE";
 
-/// The same for GNU screen and Zellij.
+/// The variable that does for GNU screen and Zellij what `PANE_VARIABLE` does for tmux.
 pub const WINDOW_VARIABLE: &str = "RAY_WRAP_WINDOW";
 
 pub enum Target {
@@ -50,7 +50,7 @@ impl Target {
 
     pub fn of_hook() -> Self {
         match Self::of_caller() {
-            // Its wrapper has gone, and the pane is someone else's by now.
+            // The caller's wrapper has gone, and the pane is someone else's by now.
             Self::Pane(_) if Self::named_wrapper().is_some() => Self::Nowhere,
             target => target,
         }
@@ -109,7 +109,7 @@ pub(super) fn revive(wrapper: ProcessId, is_back: impl FnMut() -> bool) -> bool 
     if wrapper.process().is_none_or(|wrapper| wrapper.is_stopped) {
         return false;
     }
-    // It does not forward this one, and no other process would come to harm by it.
+    // A wrapper does not forward SIGCHLD, and no other process would come to harm by it.
     os::signals::send(wrapper.pid, libc::SIGCHLD);
     os::eventually(REPAIR_TIMEOUT, is_back)
 }

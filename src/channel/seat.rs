@@ -18,7 +18,7 @@ const SIZE_LIMIT: u64 = 1 << 20;
 #[serde(default)]
 pub struct Seat {
     pub tty: Option<String>,
-    /// Those that tell which terminal, tab or pane it is.
+    /// The variables that tell which terminal, tab or pane it is.
     pub variables: BTreeMap<String, String>,
     /// The user's own, which the caller's variables may not lead to.
     pub config_file: Option<PathBuf>,

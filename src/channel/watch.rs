@@ -26,7 +26,7 @@ pub struct Watcher {
     lifelines: Lifelines,
     /// The key of the only agent that is watched, if it is not all.
     only: Option<String>,
-    /// As last listed.
+    /// The entries as they were last listed.
     entries: Vec<Entry>,
 }
 

@@ -45,7 +45,7 @@ pub fn run_dismiss(arguments: &DismissArguments) -> Result<ExitCode> {
     }
     let mut agents = Runtime::existing().map(|runtime| runtime.agents()).unwrap_or_default();
     agents.retain(|entry| !entry.summary.is_at_dialog());
-    // One that does not answer must not keep the others waiting.
+    // An agent that does not answer must not keep the others waiting.
     let failures: Vec<String> =
         agents.iter().filter_map(|entry| Some(dismiss(entry).err()?.to_string())).collect();
     ensure!(failures.is_empty(), failures.join("\n"));

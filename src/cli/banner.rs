@@ -47,7 +47,7 @@ fn go_to(notice: &Notice, entry: &Entry) {
         next.arg("--config").arg(file);
     }
     notify::tell(next.args(["next", "--", &entry.handle()]), notice, entry);
-    // Its complaint holds the title, which has no place in the log.
+    // The command's complaint holds the title, which has no place in the log.
     if os::output_of(&mut next, "", None).is_err() {
         os::log::failure("follow a click on a banner", "`ray-wrap next` fails for that agent");
     }

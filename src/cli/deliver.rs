@@ -29,7 +29,7 @@ pub fn to(
     }
 }
 
-/// The same for a command that is not the agent's own.
+/// Takes a message to an agent from a command that is not the agent's own.
 pub fn to_agent(entry: &Entry, command: Command, config_file: Option<&Path>) -> bool {
     let message = &Message::from(command);
     match (entry.wrapper, &entry.pane) {

@@ -15,7 +15,7 @@ use crate::supervisor::{Command, Hook};
 /// Copilot CLI writes about 100 ms after its last hook.
 const LOOK_INTERVAL: Duration = Duration::from_millis(40);
 const LOOKS: usize = 75;
-/// More than a model writes in one reply.
+/// How much of a transcript's end is read, which is more than a model writes in one reply.
 const TAIL_BYTES: u64 = 1 << 20;
 
 pub const COMMAND: &str = "late-reply";

@@ -155,7 +155,7 @@ pub fn main() -> ExitCode {
         Ok(cli) => cli,
         Err(error) if !error.use_stderr() => error.exit(),
         Err(error) => {
-            // It quotes the arguments.
+            // The error quotes the arguments, so it is escaped.
             let _ = io::stderr().write_all(crate::text::escape(&error.to_string()).as_bytes());
             return WRONG_CALL.into();
         }
@@ -170,7 +170,7 @@ pub fn main() -> ExitCode {
     }
 }
 
-/// One of the commands that only ray-wrap calls, through `os::spawn_own`.
+/// Runs one of the commands that only ray-wrap calls, through `os::spawn_own`.
 fn run_helper(name: &str) -> Option<ExitCode> {
     match name {
         late_reply::COMMAND => _ = late_reply::carry_out(os::own_job()?),

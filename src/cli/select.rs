@@ -11,7 +11,7 @@ pub fn one(name: Option<&str>) -> Result<Entry> {
     at_most_one(candidates(name))?.with_context(|| not_found(name))
 }
 
-/// The same, where one that has a result comes before those of its name that have none.
+/// Picks one agent as `one` does, but prefers one with a result among those of its name.
 pub fn one_with_result(name: Option<&str>) -> Result<Entry> {
     let has_result = |entry: &Entry| !matches!(entry.summary.state, State::Idle | State::Working);
     let mut found = candidates(name);

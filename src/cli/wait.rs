@@ -87,7 +87,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let began = now();
     let deadline = arguments.timeout.map(|timeout| now() + timeout);
     let runtime = Runtime::create().context("no runtime directory")?;
-    // Before the first look, so that no change falls between the two.
+    // The watch begins before the first look, so that no change falls between the two.
     let watcher = Watcher::new(runtime)?;
     let mut wait = Waiter { arguments, watcher, began, deadline };
     let Some(entry) = wait.outcome()? else {

@@ -60,7 +60,7 @@ fn on_exit() -> impl TypedValueParser<Value = OnExit> {
 }
 
 impl Arguments {
-    /// Those that a resumed run gets again. Its name may change, and is kept apart.
+    /// The flags that a resumed run gets again. The run's name may change, and is kept apart.
     fn lasting_flags(&self, config: &Config) -> Vec<String> {
         let word = |on_exit: OnExit| format!("{on_exit:?}").to_lowercase();
         let file = config

@@ -73,7 +73,7 @@ fn catalog_of(files: Vec<UserFile>) -> &'static Catalog {
         .unwrap_or_else(|| *latest.insert(Box::leak(Box::new(Catalog::new(files)))))
 }
 
-/// It parses all of the user's files.
+/// The problems in the user's definitions. This parses all of them.
 pub fn flaws(catalog: &Catalog) -> impl Iterator<Item = Problem> {
     catalog.listings().iter().filter_map(|listing| {
         let (file, flaw) = (listing.file.as_ref()?, listing.flaw()?);

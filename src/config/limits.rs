@@ -6,9 +6,9 @@ use toml_parser::lexer::TokenKind;
 pub const FILE_BYTES: u64 = 1 << 20;
 const ITEMS: usize = 10_000;
 const LINES: usize = 20_000;
-/// Of all but comments and white space.
+/// The most bytes of all but comments and white space.
 const CONTENT_BYTES: usize = 128 * 1024;
-/// Of brackets within one another, and of the parts of one key.
+/// The greatest depth of brackets within one another, and of the parts of one key.
 const DEPTH: usize = 16;
 
 /// Returns how many keys, values and separators it has.

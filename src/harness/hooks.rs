@@ -114,7 +114,7 @@ pub struct Injection {
     /// Paths within the directory, and their content.
     pub files: Vec<(String, String)>,
     pub variable: Option<(String, String)>,
-    /// To go before the harness's own arguments.
+    /// The arguments that go before the harness's own.
     pub arguments: Vec<String>,
 }
 

@@ -49,7 +49,7 @@ pub struct Launch<'a> {
     pub definition: &'a Definition,
     /// The word that names it.
     pub command: &'a str,
-    /// Its own arguments.
+    /// The harness's own arguments.
     pub arguments: &'a [String],
     /// False if only `--harness` says so, and the arguments may be some script's.
     pub recognised: bool,

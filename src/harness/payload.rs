@@ -60,13 +60,14 @@ impl Payload {
         texts.find(|text| !text.is_empty()).unwrap_or_default()
     }
 
-    /// The same, where a `*` gives all the items of a list, a line each.
+    /// The text at the first pointer that has any. A `*` gives all the items of a list, a line
+    /// each.
     pub fn lines(&self, pointers: &[String]) -> String {
         let mut texts = pointers.iter().map(|pointer| self.texts(pointer).join("\n"));
         texts.find(|text| !text.is_empty()).unwrap_or_default()
     }
 
-    /// Like `text`, where `*` stands for each item of a list.
+    /// The texts at a pointer, in which `*` stands for each item of a list.
     pub fn texts(&self, pointer: &str) -> Vec<&str> {
         let Some((list, rest)) = pointer.split_once("/*") else { return vec![self.text(pointer)] };
         let items = self.0.pointer(list).and_then(Value::as_array).into_iter().flatten();
@@ -118,7 +119,7 @@ fn trimmed(text: &str, tail: usize) -> String {
 struct Trim<'a> {
     depth: usize,
     is_in_list: bool,
-    /// Those to keep, at any depth; `None` for all.
+    /// The keys to keep, at any depth; `None` for all.
     keys: Option<&'a [&'a str]>,
 }
 

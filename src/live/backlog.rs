@@ -9,7 +9,7 @@ use crate::state::Time;
 use crate::stream::{Input, ScreenModes};
 use crate::supervisor::Event;
 
-/// Of all that is not output.
+/// The most bytes of all that is not output.
 const BYTE_LIMIT: usize = 512 * 1024;
 /// About what an event takes beyond its texts.
 const EVENT_BYTES: usize = 256;
@@ -124,7 +124,7 @@ fn weight(event: &Event) -> usize {
     match event {
         Event::Title(title) => EVENT_BYTES + title.len(),
         Event::Report(report) => EVENT_BYTES + report.message.len() + report.title.len(),
-        // They have a limit of their own.
+        // Messages have a limit of their own.
         Event::Message(_) => 0,
         _ => EVENT_BYTES,
     }

@@ -76,7 +76,8 @@ impl Files {
         if runtime.publish(&entry).or_log("store an agent's state").is_some() && !is_shown {
             self.refresh_tmux(&entry);
         }
-        // Here, where nobody waits for it: with many agents it would slow an exit.
+        // The sweep is done here, where nobody waits for it: with many agents it would slow an
+        // exit.
         if self.published.replace(entry).is_none() {
             runtime.sweep();
         }

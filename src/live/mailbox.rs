@@ -10,11 +10,11 @@ use crate::channel::Inbox;
 use crate::supervisor::{Event, Findings};
 
 pub enum Letter {
-    /// In place of one that was cleaned away.
+    /// A new inbox, in place of one that was cleaned away.
     Inbox(Inbox),
     /// Readable when the repository's `HEAD` may have been replaced.
     Checkouts(Option<OwnedFd>),
-    /// For the inference and the recording.
+    /// An event for the inference and the recording.
     Event(Event),
     Findings(Box<Findings>),
     /// A notification's sequence for the terminal.
@@ -64,7 +64,7 @@ impl Postbox {
         self.post(Letter::Event(event));
     }
 
-    /// Only wakes the relay.
+    /// Wakes the relay, with no letter.
     pub fn ring(&self) {
         let _ = (&*self.bell).write(&[0]);
     }

@@ -10,9 +10,9 @@ use crate::channel::Runtime;
 use crate::os::log::OrLog;
 use crate::state::{Exit, Time};
 
-/// For the second start: how many milliseconds the first lasted.
+/// The variable that tells the second start how many milliseconds the first lasted.
 pub const FIRST_START_VARIABLE: &str = "RAY_WRAP_FIRST_START";
-/// More than a usage message. A harness that has written this much has started.
+/// This much output is more than a usage message, so a harness that has written it has started.
 const OUTPUT_LIMIT: usize = 32 * 1024;
 /// A refusal is all that a harness says, and it ends straight after.
 const COMPLAINT_TIME: Duration = Duration::from_secs(1);
@@ -32,9 +32,9 @@ pub struct RefusalWatch {
 }
 
 pub enum Refusal {
-    /// With how long the start lasted.
+    /// The harness has refused, after a start that lasted this long.
     StartAgain(Duration),
-    /// It may have been one, but a second start is not safe.
+    /// The exit may have been a refusal, but a second start is not safe.
     Suspected,
 }
 
@@ -75,7 +75,7 @@ impl RefusalWatch {
     }
 }
 
-/// Without a usage message's list of options, which follows any mistake.
+/// The output as text, without a usage message's list of options, which follows any mistake.
 fn text_of(output: &[u8]) -> String {
     let text = String::from_utf8_lossy(output);
     let lines = text.lines().map(crate::text::clean);

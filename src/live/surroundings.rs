@@ -82,7 +82,7 @@ fn alias(name: &OsStr, command: &[OsString]) -> OsString {
     [name, OsStr::new(if is_known { "" } else { " " })].into_iter().collect()
 }
 
-/// With one more variable. Returns only on failure.
+/// Executes the call again with one more variable. Returns only on failure.
 pub fn start_over(mut call: Vec<OsString>, (variable, value): (&str, String)) {
     let variables =
         vec![(CALL_VARIABLE.to_owned(), None), (variable.to_owned(), Some(value.into()))];

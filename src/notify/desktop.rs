@@ -25,7 +25,7 @@ const APPLESCRIPT: &str =
     "on run argv\ndisplay notification (item 3 of argv) with title (item 2 of argv)\nend run";
 
 pub enum Outcome {
-    /// It was shown, or its state had ended already.
+    /// The banner was shown, or its state had ended already.
     Over,
     /// The notifier exits 0 whether or not it may show anything.
     Unsure,

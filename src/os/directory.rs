@@ -78,7 +78,7 @@ impl Directory {
         self.replace(name, |file| file.write_all(content))
     }
 
-    /// The same for a file that has to outlive a loss of power.
+    /// Replaces a file whole, in a way that outlives a loss of power.
     pub fn write_durably(&self, name: &str, content: &[u8]) -> io::Result<()> {
         self.replace(name, |file| file.write_all(content).and_then(|()| file.sync_data()))
     }

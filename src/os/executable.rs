@@ -16,7 +16,7 @@ pub fn executable() -> PathBuf {
     found.unwrap_or_else(|| "/proc/self/exe".into())
 }
 
-/// For writing down: the name on `PATH` outlives a package manager's versioned path.
+/// The path to write down. The name on `PATH` outlives a package manager's versioned path.
 pub fn lasting_executable() -> PathBuf {
     let this = executable();
     let is_this = |path: &PathBuf| path.is_absolute() && is_same_file(path, &this);

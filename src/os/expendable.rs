@@ -9,8 +9,8 @@ use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
 use super::signals;
 
 const STACK_BYTES: usize = 1 << 20;
-/// More than the relay allocates once nothing is interpreted. It is never touched, so it counts
-/// against a limit but takes no memory.
+/// The reserve is more than the relay allocates once nothing is interpreted. It is never touched,
+/// so it counts against a limit but takes no memory.
 const RESERVE: Layout = Layout::new::<[u8; 1 << 20]>();
 
 static RESERVED: AtomicPtr<u8> = AtomicPtr::new(null_mut());

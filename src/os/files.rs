@@ -16,7 +16,7 @@ pub fn open_plain(path: &Path) -> io::Result<File> {
         true => Ok(()),
         false => Err(io::Error::other("not a plain file")),
     };
-    // Before opening too, which alone wakes a FIFO's writer.
+    // The check comes before opening too, which alone wakes a FIFO's writer.
     check(path.metadata()?)?;
     let file = open(path)?;
     check(file.metadata()?)?;
@@ -26,8 +26,8 @@ pub fn open_plain(path: &Path) -> io::Result<File> {
 /// A plain text file of at most `limit` bytes.
 pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
     let file = open_plain(path)?;
-    // By its stated size, since files in `/proc` state none and some never end. By position,
-    // since on macOS `/dev/stdin` shares the program's.
+    // A file is read by its stated size, since files in `/proc` state none and some never end. It
+    // is read by position, since on macOS `/dev/stdin` shares the program's.
     let mut bytes = vec![0; within(file.metadata()?.len(), limit)?];
     let mut filled = 0;
     while filled < bytes.len() {

@@ -14,7 +14,7 @@ use super::log::OrLog;
 use super::{Interest, clock, wait};
 
 const JOB_VARIABLE: &str = "RAY_WRAP_JOB";
-/// More than any helper has reason to print.
+/// The most output that is read, which is more than any helper has reason to print.
 const OUTPUT_LIMIT: usize = 16 << 20;
 /// A helper exits just after it has closed its output, but no descriptor tells when.
 const EXIT_POLL: Duration = Duration::from_micros(200);
@@ -33,7 +33,7 @@ pub fn spawn_own(name: &str, job: &impl Serialize) -> Option<Child> {
         .or_log(&format!("start `ray-wrap {name}`"))
 }
 
-/// In such a command, its job.
+/// The job that this helper was started with.
 pub fn own_job<T: DeserializeOwned>() -> Option<T> {
     serde_json::from_str(&super::variable(JOB_VARIABLE)?).ok()
 }
@@ -57,7 +57,7 @@ fn run(command: &mut Command, input: &str, limit: Option<Duration>) -> io::Resul
     let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
     let mut child = command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
     let deadline = limit.map(|limit| clock::now() + limit);
-    // One that has failed takes no input, and says why by itself.
+    // A command that has failed takes no input, and says why by itself.
     let _ = child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()));
     let pipes = [child.stdout.take().map(OwnedFd::from), child.stderr.take().map(OwnedFd::from)];
     let (mut pipes, mut texts) = (pipes.map(|fd| fd.map(File::from)), [Vec::new(), Vec::new()]);
@@ -65,7 +65,7 @@ fn run(command: &mut Command, input: &str, limit: Option<Duration>) -> io::Resul
     loop {
         let left = deadline.map(|deadline| deadline.saturating_sub(clock::now()));
         if left == Some(Duration::ZERO) || texts.iter().any(|text| text.len() > OUTPUT_LIMIT) {
-            // Not collected: one that hangs in the kernel would hang us too.
+            // The child is not collected: one that hangs in the kernel would hang us too.
             child.kill()?;
             return Err(io::Error::new(io::ErrorKind::TimedOut, "it does not answer"));
         }

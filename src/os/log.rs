@@ -63,7 +63,7 @@ pub fn take_panics() {
 }
 
 pub trait OrLog<T> {
-    /// Like `ok`, but logs the error as a [`failure`].
+    /// Returns what `ok` would, and logs the error as a [`failure`].
     fn or_log(self, action: &str) -> Option<T>;
 }
 

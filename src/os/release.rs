@@ -8,7 +8,7 @@ use crate::harness::{Definition, Version};
 
 /// Node takes its time on a loaded machine.
 const VERSION_TIMEOUT: Duration = Duration::from_secs(8);
-/// From `node_modules/@scope/name/bin/` up to the package.
+/// The levels from `node_modules/@scope/name/bin/` up to the package.
 const PACKAGE_DEPTH: usize = 3;
 const MANIFEST_LIMIT: u64 = 1 << 20;
 
@@ -20,7 +20,7 @@ pub fn by_files(program: &Path, definition: &Definition) -> Option<Version> {
             &super::read_text(&directory.join("package.json"), MANIFEST_LIMIT).ok()?,
         )
         .ok()?;
-        // Its package for one platform has a longer name.
+        // A harness's package for one platform has a longer name.
         let name = manifest["name"].as_str()?;
         definition
             .packages

@@ -24,7 +24,7 @@ const KERNEL: i32 = -1;
 /// Where the handler writes each signal's number and sender.
 static PIPE: AtomicI32 = AtomicI32::new(-1);
 static LIKE_MACOS: AtomicBool = AtomicBool::new(false);
-/// By signal, the disposition that was there before we first changed it.
+/// Each signal's disposition that was there before we first changed it.
 static ORIGINAL: [AtomicUsize; SIGNAL_LIMIT] =
     [const { AtomicUsize::new(UNCHANGED) }; SIGNAL_LIMIT];
 const UNCHANGED: libc::sighandler_t = libc::SIG_ERR;

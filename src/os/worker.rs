@@ -33,7 +33,7 @@ impl<T: Send + 'static> Worker<T> {
         }
     }
 
-    /// For before the first task, and after `finish`.
+    /// Runs a task on this thread. Call it only before the first task, and after `finish`.
     pub fn run_here<R>(&self, task: impl FnOnce(&mut T) -> R) -> R {
         task(&mut self.state.lock().unwrap_or_else(PoisonError::into_inner))
     }

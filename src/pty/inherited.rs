@@ -124,7 +124,8 @@ fn borrow(extra_descriptor: c_int) -> BorrowedFd<'static> {
     unsafe { BorrowedFd::borrow_raw(extra_descriptor) }
 }
 
-/// For just before `exec`: it makes only async-signal-safe calls.
+/// Restores what was inherited. This runs just before `exec`, so it makes only async-signal-safe
+/// calls.
 pub fn restore() {
     signals::restore_dispositions();
     let Some(inherited) = INHERITED.get() else { return };

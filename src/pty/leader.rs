@@ -243,7 +243,8 @@ impl<'a> Session<'a> {
             while let Some(change) = program::next_change(self.child) {
                 must_watch = matches!(change, ChildEvent::Stopped(_)) && os::is_like_macos();
                 if let ChildEvent::Ended(_) = change {
-                    // Or our own end would hang up the daemons that the program has left.
+                    // Without this order, our own end would hang up the daemons that the program
+                    // has left.
                     self.obey(Order::Background);
                     self.running = false;
                 }

@@ -17,7 +17,7 @@ use crate::state::Exit;
 #[derive(Clone, Default)]
 pub struct Program {
     pub path: PathBuf,
-    /// Its `argv[0]`.
+    /// The program's `argv[0]`.
     pub name: OsString,
     pub arguments: Vec<OsString>,
     /// Then `sh` runs it if the system cannot.
@@ -46,7 +46,7 @@ impl Program {
         )
     }
 
-    /// As a plain child in our own process group.
+    /// Starts the program as a plain child in our own process group.
     pub(super) fn spawn_beside(&self) -> io::Result<Pid> {
         self.spawn(|| {
             // `kill -9` of the wrapper means the program, and no session leader is there to see it.
@@ -56,7 +56,8 @@ impl Program {
         })
     }
 
-    /// As a job on `terminal`, which also becomes the standard descriptors that `replaces` names.
+    /// Starts the program as a job on `terminal`, which also becomes the standard descriptors that
+    /// `replaces` names.
     pub(super) fn spawn_on(
         &self,
         terminal: BorrowedFd,

@@ -12,7 +12,7 @@ use rustix::process::Pid;
 pub unsafe fn spawn(exec: impl Fn() -> io::Error + Send + Sync + 'static) -> io::Result<Pid> {
     use std::os::unix::process::CommandExt;
 
-    // It never gets as far as its own program.
+    // The child never gets as far as its own program.
     let mut command = std::process::Command::new("/usr/bin/false");
     // SAFETY: as the caller has promised.
     let child = unsafe { command.pre_exec(move || Err(exec())) }.spawn()?;

@@ -15,7 +15,7 @@ use crate::os;
 /// How long a `kill` is held back, for the witness to get a processor.
 const WITNESS_TIMEOUT: Duration = Duration::from_millis(200);
 
-/// It ends with the pipe that it reads, and so with us.
+/// The witness ends with the pipe that it reads, and so with us.
 pub struct Witness(Child);
 
 impl Witness {

@@ -52,7 +52,8 @@ pub fn remove(before: &str, wanted: &JsonHooks) -> Result<Option<String>> {
         return Ok(Some(before.to_owned()));
     }
     let after = repeat(before, |document| Ok(remove_one(document, command, |_, _| false)))?;
-    // As we write a new file, in this release or an earlier one, with nothing added since.
+    // Whether the text is a new file as we write it, in this release or an earlier one, with
+    // nothing added since.
     let as_made = |text: &str| {
         serde_json::from_str::<Value>(text).is_ok_and(|value| format!("{value:#}\n") == text)
     };
@@ -69,7 +70,7 @@ pub fn remove(before: &str, wanted: &JsonHooks) -> Result<Option<String>> {
 /// One of our hooks, as a file has it.
 pub struct Installed {
     pub event: String,
-    /// Its place in the event's list.
+    /// The hook's place in the event's list.
     pub index: usize,
     pub executable: String,
     /// Format 1 does nothing once that executable has gone.

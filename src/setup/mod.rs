@@ -30,7 +30,7 @@ pub struct HookFile<'a> {
     executable: String,
 }
 
-/// Its text before and after; `None` where there is no file.
+/// A file's text before and after; `None` where there is no file.
 pub struct Edit {
     pub before: Option<String>,
     pub after: Option<String>,

@@ -24,7 +24,7 @@ pub use tracker::{Tracker, Verdict};
 /// A reading of a monotonic clock, or an offset into a recording.
 pub type Time = std::time::Duration;
 
-/// In rising order of precedence.
+/// The states, in rising order of precedence.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum State {

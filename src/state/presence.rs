@@ -22,7 +22,7 @@ pub enum Visibility {
     #[default]
     Unknown,
     Hidden,
-    /// Its tmux window is the current one, but the outer terminal may be in the background.
+    /// The agent's tmux window is the current one, but the outer terminal may be in the background.
     Shown,
     /// Recordings may have it under its other name.
     #[serde(alias = "watched")]

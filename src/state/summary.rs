@@ -40,7 +40,7 @@ pub struct Summary {
     pub last_result: Option<LastResult>,
     /// The harness's own id for the conversation.
     pub session: String,
-    /// Not shown: it tells a daemon's tool which wrapper is its own.
+    /// A turn is under way. This is not shown, but tells a daemon's tool which wrapper is its own.
     pub in_turn: bool,
     /// Whose state this one only passes on.
     pub relay: Option<Relay>,
@@ -73,7 +73,7 @@ impl LastResult {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Relay {
-    /// By the id in its status reports.
+    /// A far wrapper, by the id in its status reports.
     Wrapper(String),
     /// A tmux, by its title. It `is_local` if its client is the program itself.
     Tmux { is_local: bool },
@@ -156,7 +156,7 @@ impl Summary {
         })
     }
 
-    /// For one that was read from a file.
+    /// Cleans the texts of a summary that was read from a file.
     pub fn clean(&mut self) {
         for text in [
             &mut self.name,

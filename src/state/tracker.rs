@@ -38,7 +38,7 @@ pub struct Tracker {
     turn: Turn,
     /// The turn's state, with its age.
     root: Record,
-    /// Those with an id.
+    /// The status reports that have an id.
     reports: Records,
     /// Set by `signal`. Its root stands in for all of the program's records.
     manual: Records,
@@ -262,7 +262,7 @@ impl Tracker {
         self.phase.take_if(|phase| phase.wants_attention || phase.word == "done");
     }
 
-    /// Each with whether it is a root: the record of the turn itself.
+    /// The program's records, each with whether it is a root: the record of the turn itself.
     fn program_records(&self) -> impl Iterator<Item = (bool, &Record)> {
         let named = self.reports.0.iter().map(|(_, record)| record).chain(&self.left);
         [(true, &self.root)].into_iter().chain(named.map(|record| (false, record)))
@@ -282,7 +282,7 @@ impl Tracker {
             .chain(self.manual_records())
     }
 
-    /// In the order of `program_records`, then `manual_records`.
+    /// All records, in the order of `program_records`, then `manual_records`.
     fn records_mut(&mut self) -> impl Iterator<Item = &mut Record> {
         let reports = self.reports.0.iter_mut().map(|(_, record)| record);
         let manual = self.manual.0.iter_mut().map(|(_, record)| record);

@@ -24,7 +24,7 @@ pub enum Key {
     /// Ctrl-C.
     Interrupt,
     Digit,
-    /// It begins a harness's commands.
+    /// A slash begins a harness's commands.
     Slash,
     Click,
     /// An arrow, Tab or a key such as Ctrl-R, which types no text.

@@ -8,7 +8,8 @@ use super::Sequence;
 const FOCUS: u16 = 1004;
 const ALTERNATE_SCREENS: [u16; 3] = [47, 1047, 1049];
 const ON_BY_DEFAULT: [u16; 2] = [7, 25];
-/// In the order of undoing: synchronised output first, since it hides all that follows.
+/// The tracked modes, in the order of undoing: synchronised output first, since it hides all that
+/// follows.
 const TRACKED: [u16; 20] = [
     2026, 1, 9, 1000, 1001, 1002, 1003, FOCUS, 1005, 1006, 1015, 1016, 2004, 2031, 2048, 47, 1047,
     1049, 7, 25,

@@ -17,7 +17,7 @@ const TITLE_LIMIT: usize = 192;
 const ID_LIMIT: usize = 128;
 const ID_DEPTH: usize = 8;
 const SEGMENT_LIMIT: usize = 32;
-/// Their lengths in base64, padding included.
+/// The greatest lengths of a report's texts in base64, padding included.
 const ENCODED_LIMITS: [(&str, usize); 3] = [("msg", 2732), ("title", 256), ("app", SEGMENT_LIMIT)];
 const KINDS: [(&str, QuestionKind); 3] = [
     ("permission", QuestionKind::Permission),

@@ -45,12 +45,12 @@ pub enum Event {
     Place(Place),
     /// The id of the conversation that the user is in; empty if the last one no longer holds.
     Session(String),
-    /// It takes effect with the `Settings` that follow it.
+    /// A new catalog, which takes effect with the `Settings` that follow it.
     Definitions(&'static Catalog),
     Settings(Box<Settings>),
     /// The terminal has been closed.
     HangUp,
-    /// With its words, such as `exit 3`.
+    /// The program's end, with words such as `exit 3`.
     Exit(Exit, String),
 }
 
@@ -80,7 +80,7 @@ pub struct Identity {
     pub interactive: bool,
     /// The command line holds a first prompt.
     pub prompted: bool,
-    /// It has an agent's name, and a word that may be another program's subcommand.
+    /// The command has an agent's name, and a word that may be another program's subcommand.
     pub doubted: bool,
     /// `--harness` says what it is.
     pub named: bool,

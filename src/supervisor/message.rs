@@ -41,7 +41,7 @@ pub enum Command {
     Rename {
         name: String,
     },
-    /// Of a far window, if one is given.
+    /// Dismisses the agent's result, or that of a far window if one is given.
     Dismiss {
         window: Option<u32>,
     },
@@ -76,7 +76,7 @@ pub struct Hook {
     pub harness: String,
     pub event: String,
     pub payload: Payload,
-    /// From a hook that the wrapper added, as opposed to one from `setup`.
+    /// The event comes from a hook that the wrapper added, as opposed to one from `setup`.
     #[serde(default)]
     pub one_run: bool,
     /// The harness that made the call, if it is a known one: some run another's hooks.

@@ -240,7 +240,7 @@ impl Supervisor {
         self.release(false, now, out);
     }
 
-    /// For the copy that outlives a killed wrapper, which knows nothing of the run.
+    /// Cleans up in the copy that outlives a killed wrapper, which knows nothing of the run.
     pub fn abandon(&self, out: &mut Vec<u8>) {
         self.writer.abandon(out);
     }

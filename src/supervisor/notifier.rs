@@ -34,7 +34,8 @@ pub struct Notifier {
     next: Option<(Occasion, Time)>,
     deadline: Option<Time>,
     not_before: Time,
-    /// Of the last error that was sent. One that a menu hides for a while is not another.
+    /// A digest of the last error that was sent. An error that a menu hides for a while is not
+    /// another.
     last_error: Option<u64>,
 }
 

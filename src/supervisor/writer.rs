@@ -65,7 +65,7 @@ pub struct Writer {
     /// Whether records with an id have gone through, and whether they are now to be cleared.
     records_passed: bool,
     clear_records: bool,
-    /// Those of them that are `done` or `error`, and so outlive the program.
+    /// The records with an id that are `done` or `error`, and so outlive the program.
     lasting_records: Vec<Report>,
     due: Option<Time>,
     last_output: Time,
@@ -166,7 +166,7 @@ impl Writer {
 
     pub fn note_user(&mut self, now: Time) {
         if self.last_title + REASSERT_INTERVAL <= now {
-            // Not ahead of the key's echo.
+            // The title waits for the key's echo.
             self.reassert(now + PAUSE);
         }
     }

@@ -122,8 +122,8 @@ impl Format {
         within(&self.pieces, placeholder)
     }
 
-    /// At most `limit` clusters. The free texts give way first, the longest of them most, and
-    /// then the name.
+    /// Fills the format, in at most `limit` clusters. The free texts give way first, the longest of
+    /// them most, and then the name.
     pub fn fill(&self, value: impl Fn(Placeholder) -> String, limit: usize) -> String {
         let limit = limit.min(BYTE_LIMIT);
         // Once each, however often a format from a project's file repeats them.

@@ -105,7 +105,7 @@ pub fn length(text: &str) -> usize {
     text.graphemes(true).count()
 }
 
-/// At most `limit` grapheme clusters, the closing `…` included.
+/// Cuts the text to at most `limit` grapheme clusters, the closing `…` included.
 pub fn shorten(text: &str, limit: usize) -> String {
     if text.len() <= limit || text.graphemes(true).nth(limit).is_none() {
         return text.to_owned();
@@ -123,7 +123,8 @@ pub fn truncate_bytes(text: &str, limit: usize) -> &str {
     &text[..starts.take_while(|&at| at <= limit).last().unwrap_or(0)]
 }
 
-/// The same with a closing `…`, so that a part of a command is not taken for the whole.
+/// Cuts the text to at most `limit` bytes with a closing `…`, so that a part of a command is not
+/// taken for the whole.
 pub fn shorten_to_bytes(text: &str, limit: usize) -> String {
     match text.len() <= limit {
         true => text.to_owned(),

@@ -3,7 +3,7 @@
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-/// At most `limit` columns, the closing `…` included.
+/// Cuts the text to at most `limit` columns, the closing `…` included.
 pub fn cut(text: &str, limit: usize) -> String {
     if text.width() <= limit {
         return text.to_owned();
@@ -16,7 +16,7 @@ pub fn cut(text: &str, limit: usize) -> String {
     kept.chain((limit > 0).then_some("…")).collect()
 }
 
-/// The same, keeping the end, which says the most of a path.
+/// Cuts the text's start, and keeps the end, which says the most of a path.
 pub fn cut_start(text: &str, limit: usize) -> String {
     let reversed = |text: &str| text.graphemes(true).rev().collect::<String>();
     reversed(&cut(&reversed(text), limit))

@@ -109,7 +109,7 @@ fn value(
             let far = far.map(|window| {
                 format!("{}{}", settings.states.of(window.state).trim(), window.index)
             });
-            // Those of another tmux come after a bar, as their numbers are not this one's.
+            // The windows of another tmux come after a bar, as their numbers are not this one's.
             let lists = [from_tmux(|tmux| tmux.elsewhere), far.collect::<Vec<_>>().join(" ")];
             lists.into_iter().filter(|list| !list.is_empty()).collect::<Vec<_>>().join(" | ")
         }

@@ -14,7 +14,7 @@ use crate::title::{self, Place, TitleContext, TmuxValues};
 pub struct Aggregate<'a> {
     snapshot: &'a Snapshot,
     by_pane: HashMap<&'a str, Vec<&'a Entry>>,
-    /// By window id, the agent that sets the window's state.
+    /// For each window's id, the agent that sets the window's state.
     pub leaders: BTreeMap<&'a str, (&'a PaneRow, &'a Entry)>,
 }
 
@@ -85,7 +85,8 @@ impl<'a> Aggregate<'a> {
     }
 
     fn elsewhere(&self, session: &SessionRow) -> String {
-        // Not just its leader, which may be muted or at work while another waits.
+        // All of a window's agents count, since its leader may be muted or at work while another
+        // waits.
         let most_urgent = |window: &PaneRow| {
             let panes = self.snapshot.panes.iter().filter(|pane| pane.window == window.window);
             let agents = panes.filter_map(|pane| self.by_pane.get(pane.id.as_str())).flatten();

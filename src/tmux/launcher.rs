@@ -52,7 +52,7 @@ pub fn watch(runtime: &Runtime, wrapper: ProcessId, shell_command: &str) -> Opti
 
 /// The command that has the server keep these, for when ray-wrap has been removed.
 pub fn keep_undo(commands: &[Words]) -> Words {
-    // In single quotes, since tmux 3.4 prints a backslash before some dollar signs.
+    // Words go in single quotes, since tmux 3.4 prints a backslash before some dollar signs.
     let text = |command: &Words| command.iter().map(|word| hooks::quoted(word) + " ").collect();
     let script = commands.iter().map(text).collect::<Vec<String>>().join("; ");
     words(["set-environment", "-gh", hooks::UNDO, &script])

@@ -18,7 +18,7 @@ const SIZE_LIMIT: u64 = 4 << 20;
 #[derive(Default, Serialize, Deserialize)]
 
 pub struct Ledger {
-    /// By agent, or by window id under aibox.
+    /// The notifiers by agent, or by window id under aibox.
     pub notifiers: Notifiers,
     /// The agents with no wrapper for which a helper awaits a key.
     pub awaited: Vec<(String, Time)>,
@@ -49,7 +49,7 @@ impl Lease {
         let open = |kind| {
             let name = format!("{server}.{kind}");
             let open = || directory.file(&name, OFlags::RDWR | OFlags::CREATE);
-            // It fails on a link.
+            // Opening fails on a link, which is then removed.
             open().or_else(|error| if directory.remove(&name) { open() } else { Err(error) })
         };
         let queue = open("queue")?;

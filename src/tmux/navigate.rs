@@ -37,7 +37,7 @@ pub fn go_to(pane: &Pane) -> Result<()> {
     let clients =
         client.run(&[target("select-pane"), target("select-window"), target("list-clients")])?;
     if is_callers(&pane.server) || clients.is_empty() {
-        // It fails if no client is attached at all.
+        // The command fails if no client is attached at all.
         let _ = client.run(&[target("switch-client")]);
     }
     Ok(())

@@ -16,7 +16,7 @@ use crate::channel::{Entry, Runtime, Server};
 use crate::os::clock;
 use crate::state::Time;
 
-/// Long enough for tmux to draw a title.
+/// How long tmux is given to draw a title.
 const REDRAW: Duration = Duration::from_millis(50);
 /// A call fails if a session or window closes under it.
 const ATTEMPTS: usize = 3;

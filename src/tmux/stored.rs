@@ -91,7 +91,7 @@ pub fn await_keys(
 /// The helper's part.
 pub fn await_key(KeyWait { pane, tty }: KeyWait) -> Option<()> {
     let runtime = Runtime::existing()?;
-    // One for an earlier result may still be waiting, and serves this one too.
+    // A helper for an earlier result may still be waiting, and serves this one too.
     let (private, name) = (runtime.private().ok()?, format!("{}.key", pane.key()));
     let lock = private.file(&name, OFlags::RDWR | OFlags::CREATE).ok()?;
     lock.try_lock().ok()?;

@@ -70,7 +70,7 @@ pub fn open_pane(
     }
     let [window, pane, tty] = split.map_or_else(|| open(new_window(place, &windows)), Ok)?;
     if windows.is_empty() {
-        // It fails if the first window of the new session has that index already.
+        // The move fails if the first window of the new session has that index already.
         let index = format!("={}:{}", place.session, place.window_index);
         let _ = client.run(&[words(["move-window", "-d", "-s", &window, "-t", &index])]);
     }

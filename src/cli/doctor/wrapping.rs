@@ -51,7 +51,7 @@ pub fn check(catalog: &Catalog) -> Vec<Finding> {
 /// The command line of the shell that the caller's wrapper has started, if that is what it runs.
 fn wrapped_shell() -> Option<Vec<String>> {
     let wrapper = Runtime::owner_of(&Target::named_wrapper()?)?;
-    // Its child is the session leader, and that one's the program.
+    // A wrapper's child is the session leader, and the leader's child is the program.
     let lineage: Vec<Process> = Process::lineage().collect();
     let at = lineage.iter().position(|process| process.id == wrapper)?;
     let arguments = lineage.get(at.checked_sub(2)?)?.arguments();

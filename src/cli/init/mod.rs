@@ -22,14 +22,15 @@ pub use super::manual::Shell;
 use crate::harness::{Catalog, Kind};
 use crate::os::{self, process::Process};
 
-/// For `doctor`: the shell's name, each wrapped command, and `NAME=alias` or `NAME=function` for a
-/// command that the user's own definition keeps bare.
+/// The variable that tells `doctor` the shell's name, each wrapped command, and `NAME=alias` or
+/// `NAME=function` for a command that the user's own definition keeps bare.
 pub const VARIABLE: &str = "RAY_WRAP_INIT";
 /// Set until `init`'s hook first runs, so that `doctor` can tell if a later line has removed it.
 pub const AWAITS_PROMPT_VARIABLE: &str = "RAY_WRAP_AWAITS_PROMPT";
 /// The wrapper's option that tells it of a call by code from `init`.
 const FLAG: &str = "--init-shell";
-/// More than the aliases and the names of functions of any shell.
+/// The most bytes that are read, which is more than the aliases and the names of functions of any
+/// shell.
 const INPUT_LIMIT: u64 = 16 << 20;
 
 #[derive(clap::Args)]
@@ -60,7 +61,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     } else {
         update(arguments, executable)?
     };
-    // Not `say`, which would turn a character of the path into an escape.
+    // `say` would turn a character of the path into an escape.
     super::say_styled(code.trim_end())?;
     Ok(ExitCode::SUCCESS)
 }

@@ -80,7 +80,8 @@ fn listed(store: &Store) -> Vec<Listed> {
     let (catalog, here) = (crate::config::catalog(), Surroundings::here(crate::live::find_program));
     let (mut conversations, problems) = store.cut_off();
     problems.iter().for_each(warn);
-    // One that has been opened by hand has no entry of its own before it is known to be back.
+    // A conversation that has been opened by hand has no entry of its own before it is known to be
+    // back.
     let agents = Runtime::existing().map(|runtime| runtime.entries()).unwrap_or_default();
     conversations.retain(|conversation| {
         let mut running = agents.iter().filter(|agent| !agent.has_exited());

@@ -112,7 +112,7 @@ pub fn pick(config_file: Option<&Path>) -> Result<()> {
     screen::run(&mut watcher, &super::load_config(config_file).settings.focus, Mode::Pick)
 }
 
-/// They would crowd out the agents, so a table only counts them.
+/// Idle shells would crowd out the agents, so a table only counts them.
 fn without_idle_shells(mut entries: Vec<Entry>) -> (Vec<Entry>, usize) {
     let all = entries.len();
     entries.retain(|entry| !entry.summary.is_idle_shell());

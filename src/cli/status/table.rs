@@ -180,7 +180,7 @@ fn cut_id(id: &str, limit: usize) -> String {
     cut(start, limit - end.width()) + end
 }
 
-/// At most `limit` columns, the closing `…` included.
+/// Cuts the text to at most `limit` columns, the closing `…` included.
 pub fn cut(text: &str, limit: usize) -> String {
     if text.width() <= limit {
         return text.to_owned();

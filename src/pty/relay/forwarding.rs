@@ -31,7 +31,7 @@ impl<H: Host> Relay<'_, H> {
                 _ => {}
             }
             match signal {
-                // Its pid may be another's by now.
+                // The program's pid may be another's by now.
                 _ if self.exit.is_some() => {}
                 libc::SIGCHLD => {}
                 libc::SIGWINCH => self.copy_size(),

@@ -34,7 +34,8 @@ const QUEUE: usize = 32 * 1024;
 const BURST: usize = 16;
 /// A shorter read means that the PTY is empty: asking again would only delay an echo.
 const FULL_READ: usize = 1024;
-/// More than a PTY holds, so that only a daemon's later output is cut off.
+/// The most that is drained. It is more than a PTY holds, so that only a daemon's later output is
+/// cut off.
 const DRAIN_LIMIT: usize = 256 * 1024;
 /// `fg` on a running job sends no signal, and nor does a program's change of modes.
 const CHECK_INTERVAL: Duration = Duration::from_millis(50);
@@ -57,7 +58,7 @@ struct Relay<'a, H> {
     /// Copied at a start in the background, they may be a line editor's.
     modes_are_provisional: bool,
     line_waits_since: Option<Time>,
-    /// Until when to look for signs that the program wants a shared keyboard.
+    /// The time until which we look for signs that the program wants a shared keyboard.
     watchful_until: Time,
     to_terminal: Vec<u8>,
     to_program: Vec<u8>,
@@ -85,7 +86,8 @@ pub fn run(program: &Program, streams: Streams, host: &mut impl Host) -> Result<
 
     let (mut leader, master) = Leader::start(program, streams, foreground, pty, &terminal, host)
         .map_err(Failure::Wrapper)?;
-    // Before waiting for the start: a BSD kernel drops an uncaught SIGWINCH, blocked or not.
+    // Signals are caught before the wait for the start: a BSD kernel drops an uncaught SIGWINCH,
+    // blocked or not.
     signals.catch(inherited::signals_to_catch());
     let program = leader.program()?;
     signals::unblock_rest();

@@ -40,7 +40,8 @@ impl Agent {
         self.begin_process(who, process, now);
     }
 
-    /// It is at work until a better source speaks, unless it is known to begin by waiting.
+    /// A new process is at work until a better source speaks, unless it is known to begin by
+    /// waiting.
     pub(super) fn begin_process(
         &mut self,
         who: &Identity,

@@ -15,13 +15,13 @@ pub struct Job {
     pub process: Option<KnownProgram>,
     /// The harness that a hook or a status report has named, which outranks the process.
     pub told: Option<(KnownProgram, Source)>,
-    /// From its command line: how it runs, the session's name and the machine that it logs in to.
+    /// The command line tells how it runs, the session's name and the machine that it logs in to.
     pub manner: Manner,
     pub name: String,
     pub host: String,
-    /// From its title.
+    /// The topic in the program's title.
     pub topic: String,
-    /// From its hooks.
+    /// What the program's hooks have told.
     pub model: String,
     pub effort: String,
     pub task: String,
@@ -31,11 +31,12 @@ pub struct Job {
     /// The session that its hooks, its files and its screen together point to; empty for none.
     pub chosen_session: Option<String>,
     pub ownership: Ownership,
-    /// It was at work when a hook of its own told of a prompt.
+    /// The program was at work when a hook of its own told of a prompt.
     pub is_turn_hooked: bool,
     /// The state and the progress in its status report with no id.
     pub reported: Option<(State, Option<u8>)>,
-    /// Its status reports have said `done` or `error`, so their `idle` means an interrupt.
+    /// The program's status reports have said `done` or `error`, so their `idle` means an
+    /// interrupt.
     #[serde(default)]
     pub reports_outcomes: bool,
     pub far: Option<Far>,

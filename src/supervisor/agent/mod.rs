@@ -35,7 +35,7 @@ pub struct Agent {
     pub(super) tracker: Tracker,
     pub presence: Presence,
     log: Log,
-    /// As of the last `settle`.
+    /// The summary as of the last `settle`.
     summary: Summary,
 }
 
@@ -67,7 +67,7 @@ impl Agent {
         agent
     }
 
-    /// One of which nothing is known yet.
+    /// An agent of which nothing is known yet.
     pub fn waiting(now: Time) -> Self {
         let mut agent = Self::default();
         agent.summary.since = now;
