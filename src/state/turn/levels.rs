@@ -57,7 +57,7 @@ impl Levels {
         if level.activity != Blocked {
             self.withdraw(Process);
         }
-        let is_own_word = matches!(source, Report | Hook | Title | Progress);
+        let is_own_word = matches!(source, Report | Title | Progress);
         match (old.as_ref().map(|old| old.activity), level.activity) {
             (Some(Working | Blocked), Resting) if is_own_word => self.stopped = Some(level.renewed),
             (_, Working) if is_own_word => self.stopped = None,
