@@ -8,7 +8,7 @@ use super::program::Program;
 use super::user::Keyboard;
 use crate::harness::definition::{Meaning, Region};
 use crate::screen::Row;
-use crate::state::Time;
+use crate::state::{Activity, Time};
 
 /// How long the screen has to be still for a question that has no known shape and no known words.
 const STILL: Duration = Duration::from_millis(700);
@@ -27,8 +27,11 @@ pub fn users(facts: &Facts) -> Option<Finding> {
 }
 
 pub fn worded_prompt(facts: &Facts) -> Option<Finding> {
-    programs_line(facts)?;
-    facts.frame.worded_prompt().map(Finding::of)
+    let (drawn, memory) = (programs_line(facts)?, facts.memory);
+    // A reply that streams in may stop for a moment at a question mark (aider-asks).
+    let is_replying = memory.exchange.is_some() && memory.activity() == Some(Activity::Working);
+    let from = if is_replying { drawn + STILL / 2 } else { drawn };
+    Some(Finding::of(facts.frame.worded_prompt()?).starting(from))
 }
 
 pub fn prompt(facts: &Facts) -> Option<Finding> {
