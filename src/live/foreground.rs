@@ -22,7 +22,7 @@ pub struct Prober {
     postbox: Postbox,
     /// A run with no terminal has nothing to resume.
     keeper: Option<Keeper>,
-    /// As last told.
+    /// The foreground as the inference was last told of it.
     foreground: Option<Foreground>,
     pub place: Place,
     /// The group that was in the foreground at the last probe.
@@ -114,7 +114,7 @@ impl Prober {
     ) -> Option<PathBuf> {
         let is_new = self.group.replace(front.group) != Some(front.group);
 
-        // Its first job may have begun before the shell was ever seen at its prompt.
+        // A shell's first job may have begun before the shell was ever seen at its prompt.
         let starter = processes.first().filter(|_| is_new).and_then(|job| Process::of(job.parent));
         self.has_been_shell |= starter.is_some_and(|starter| starter.id.pid != starter.session);
         let keyboard = match front.is_read {

@@ -66,7 +66,7 @@ impl Live {
         for event in &events {
             match event {
                 Event::Input(Input::Key(_)) => self.disturbed(),
-                // It has started, so whatever it says from now on is no refusal.
+                // The harness has started, so whatever it says from now on is no refusal.
                 Event::Report(_) => {
                     self.refusal_watch = None;
                     self.probing.note_report();

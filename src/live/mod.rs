@@ -45,7 +45,7 @@ use registration::Registration;
 pub struct Request {
     pub catalog: &'static Catalog,
     pub reload: Reload,
-    /// Not empty.
+    /// The command and its arguments, which are never empty.
     pub command: Vec<OsString>,
     pub name: Option<String>,
     pub harness: Option<String>,

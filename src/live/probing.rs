@@ -75,7 +75,8 @@ impl Probing {
         self.last_activity = now;
     }
 
-    /// Its sender may be too brief to be noticed, as `cat` is, and its state has to end with it.
+    /// A report's sender may be too brief to be noticed, as `cat` is, and its state has to end with
+    /// it.
     pub fn note_report(&mut self) {
         self.has_report = true;
     }
@@ -155,7 +156,7 @@ impl Probing {
         }
         (self.unprobed, self.last_probe, self.in_a_row) =
             (None, now, self.in_a_row.saturating_add(1));
-        // One that waits for a slow disk will be followed by one more, and no pile.
+        // A task that waits for a slow disk will be followed by one more, and no pile.
         if self.worker.backlog() < 2 {
             let (front, has_report) = (front(), std::mem::take(&mut self.has_report));
             let mut clues = self.clues.clone();

@@ -26,7 +26,7 @@ pub struct Origin {
 /// A harness that has been found in the foreground.
 pub struct Seen<'a> {
     pub launch: Launch<'a>,
-    /// Its first process, and the last of those that it has started to be itself.
+    /// The harness's first process, and the last of those that it has started to be itself.
     pub first: &'a Process,
     pub last: &'a Process,
 }
@@ -118,7 +118,8 @@ impl Keeper {
         }
         let Seen { launch, first, last } = seen?;
         let definition = catalog.named(launch.name())?;
-        // Its own command line may be an interpreter's, with a path that an update removes.
+        // The harness's own command line may be an interpreter's, with a path that an update
+        // removes.
         let program = definition.commands.get(..1)?;
         let variables = Variables::from_iter(first.variables());
         let directory = first.directory().or(last.directory())?;

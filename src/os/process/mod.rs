@@ -38,7 +38,7 @@ pub struct ProcessId {
 }
 
 impl ProcessId {
-    /// It is the same in a fork, which acts for the process that asked first.
+    /// Our own id. It is the same in a fork, which acts for the process that asked first.
     pub fn own() -> Self {
         static OWN: LazyLock<ProcessId> = LazyLock::new(|| {
             let pid = std::process::id() as i32;
@@ -92,7 +92,7 @@ impl ProcessId {
     }
 }
 
-/// It begins the names of a process's runtime files.
+/// This form begins the names of a process's runtime files.
 impl fmt::Display for ProcessId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match *self {
@@ -136,7 +136,7 @@ impl Process {
         first.rsplit('/').next().unwrap_or_default().to_owned()
     }
 
-    /// As it was at the process's start.
+    /// The environment as it was at the process's start.
     pub fn variables(&self) -> Vec<(String, String)> {
         let split =
             |pair: &String| pair.split_once('=').map(|(name, value)| (name.into(), value.into()));
