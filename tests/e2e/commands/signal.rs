@@ -80,6 +80,18 @@ fn under_a_wrapper_a_step_takes_the_place_of_the_title() {
 }
 
 #[test]
+fn a_step_gives_way_to_a_later_title_of_its_own_form_even_a_repeated_one() {
+    let machine = Machine::new();
+    let mut terminal = machine.wrapped_shell("");
+    for _ in 0..2 {
+        terminal.run("ray-wrap step FIRST.md");
+        terminal.expect_title("● proj — ray: FIRST");
+        terminal.run(r"printf '\033]2;ray: LAST\007'");
+        terminal.expect_title("● proj — ray: LAST");
+    }
+}
+
+#[test]
 fn the_branch_follows_a_checkout_in_a_linked_worktree() {
     if crate::support::lacks("git") {
         return;
