@@ -128,6 +128,15 @@ fn other_terminals_open_a_tab_and_type_in_it() {
     }
 }
 
+/// Ends a Zellij server, which outlives its terminal.
+struct ZellijSession<'a>(&'a Machine);
+
+impl Drop for ZellijSession<'_> {
+    fn drop(&mut self) {
+        self.0.sh("TMPDIR=$HOME ZELLIJ_SOCKET_DIR=$HOME/z zellij kill-session work");
+    }
+}
+
 /// `cargo test desktop -- --ignored` runs it. Debian has no Zellij.
 #[test]
 #[ignore = "needs a desktop's programs"]
@@ -143,6 +152,7 @@ fn desktop_zellij_opens_tabs_and_lets_a_notification_out() {
     machine.write("~/.config/zellij/config.kdl", settings);
     let variables = "SHELL=$(command -v bash) TMPDIR=$HOME ZELLIJ_SOCKET_DIR=$HOME/z";
     let mut client = machine.terminal(&format!("{variables} TERM=xterm-kitty exec zellij -s work"));
+    let _session = ZellijSession(&machine);
     client.until("a shell was ready", |client| client.screen().contains("ready>"));
     client
         .send("ray-wrap resume --all; ray-wrap --name out -- sh -c 'ray-wrap signal error; cat'\r");
