@@ -21,7 +21,8 @@ pub fn redirect(inherited: Target) -> Target {
     let of_daemon = |harness: &'static Definition| {
         Some((&harness.name, harness.daemon.session_variables.iter().find_map(|it| variable(it))?))
     };
-    let Some((harness, session)) = crate::config::catalog().with_daemon().find_map(of_daemon)
+    let Some((harness, session)) =
+        crate::config::catalog().with_table("daemon").find_map(of_daemon)
     else {
         return inherited;
     };

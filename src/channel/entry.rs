@@ -56,6 +56,9 @@ pub struct Entry {
     /// The index of the wrapper's far window that this row stands for.
     #[serde(skip)]
     pub window: Option<u32>,
+    /// The id by which `resume` opens it, if it goes on in its harness's background.
+    #[serde(skip)]
+    pub background: Option<String>,
     /// What the list calls it, and its number among those of its name. Only a list's rows have it.
     #[serde(skip)]
     pub id: Option<(String, u32)>,
@@ -81,7 +84,8 @@ impl Entry {
 
     /// Tells it from every other row of `status`.
     pub fn row_key(&self) -> String {
-        self.window.map_or(self.key(), |index| format!("{}:{index}", self.key()))
+        let key = self.background.clone().unwrap_or_else(|| self.key());
+        self.window.map_or(key.clone(), |index| format!("{key}:{index}"))
     }
 
     /// A row for each of its far windows that needs the user.

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::select;
 use crate::channel::{Entry, Runtime, Server};
+use crate::settings::Focus;
 use crate::state::Time;
 use crate::{focus, os, tmux};
 
@@ -48,13 +49,22 @@ pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode
         Some(name) => select::most_urgent(name)?,
         None => Runtime::existing().and_then(|runtime| in_turn(&runtime)).context(NOTHING)?,
     };
-    focus::go_to(&entry, &super::load_config(config_file).settings.focus)?;
+    go_to(&entry, &super::load_config(config_file).settings.focus)?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// A conversation in its harness's background has no terminal, so it gets a new tab.
+pub fn go_to(entry: &Entry, settings: &Focus) -> Result<()> {
+    let Some(id) = &entry.background else { return focus::go_to(entry, settings) };
+    let (words, directory) = (super::resume::call(id), Path::new(&entry.place.directory));
+    focus::open_tab(&focus::Tab { words: &words, directory, tmux: None })
+        .with_context(|| format!("it is in the background, and `ray-wrap resume {id}` opens it"))
 }
 
 /// The most urgent or, from the one where the last call went, the one after it.
 fn in_turn(runtime: &Runtime) -> Option<Entry> {
-    let (agents, now) = (runtime.agents(), os::clock::now());
+    let (mut agents, now) = (runtime.agents(), os::clock::now());
+    super::status::background::add_rows(&mut agents);
     let place = |entry: &Entry| (entry.summary.urgency(), entry.row_key());
     let mut round: Vec<&Entry> = agents.iter().filter(|entry| entry.summary.needs_user()).collect();
     round.sort_by_cached_key(|entry| place(entry));

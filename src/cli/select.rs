@@ -24,7 +24,13 @@ pub fn one_with_result(name: Option<&str>) -> Result<Entry> {
 /// The most urgent of those that answer to the name.
 pub fn most_urgent(name: &str) -> Result<Entry> {
     let rank = |entry: &Entry| (!entry.summary.needs_user(), entry.summary.urgency());
-    candidates(Some(name)).into_iter().min_by_key(rank).with_context(|| not_found(Some(name)))
+    let mut found = candidates(Some(name));
+    if found.is_empty() {
+        found = Runtime::existing().map(|runtime| runtime.agents()).unwrap_or_default();
+        super::status::background::add_rows(&mut found);
+        found = called(found, name);
+    }
+    found.into_iter().min_by_key(rank).with_context(|| not_found(Some(name)))
 }
 
 fn candidates(name: Option<&str>) -> Vec<Entry> {

@@ -106,11 +106,11 @@ impl Catalog {
         definitions.filter(|definition| definition.is_agent())
     }
 
-    /// The definitions that may have a daemon. To parse them all would double the time of a `signal`.
-    pub fn with_daemon(&self) -> impl Iterator<Item = &Definition> {
-        let may_have = |listing: &&Listing| {
-            listing.file.is_some()
-                || listing.built_in.is_some_and(|text| text.contains("\n[daemon]"))
+    /// The definitions that may have a table. To parse them all would double the time of a `signal`.
+    pub fn with_table(&self, name: &str) -> impl Iterator<Item = &Definition> + use<'_> {
+        let header = format!("\n[{name}]");
+        let may_have = move |listing: &&Listing| {
+            listing.file.is_some() || listing.built_in.is_some_and(|text| text.contains(&header))
         };
         self.0.iter().filter(may_have).filter_map(Listing::definition)
     }
@@ -260,11 +260,23 @@ fn changed_rules(base: &toml::Table, merged: &toml::Table) -> BTreeSet<String> {
 fn check_patterns(table: &DeTable, all_are_patterns: bool) -> Result<(), (usize, String)> {
     table.iter().try_for_each(|(key, value)| match (key.get_ref().as_ref(), value.get_ref()) {
         ("entry" | "files", _) => Ok(()),
-        (key, DeValue::Table(inner)) => check_patterns(inner, key == "when"),
+        (key, DeValue::Table(inner)) => check_patterns(inner, key == "when" || key == "states"),
         (key, DeValue::String(source))
             if all_are_patterns
-                || ["match", "unless", "input", "not-reply", "open-file", "id-in-path"]
-                    .contains(&key) =>
+                || [
+                    "match",
+                    "unless",
+                    "input",
+                    "not-reply",
+                    "open-file",
+                    "id-in-path",
+                    "aside",
+                    "aside-unless",
+                    "footer",
+                    "spare",
+                    "alone",
+                ]
+                .contains(&key) =>
         {
             pattern::compile(source)
                 .map(drop)

@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::Version;
 use super::pattern::Pattern;
 use super::protocol::Protocol;
-use super::resuming::{Resume, SessionFiles};
+use super::resuming::{Background, Resume, SessionFiles};
 use crate::screen::Words;
 use crate::state::QuestionKind;
 
@@ -64,6 +64,7 @@ pub struct Definition {
     pub one_run: Option<OneRunHooks>,
     pub resume: Option<Resume>,
     pub session: SessionFiles,
+    pub background: Option<Background>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -20,5 +20,5 @@ pub use hooks::{HookCommand, JsonHooks, OneRun, phase_instructions};
 pub use launch::{Launch, Mode, command_name, is_shell};
 pub use payload::{Payload, mend_surrogates};
 pub use read::{HookReading, Keyboard, Manner, Reader, evidence_of, read_hook, sentence_of};
-pub use resuming::{Resume, SessionFiles};
+pub use resuming::{Background, Resume, SessionFiles};
 pub use version::Version;

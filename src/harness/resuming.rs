@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use super::definition::Rules;
 use super::pattern::Pattern;
+use crate::state::State;
 
 /// How a conversation is taken up again. A flag that is in none of these lists is not known, so
 /// `resume` asks before it goes on without that flag.
@@ -86,6 +87,34 @@ pub struct SessionFiles {
     /// own pid file has the same name.
     pub moved_at: Option<String>,
     pub job_at: Option<String>,
+}
+
+/// How to read the conversations that a harness carries on without their terminal.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Background {
+    /// The words that open one, with `{id}`, if those of `[resume]` do not.
+    pub arguments: Vec<String>,
+    /// A glob for the record of each job, and where that names the session which the job came from.
+    pub jobs: Option<String>,
+    pub moved_from_at: Option<String>,
+    /// Patterns for the pid file of a job that has no conversation, and of one that no terminal shows.
+    pub spare: Option<Pattern>,
+    pub alone: Option<Pattern>,
+    /// For a harness with a daemon and no jobs: the JSON file with the daemon's `pid`, and a glob
+    /// with `{id}` for a conversation's transcript.
+    pub daemon_pid_file: Option<String>,
+    pub transcript: Option<String>,
+    /// A pattern for each state, of which the first that matches counts. They are tried on a job's
+    /// pid file or record, or on a transcript's lines from the last.
+    pub states: Rules<Pattern>,
+}
+
+impl Background {
+    pub fn state_in(&self, text: &str) -> Option<State> {
+        let mut matching = self.states.iter().filter(|(_, pattern)| pattern.is_in_all_of(text));
+        matching.find_map(|(name, _)| State::from_name(name))
+    }
 }
 
 impl SessionFiles {

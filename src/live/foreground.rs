@@ -10,18 +10,20 @@ use crate::os::place::{self, Repository};
 use crate::os::process::Process;
 use crate::pty::ForegroundJob;
 use crate::resume::{Clues, Keeper, Seen};
-use crate::state::Exit;
-use crate::supervisor::{Event, Foreground, Identity};
+use crate::state::{Exit, State};
+use crate::supervisor::{Command, Event, Foreground, Identity, Manual};
 use crate::title::Place;
 
 /// A build can have thousands of processes, and a harness is never deep among them.
 const PROCESS_LIMIT: usize = 48;
+const PARKED_ID: &str = "background";
 
 pub struct Prober {
     pub catalog: &'static Catalog,
     postbox: Postbox,
     /// A run with no terminal has nothing to resume.
     keeper: Option<Keeper>,
+    parked_state: Option<State>,
     /// The foreground as the inference was last told of it.
     foreground: Option<Foreground>,
     pub place: Place,
@@ -54,6 +56,7 @@ impl Prober {
             catalog,
             postbox,
             keeper,
+            parked_state: None,
             foreground,
             place,
             group: None,
@@ -95,6 +98,18 @@ impl Prober {
         let update = |keeper: &mut Keeper| keeper.update(&clues, agent, &processes, self.catalog);
         if let Some(id) = self.keeper.as_mut().and_then(update) {
             self.postbox.tell(Event::Session(id));
+        }
+        self.show_parked(self.keeper.as_ref().and_then(Keeper::parked_state));
+    }
+
+    /// A conversation that has moved to the harness's background counts as a state with an id.
+    fn show_parked(&mut self, state: Option<State>) {
+        if std::mem::replace(&mut self.parked_state, state) != state {
+            let signal = Manual { state, id: PARKED_ID.to_owned(), ..Manual::default() };
+            self.postbox.tell(Event::Message(Box::new(Command::Signal(signal).into())));
+        }
+        if state == Some(State::Working) {
+            self.postbox.post(Letter::ProbeAgain);
         }
     }
 

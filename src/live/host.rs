@@ -118,6 +118,7 @@ impl Live {
                 Letter::Event(event) => self.tell(vec![event], now),
                 Letter::Findings(findings) => self.show(*findings, now),
                 Letter::Notification(sequence) => self.supervisor.notify(&sequence, now),
+                Letter::ProbeAgain => self.probing.note_activity(now),
                 Letter::InferenceFailed => self.go_blind(now),
             }
         }

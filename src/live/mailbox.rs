@@ -20,6 +20,8 @@ pub enum Letter {
     /// A notification's sequence for the terminal.
     Notification(String),
     InferenceFailed,
+    /// Something is under way that sends no output, so another probe has to follow.
+    ProbeAgain,
 }
 
 pub struct Mailbox {

@@ -31,7 +31,7 @@ use crate::config::Config;
 use crate::harness::{Catalog, Launch};
 use crate::os::{self, clock, place, warn};
 use crate::pty::{self, Ending, Failure, Program, Streams};
-use crate::resume::{self, Conversation, Keeper, Lease, Origin, Store};
+use crate::resume::{self, Conversation, Keeper, Lease, Origin};
 use crate::supervisor::{Identity, Inference, Start, Supervisor};
 use crate::text::Placeholder;
 use foreground::Prober;
@@ -134,9 +134,8 @@ pub fn find_program(name: &str) -> Option<PathBuf> {
     lookup::program(&[name.into()]).ok().map(|program| program.path)
 }
 
-fn claim(id: &str) -> Result<(Lease, Conversation), NotStarted> {
-    let claim = |store: Store| Ok((store.claim(id)?, store.read(id).map_err(io::Error::other)?));
-    Store::open().and_then(claim).map_err(|error| {
+fn claim(id: &str, catalog: &Catalog) -> Result<(Lease, Conversation), NotStarted> {
+    resume::claim(id, catalog).map_err(|error| {
         NotStarted::Wrapper(match error.kind() {
             io::ErrorKind::WouldBlock => "that conversation is running already".to_owned(),
             _ => format!("cannot take up that conversation: {}", os::describe(&error)),
@@ -160,8 +159,9 @@ fn prepare(
     let (harness, name) = (request.harness.as_deref(), request.name.as_deref());
     let size = pty::window_size().unwrap_or((80, 24));
     let launch = Launch::of(&words, harness, catalog);
-    let by_hand = || resume::claim_selected(launch.filter(|_| streams.has_pty())?);
-    let resumed = request.resumes.as_deref().map(claim).transpose()?.or_else(by_hand);
+    let by_hand = || resume::claim_selected(launch.filter(|_| streams.has_pty())?, catalog);
+    let resumed =
+        request.resumes.as_deref().map(|id| claim(id, catalog)).transpose()?.or_else(by_hand);
     let start = Start {
         identity: Identity::of(&words, harness, name, streams.has_typed_input(), catalog),
         place: place::of(&request.directory, settings.project.as_deref()),

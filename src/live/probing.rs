@@ -79,6 +79,7 @@ impl Probing {
     /// it.
     pub fn note_report(&mut self) {
         self.has_report = true;
+        self.in_a_row = 0;
     }
 
     pub fn note_findings(&mut self, Findings { summary, told, ended, .. }: &Findings, now: Time) {

@@ -12,6 +12,8 @@ use crate::tmux::TmuxPlace;
 
 /// Version 1 lacks the fields that have a default.
 const VERSION: u32 = 2;
+/// Conversations that ended within this many seconds of each other are one loss.
+const LOSS_SECONDS: u64 = 60;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Conversation {
@@ -32,6 +34,9 @@ pub struct Conversation {
     pub time: u64,
     #[serde(default)]
     pub cut_off: Option<u64>,
+    /// Its user has quit the harness, which has carried it on in the background.
+    #[serde(default)]
+    pub is_quit: bool,
     pub session: Option<String>,
     /// False for a session that has had no prompt since it began, as after `/clear`.
     pub is_prompted: bool,
@@ -64,6 +69,11 @@ impl Conversation {
             conversation.cut_off = Some(conversation.time);
         }
         Ok(Self { id: id.to_owned(), ..conversation })
+    }
+
+    /// Whether the two were cut off by one event. `self` is the later.
+    pub fn is_lost_with(&self, earlier: &Self) -> bool {
+        self.cut_off <= earlier.cut_off.map(|time| time.saturating_add(LOSS_SECONDS))
     }
 
     pub fn to_json(&self) -> serde_json::Result<Vec<u8>> {

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use super::launch::{FindProgram, Pinned, SeenLaunch, Variables, environment, split_at_harness};
 use super::run::Run;
-use super::{Clues, Conversation, Lease, Store};
+use super::{Clues, Conversation, Lease};
 use crate::channel::Pane;
 use crate::harness::{Catalog, Definition, Launch, Mode, command_name, is_shell};
 use crate::os::process::{Process, ProcessId};
-use crate::state::Exit;
+use crate::state::{Exit, State};
 
 /// How the wrapper was started.
 pub struct Origin {
@@ -40,16 +40,6 @@ pub struct Keeper {
     /// The job that was last in the foreground, and so had the last key.
     front: Option<ProcessId>,
     rows: Box<dyn Fn() -> Vec<String> + Send>,
-}
-
-/// Claims the entry of the conversation that a command opens by its id, if that was cut off.
-pub fn claim_selected(launch: Launch<'_>) -> Option<(Lease, Conversation)> {
-    let resume = launch.definition.resume.as_ref()?;
-    let parts = super::launch::parts(launch.arguments, launch.definition, resume);
-    let id = super::launch::selected(&parts, resume)?;
-    let store = Store::open().ok()?;
-    let old = store.cut_off().0.into_iter().find(|old| old.session.as_deref() == Some(id))?;
-    Some((store.claim(&old.id).ok()?, old))
 }
 
 impl Keeper {
@@ -95,6 +85,11 @@ impl Keeper {
         run.update(clues, (seen.map(|seen| seen.last), processes), &self.rows);
         let id = run.session().unwrap_or_default();
         (id != clues.summary.session).then(|| id.to_owned())
+    }
+
+    /// The state of the job to which the harness in the foreground has moved its conversation.
+    pub fn parked_state(&self) -> Option<State> {
+        self.runs.iter().find(|run| run.job.is_none() || run.job == self.front)?.parked_state()
     }
 
     /// The wrapper is about to exit.

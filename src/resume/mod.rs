@@ -3,9 +3,12 @@
 //! While an agent runs, its wrapper's `Keeper` has a `Run` for it. The run accounts for its
 //! `launch`, finds the id of its `session`, and writes a `Conversation` to the `Store`, until its
 //! user has `quit` it. `resume` makes a `Plan` of an entry, and asks first if anything is missing.
+//! A conversation may go on in its harness's own `background` meanwhile.
 
+mod background;
 mod by_title;
 mod conversation;
+mod cut_off;
 mod keeper;
 mod launch;
 mod plan;
@@ -16,10 +19,12 @@ mod store;
 
 pub use by_title::session_by_title;
 pub use conversation::Conversation;
-pub use keeper::{Keeper, Origin, Seen, claim_selected};
+pub use cut_off::{CutOff, claim, claim_selected, cut_off};
+pub use keeper::{Keeper, Origin, Seen};
+use launch::KeptLaunch;
 pub use plan::{Plan, Surroundings};
 pub use quit::LastKey;
-pub use store::{Lease, Store, losses};
+pub use store::{Lease, Store};
 
 use crate::state::{Source, State, Summary, Time};
 use crate::supervisor::Told;

@@ -41,7 +41,13 @@ impl Surroundings {
 
 impl Plan {
     /// `None` if no definition says how its harness resumes.
-    pub fn of(conversation: &Conversation, catalog: &Catalog, here: &Surroundings) -> Option<Self> {
+    /// One that `is_in_background` is only attached to.
+    pub fn of(
+        conversation: &Conversation,
+        is_in_background: bool,
+        catalog: &Catalog,
+        here: &Surroundings,
+    ) -> Option<Self> {
         let definition = catalog.named(&conversation.harness)?;
         let resume = definition.resume.as_ref()?;
         let mut launch = conversation.launch.clone();
@@ -88,6 +94,16 @@ impl Plan {
             held_back: Vec::new(),
             lister: None,
         };
+        let attach = definition.background.as_ref().map(|table| &table.arguments);
+        if let Some((words, id)) =
+            attach.filter(|it| !it.is_empty()).zip(conversation.session.as_ref())
+            && is_in_background
+        {
+            // The agent runs already, so nothing of its start can be missing.
+            plan.selector = words.iter().map(|word| word.replace("{id}", id)).collect();
+            plan.missing.clear();
+            flags.clear();
+        }
         if !plan.missing.is_empty() {
             plan.hold_back(&mut flags, resume, &here.variables);
         }

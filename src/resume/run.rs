@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use super::launch::{Choices, SeenLaunch, Variables, environment, selected};
+use super::background::{self, Parked};
+use super::launch::{Choices, KeptLaunch, SeenLaunch, Variables, environment, selected};
 use super::quit::is_quit;
 use super::session::{Files, Finder, Look, is_id};
 use super::{Clues, Conversation, Lease, Store};
@@ -11,7 +12,7 @@ use crate::channel::Pane;
 use crate::os::clock;
 use crate::os::log::OrLog;
 use crate::os::process::{Process, ProcessId};
-use crate::state::{Exit, Left, Summary, Time};
+use crate::state::{Exit, Left, State, Summary, Time};
 use crate::{title, tmux};
 
 /// A file's time is coarser than the clock, and a shell's job is noticed only once it runs.
@@ -34,7 +35,10 @@ pub struct Run {
     /// The variables of the harness's own process, which its launcher may have changed.
     variables: Option<Variables>,
     finder: Finder,
+    parked: Parked,
     choices: Choices,
+    /// How the job that this run only attaches to was started.
+    attached: Option<KeptLaunch>,
     /// The directory in which it began to work.
     workplace: Option<PathBuf>,
     conversation: Conversation,
@@ -54,12 +58,16 @@ pub struct Run {
 
 impl Run {
     pub fn new(
-        launch: SeenLaunch,
+        mut launch: SeenLaunch,
         wrapper_flags: Vec<String>,
         pane: Option<Pane>,
         resumed: Option<(Lease, Conversation)>,
     ) -> Self {
         let old = resumed.as_ref().map(|(_, old)| old.clone());
+        let attached = old.as_ref().filter(|_| launch.attaches()).map(|old| old.launch.clone());
+        if launch.attaches() {
+            launch.hidden_by = Some("the harness's own background".to_owned());
+        }
         let selected =
             selected(&launch.parts, launch.resume).filter(|id| is_id(id)).map(str::to_owned);
         let stored = old.as_ref().and_then(|old| old.session.as_ref());
@@ -76,6 +84,7 @@ impl Run {
                 wrapper_flags,
                 is_prompted: launch.has_selector(),
                 cut_off: None,
+                is_quit: false,
                 ..old.unwrap_or(fresh)
             },
             is_worth_keeping: launch.has_selector() || resumed.is_some(),
@@ -84,7 +93,9 @@ impl Run {
             began: SystemTime::now() - START_MARGIN,
             pane,
             variables: None,
+            parked: Parked::default(),
             choices: Choices::default(),
+            attached,
             workplace: None,
             resumed,
             saved: None,
@@ -97,6 +108,10 @@ impl Run {
 
     pub fn harness(&self) -> &str {
         &self.conversation.harness
+    }
+
+    pub fn parked_state(&self) -> Option<State> {
+        self.parked.state
     }
 
     pub fn session(&self) -> Option<&str> {
@@ -126,7 +141,7 @@ impl Run {
             self.conversation.topic.clear();
         }
         self.summary.clone_from(&clues.summary);
-        if clues.is_changing || !self.finder.is_sure() {
+        if clues.is_changing || !self.finder.is_sure() || self.parked.is_parked() {
             self.look(clues, (own, processes), rows, false);
         }
         if follows_key && !clues.summary.in_turn {
@@ -150,9 +165,7 @@ impl Run {
         let now = clues.map_or_else(clock::now, |clues| clues.time);
         let own = clues.filter(|clues| clues.summary.harness == self.harness());
         let last = own.map_or(&self.summary, |clues| &clues.summary).clone();
-        if is_quit(clues.and_then(Clues::last_key), &last, exit, now) {
-            return self.forget();
-        }
+        let is_quit = is_quit(clues.and_then(Clues::last_key), &last, exit, now);
         // A selector that names no conversation makes the harness fail before it has opened any.
         let has_opened = self.turn.is_some() || self.finder.is_confirmed || !last.title.is_empty();
         if !has_opened && matches!(exit, Some(Exit::Code(1 | 2))) {
@@ -167,9 +180,24 @@ impl Run {
             self.conversation.left = left_before;
         }
         self.conversation.cut_off = Some(clock::unix_seconds(now));
+        // The entry follows a conversation that has just been moved to the background.
+        let mut later = self.conversation.clone();
+        let goes_on = background::catch_up(&mut later, self.launch.definition).is_some();
+        if goes_on && later.session != self.conversation.session {
+            self.finder.id.clone_from(&later.session);
+            self.conversation.session = later.session;
+        }
+        if is_quit && !goes_on {
+            return self.forget();
+        }
+        // The harness comes to rest as it hands its turn over.
+        if goes_on && left_before.is_mid_turn() && now < last.since + START_TIME {
+            self.conversation.left = left_before;
+        }
+        self.conversation.is_quit = is_quit;
         // The entry is saved before the last search, which the exit does not wait long for.
         self.save();
-        if let Some(clues) = own.filter(|_| self.finder.id.is_none() || is_unlooked) {
+        if let Some(clues) = own.filter(|_| self.finder.id.is_none() || is_unlooked && !goes_on) {
             self.look(clues, (None, &[]), rows, true);
             self.conversation.session.clone_from(&self.finder.id);
             self.save();
@@ -208,6 +236,12 @@ impl Run {
         let look =
             Look { files: &files, processes: &processes, began: self.began, clues, rows, is_last };
         self.finder.look(&look);
+        let pid_file = || processes.iter().find_map(|process| files.pid_file(process, self.began));
+        if let Some(table) = &definition.background
+            && let Some(own) = pid_file()
+        {
+            self.parked.look(table, &files, &own);
+        }
         if let Some(id) = self.finder.id.as_ref().filter(|&id| Some(id) != before.as_ref()) {
             // An id from a pid file may be that of a session with nothing in it yet.
             let is_saved = files.has_saved(id).unwrap_or(files.has_transcripts());
@@ -237,6 +271,9 @@ impl Run {
         self.workplace = self.workplace.take().or(self.turn.map(|_| here.clone()));
         (conversation.launch, conversation.directory) =
             self.launch.kept(&self.choices, self.workplace.as_ref().unwrap_or(&here));
+        if let Some(launch) = &self.attached {
+            conversation.launch.clone_from(launch);
+        }
         conversation.name = title::name(summary, place);
         conversation.is_named = !summary.name.is_empty();
         conversation.is_muted = summary.is_muted;

@@ -21,8 +21,6 @@ const LIFETIME: Duration = Duration::from_secs(14 * 24 * 3600);
 const SIZE_LIMIT: u64 = 1 << 20;
 /// A listing holds a lock for a moment, to see whether it is free.
 const CLAIM_WAIT: Duration = Duration::from_secs(1);
-/// Conversations that ended within this many seconds of each other are one loss.
-const LOSS_SECONDS: u64 = 60;
 
 pub struct Store(Directory);
 
@@ -157,13 +155,6 @@ impl Store {
             matches!(lock.try_lock_shared(), Err(std::fs::TryLockError::WouldBlock))
         })
     }
-}
-
-/// Groups what `cut_off` gives by loss, the last loss first.
-pub fn losses(conversations: &[Conversation]) -> impl DoubleEndedIterator<Item = &[Conversation]> {
-    conversations.chunk_by(|later, earlier| {
-        later.cut_off <= earlier.cut_off.map(|time| time.saturating_add(LOSS_SECONDS))
-    })
 }
 
 fn path() -> io::Result<PathBuf> {

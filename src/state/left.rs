@@ -17,8 +17,8 @@ pub enum Left {
     Reply,
     /// A turn had failed.
     Error,
-    /// A turn was under way, or stood at a dialog.
     Working,
+    Dialog,
 }
 
 impl Left {
@@ -29,10 +29,15 @@ impl Left {
             State::Question if summary.source == Source::Phase => Self::Reply,
             State::Question if summary.is_soft() && summary.unseen => Self::Reply,
             State::Question if summary.is_soft() => Self::Idle,
-            State::Question | State::Working => Self::Working,
+            State::Question => Self::Dialog,
+            State::Working => Self::Working,
             State::Done if summary.unseen => Self::Done,
             State::Done | State::Idle => Self::Idle,
         }
+    }
+
+    pub fn is_mid_turn(self) -> bool {
+        matches!(self, Self::Working | Self::Dialog)
     }
 
     pub fn message(self) -> &'static str {
@@ -40,7 +45,7 @@ impl Left {
             Self::Idle | Self::Done => "",
             Self::Reply => "was asking when it was cut off",
             Self::Error => "failed before it was cut off",
-            Self::Working => "cut off while working",
+            Self::Working | Self::Dialog => "cut off while working",
         }
     }
 
@@ -49,7 +54,7 @@ impl Left {
         let state = match self {
             Self::Idle => return None,
             Self::Done | Self::Reply => State::Done,
-            Self::Error | Self::Working => State::Error,
+            Self::Error | Self::Working | Self::Dialog => State::Error,
         };
         let mut record = Record::new(state, Source::Resume, now);
         self.message().clone_into(&mut record.message);

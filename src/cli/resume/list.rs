@@ -28,8 +28,12 @@ pub fn print(listed: &[Listed]) -> Result<()> {
     lines.next().map(say).transpose()?;
     for (at, (one, line)) in all.iter().zip(lines).enumerate() {
         let is_first = at == 0 || all[at - 1].loss != one.loss;
-        if is_first && all[0].loss > 1 {
-            say(if one.loss == 1 { "-- lost last" } else { "-- lost earlier" })?;
+        if is_first && all[0].loss != Some(1) {
+            say(match one.loss {
+                Some(1) => "-- lost last",
+                Some(_) => "-- lost earlier",
+                None => "-- sent to the background",
+            })?;
         }
         say(line)?;
         let missing = one.plan.missing.iter().map(|missing| format!("asks first: {missing}"));
@@ -43,7 +47,7 @@ pub fn print(listed: &[Listed]) -> Result<()> {
 }
 
 /// What the user has to know, though there is no need to ask.
-pub fn notes(Listed { conversation, plan, .. }: &Listed) -> Vec<String> {
+pub fn notes(Listed { conversation, plan, background, .. }: &Listed) -> Vec<String> {
     let way = if plan.lister.is_some() {
         "it is opened only if no other session has its title"
     } else if plan.selector.is_empty() {
@@ -56,6 +60,7 @@ pub fn notes(Listed { conversation, plan, .. }: &Listed) -> Vec<String> {
     // An entry of version 1 does not say why it dropped a flag.
     let has_dropped = !launch.dropped_flags.is_empty() && launch.missing.is_empty();
     let notes = [
+        background.map(|state| format!("it is in its harness's background ({})", state.name())),
         unknown.then(|| format!("its id is not known for sure, so {way}")),
         has_dropped.then(|| format!("not carried over: {}", launch.dropped_flags.join(" "))),
     ];
@@ -96,7 +101,7 @@ fn left(left: Left) -> &'static str {
         Left::Done => "done",
         Left::Reply => "asking",
         Left::Error => "error",
-        Left::Working => "working",
+        Left::Working | Left::Dialog => "working",
     }
 }
 
@@ -106,7 +111,7 @@ pub fn from_home(path: &Path) -> String {
     below.as_deref().unwrap_or(path).components().as_path().display().to_string()
 }
 
-pub fn object(Listed { conversation, plan, loss }: &Listed) -> Value {
+pub fn object(Listed { conversation, plan, loss, background, .. }: &Listed) -> Value {
     json!({
         "id": conversation.id,
         "name": conversation.name,
@@ -115,6 +120,7 @@ pub fn object(Listed { conversation, plan, loss }: &Listed) -> Value {
         "topic": Some(&conversation.topic).filter(|topic| !topic.is_empty()),
         "since": conversation.time,
         "loss": loss,
+        "background": background.is_some(),
         "left": left(conversation.left),
         "session_id": conversation.session,
         "command": plan.command,

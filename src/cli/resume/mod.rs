@@ -8,10 +8,13 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use serde_json::Value;
 
+pub use start::call;
+
 use super::{WrongCall, say};
 use crate::channel::Runtime;
 use crate::os::warn;
-use crate::resume::{Conversation, Plan, Store, Surroundings, losses};
+use crate::resume::{self, Conversation, CutOff, Plan, Store, Surroundings};
+use crate::state::State;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -34,14 +37,17 @@ struct Listed {
     conversation: Conversation,
     plan: Plan,
     /// 1 for the last loss, 2 for the one before, and so on.
-    loss: usize,
+    loss: Option<usize>,
+    /// Its state, while its harness carries it on in the background.
+    background: Option<State>,
+    is_stored: bool,
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let check = Store::check();
     check.as_ref().err().into_iter().for_each(warn);
     let store = Store::open().ok();
-    let listed = store.as_ref().map(listed).unwrap_or_default();
+    let listed = listed();
     let mut chosen: Vec<&Listed> = Vec::new();
     for name in &arguments.agents {
         let one = choose(&listed, name)?;
@@ -61,7 +67,13 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         _ if listed.is_empty() && check.is_err() => return Ok(ExitCode::FAILURE),
         _ if listed.is_empty() => say("No conversation was cut off.")?,
         _ if arguments.all => {
-            let (last, older): (Vec<_>, Vec<_>) = listed.iter().partition(|it| it.loss == 1);
+            let (last, older): (Vec<_>, Vec<_>) =
+                listed.iter().filter(|it| it.loss.is_some()).partition(|it| it.loss == Some(1));
+            if last.is_empty() {
+                say(
+                    "No conversation was cut off; `ray-wrap resume` lists those in the background.",
+                )?;
+            }
             start::in_tabs(last)?;
             if !older.is_empty() {
                 say(format!(
@@ -76,30 +88,38 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
 }
 
 /// The last to be cut off comes first.
-fn listed(store: &Store) -> Vec<Listed> {
+fn listed() -> Vec<Listed> {
     let (catalog, here) = (crate::config::catalog(), Surroundings::here(crate::live::find_program));
-    let (mut conversations, problems) = store.cut_off();
+    let running = Runtime::existing().map(|runtime| runtime.entries()).unwrap_or_default();
+    let (all, problems) = resume::cut_off(catalog, &running);
     problems.iter().for_each(warn);
-    // A conversation that has been opened by hand has no entry of its own before it is known to be
-    // back.
-    let agents = Runtime::existing().map(|runtime| runtime.entries()).unwrap_or_default();
-    conversations.retain(|conversation| {
-        let mut running = agents.iter().filter(|agent| !agent.has_exited());
-        !running.any(|agent| conversation.session.as_ref() == Some(&agent.summary.session))
-    });
-    let mut listed: Vec<Listed> = Vec::new();
-    for conversations in losses(&conversations) {
-        let loss = listed.last().map_or(1, |last| last.loss + 1);
-        for conversation in conversations {
-            let Conversation { name, harness, .. } = conversation;
-            match Plan::of(conversation, catalog, &here) {
-                Some(plan) => {
-                    listed.push(Listed { conversation: conversation.clone(), plan, loss })
-                }
-                None => warn(format!("skipped {name}: no definition says how {harness} resumes")),
-            }
+    let (mut listed, mut loss, mut later) = (Vec::new(), 0, None::<Conversation>);
+    for cut_off in all {
+        let Some(plan) =
+            Plan::of(&cut_off.conversation, cut_off.standing.is_some(), catalog, &here)
+        else {
+            let Conversation { name, harness, .. } = &cut_off.conversation;
+            warn(format!("skipped {name}: no definition says how {harness} resumes"));
+            continue;
+        };
+        let CutOff { conversation, standing, is_stored } = cut_off;
+        // One that its user has sent to the background was not lost.
+        let is_lost = is_stored && !conversation.is_quit;
+        if is_lost
+            && later.replace(conversation.clone()).is_none_or(|it| !it.is_lost_with(&conversation))
+        {
+            loss += 1;
         }
+        let background = standing.map(|standing| standing.state);
+        listed.push(Listed {
+            conversation,
+            plan,
+            loss: is_lost.then_some(loss),
+            background,
+            is_stored,
+        });
     }
+    listed.sort_by_key(|it| (it.loss.is_none(), it.loss));
     listed
 }
 

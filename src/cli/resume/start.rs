@@ -25,7 +25,7 @@ pub fn here(listed: &Listed) -> Result<ExitCode> {
     let mut wrapper = Command::new(os::executable());
     plan.prepare(wrapper.arg0("ray-wrap").args(&conversation.wrapper_flags));
     wrapper.args(conversation.is_named.then(|| format!("--name={}", conversation.name)));
-    wrapper.arg(format!("--resumes={}", conversation.id)).arg("--");
+    wrapper.args(listed.is_stored.then(|| format!("--resumes={}", conversation.id))).arg("--");
     Err(wrapper.args(&plan.command).exec().into())
 }
 
@@ -33,7 +33,7 @@ fn with_session_by_title(listed: &Listed) -> Option<Listed> {
     let session = Some(session_by_title(&listed.plan, &listed.conversation.topic)?);
     let conversation = Conversation { session, is_prompted: true, ..listed.conversation.clone() };
     let here = Surroundings::here(crate::live::find_program);
-    let plan = Plan::of(&conversation, crate::config::catalog(), &here)?;
+    let plan = Plan::of(&conversation, false, crate::config::catalog(), &here)?;
     Some(Listed { conversation, plan, ..*listed })
 }
 
@@ -97,12 +97,8 @@ pub fn in_tabs(mut listed: Vec<&Listed>) -> Result<()> {
         let pane = place.map(|it| (it.session.clone(), it.window_index, it.pane_index));
         (pane.is_none(), pane, conversation.began)
     });
-    // The new shell may get neither this one's `PATH` nor its store.
-    let state = os::variable("XDG_STATE_HOME").map(|path| format!("XDG_STATE_HOME={path}"));
-    let mut call: Vec<String> = state.into_iter().flat_map(|it| ["env".to_owned(), it]).collect();
-    call.extend([os::lasting_executable().display().to_string(), "resume".to_owned()]);
     for Listed { conversation, plan, .. } in listed {
-        let words = [&call[..], std::slice::from_ref(&conversation.id)].concat();
+        let words = call(&conversation.id);
         focus::open_tab(&Tab {
             words: &words,
             directory: &plan.directory,
@@ -113,4 +109,13 @@ pub fn in_tabs(mut listed: Vec<&Listed>) -> Result<()> {
         say(clean(&format!("resuming {}{asks}", conversation.name)))?;
     }
     Ok(())
+}
+
+/// The words that resume a conversation in a new shell, which may get neither this one's `PATH` nor
+/// its store.
+pub fn call(id: &str) -> Vec<String> {
+    let state = os::variable("XDG_STATE_HOME").map(|path| format!("XDG_STATE_HOME={path}"));
+    let env = state.into_iter().flat_map(|setting| ["env".to_owned(), setting]);
+    env.chain([os::lasting_executable().display().to_string(), "resume".to_owned(), id.to_owned()])
+        .collect()
 }

@@ -1,5 +1,6 @@
 //! `status`.
 
+pub mod background;
 mod keys;
 mod screen;
 mod table;
@@ -51,9 +52,16 @@ pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode
         }
     };
     if !arguments.watch {
-        say_styled(&render(
-            &Runtime::existing().map(|runtime| runtime.agents()).unwrap_or_default(),
-        ))?;
+        let mut entries = Runtime::existing().map(|runtime| runtime.agents()).unwrap_or_default();
+        let resumable = background::add_rows(&mut entries);
+        say_styled(&render(&entries))?;
+        let is_empty = entries.iter().all(|entry| entry.summary.is_idle_shell());
+        if is_empty && resumable > 0 && !arguments.json && !arguments.summary {
+            let plural = if resumable == 1 { "" } else { "s" };
+            say_styled(&format!(
+                "`ray-wrap resume` can bring back {resumable} conversation{plural}."
+            ))?;
+        }
         return Ok(ExitCode::SUCCESS);
     }
     let runtime = Runtime::create().context("no runtime directory")?;
@@ -69,7 +77,8 @@ pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode
     let (stdout, mut shown, mut last_look) = (io::stdout(), None, HashMap::new());
     let began = clock::now();
     loop {
-        let entries = watcher.agents();
+        let mut entries = watcher.agents();
+        background::add_rows(&mut entries);
         // A state that has come and gone since the last look gets its line too.
         let is_new =
             |entry: &Entry, time: Time| time > *last_look.get(&entry.row_key()).unwrap_or(&began);
@@ -97,7 +106,8 @@ pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode
         }
         last_look = entries.iter().map(|entry| (entry.row_key(), entry.summary.since)).collect();
         let reader = Interest { fd: Some(stdout.as_fd()), read: false, write: false };
-        let (_, [reader, _]) = watcher.sleep([reader, Interest::default()], None);
+        let (_, [reader, _]) =
+            watcher.sleep([reader, Interest::default()], background::next_look(&entries));
         if reader.hung_up {
             return Ok(ExitCode::SUCCESS);
         }
@@ -160,6 +170,7 @@ pub fn object(entry: &Entry) -> Value {
         "branch": known(&entry.place.branch),
         "session_id": known(&summary.session),
         "exited": entry.has_exited(),
+        "background": entry.background.is_some(),
         "kind": summary.kind,
         "detail": known(&summary.detail),
         "last_reply": summary.last_result.as_ref().and_then(|result| known(result.reply())),

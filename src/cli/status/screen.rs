@@ -16,14 +16,16 @@ use crossterm::{cursor, execute, queue};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
+use super::background;
 use super::keys::{self, Key};
-use super::table::{self, Table, cut};
+use super::table::{self, Table};
 use crate::channel::{Entry, Watcher};
 use crate::cli::attention;
 use crate::os::Interest;
 use crate::pty;
 use crate::settings::Focus;
 use crate::text::clean;
+use crate::text::cut;
 
 const KEYS: &str = "Enter or 1-9 go · / filter · d dismiss · u unread · m mute · q quit";
 const ENDING_SIGNALS: [i32; 3] = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP];
@@ -60,10 +62,13 @@ pub fn run(watcher: &mut Watcher, focus: &Focus, mode: Mode) -> Result<()> {
     }
     let (mut screen, stdin) = (Display::enter(mode, focus)?, io::stdin());
     loop {
-        let (entries, shells) = super::without_idle_shells(watcher.agents());
+        let mut entries = watcher.agents();
+        background::add_rows(&mut entries);
+        let (entries, shells) = super::without_idle_shells(entries);
         screen.draw(&screen.matching(&entries), shells)?;
         let interests = [stdin.as_fd(), signals.as_fd()].map(Interest::read);
-        let (_, [keyboard, signal]) = watcher.sleep(interests, next_tick(&entries));
+        let timeout = next_tick(&entries).into_iter().chain(background::next_look(&entries)).min();
+        let (_, [keyboard, signal]) = watcher.sleep(interests, timeout);
         if signal.read {
             rustix::io::read(&signals, &mut [0; 64])?;
         }
@@ -246,7 +251,7 @@ impl<'a> Display<'a> {
 
     fn go_to(&mut self, entry: &Entry) -> Result<ControlFlow<()>> {
         self.chosen = Some(entry.row_key());
-        crate::focus::go_to(entry, self.focus)?;
+        crate::cli::next::go_to(entry, self.focus)?;
         self.filter = None;
         Ok(if self.mode == Mode::Pick { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     }

@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::channel::{Entry, Pane};
 use crate::state::State;
-use crate::text::clean;
+use crate::text::{clean, cut};
 use crate::title::duration;
 
 const GAP: &str = "  ";
@@ -126,7 +126,11 @@ fn state_word(entry: &Entry) -> &'static str {
 }
 
 pub fn state(entry: &Entry) -> String {
-    let marks = [(entry.has_exited(), " (exited)"), (entry.summary.is_muted, " (muted)")];
+    let marks = [
+        (entry.has_exited(), " (exited)"),
+        (entry.background.is_some(), " (background)"),
+        (entry.summary.is_muted, " (muted)"),
+    ];
     let marks = marks.into_iter().filter_map(|(applies, mark)| applies.then_some(mark));
     [state_word(entry)].into_iter().chain(marks).collect()
 }
@@ -178,17 +182,4 @@ fn cut_id(id: &str, limit: usize) -> String {
     });
     let (start, end) = id.split_at(end.last().map_or(id.len(), |(at, _)| at));
     cut(start, limit - end.width()) + end
-}
-
-/// Cuts the text to at most `limit` columns, the closing `…` included.
-pub fn cut(text: &str, limit: usize) -> String {
-    if text.width() <= limit {
-        return text.to_owned();
-    }
-    let mut used = 1;
-    let kept = text.graphemes(true).take_while(|cluster| {
-        used += cluster.width();
-        used <= limit
-    });
-    kept.chain((limit > 0).then_some("…")).collect()
 }

@@ -91,6 +91,12 @@ impl SeenLaunch {
         self.parts.iter().any(|part| part.role == Role::Selector)
     }
 
+    /// Whether it only shows a job that runs in the harness's background, by that job's own flags.
+    pub fn attaches(&self) -> bool {
+        let word = self.definition.background.as_ref().and_then(|table| table.arguments.first());
+        self.parts.iter().any(|part| Some(part.name()) == word.map(String::as_str))
+    }
+
     /// Returns the directory to run it in too. `workplace` is where the harness has been at work.
     pub fn kept(&self, choices: &Choices, workplace: &Path) -> (KeptLaunch, PathBuf) {
         let is_listed = |name: &str| {

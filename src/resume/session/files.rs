@@ -69,16 +69,21 @@ impl<'a> Files<'a> {
         (modified(&path)? >= began).then(|| first_value(&path))?
     }
 
-    pub fn pid_files(&self) -> impl Iterator<Item = Value> {
+    /// All of them, each with its time.
+    pub fn pid_files(&self) -> impl Iterator<Item = (Value, SystemTime)> {
         let globs = self.table.pid_file.iter().map(|name| name.replace("{pid}", "*"));
-        globs.flat_map(|glob| matches(&self.directory, &glob)).filter_map(|path| first_value(&path))
+        globs
+            .flat_map(|glob| matches(&self.directory, &glob))
+            .filter_map(|path| first_value(&path).zip(modified(&path)))
     }
 
     /// The pid file of the job that the conversation has moved to, or else the same one. `None`
     /// while that job has no process.
     pub fn follow_move(&self, pid_file: Value) -> Option<Value> {
         let Some(job) = text_at(&pid_file, &self.table.moved_at) else { return Some(pid_file) };
-        self.pid_files().find(|other| text_at(other, &self.table.job_at) == Some(job))
+        self.pid_files()
+            .map(|(other, _)| other)
+            .find(|other| text_at(other, &self.table.job_at) == Some(job))
     }
 
     pub fn id_in(&self, value: &Value) -> Option<String> {

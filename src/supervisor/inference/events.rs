@@ -13,6 +13,8 @@ use crate::supervisor::{Event, Foreground};
 
 /// An end this soon after Ctrl-C is the user's doing, whatever the exit code.
 const INTERRUPT_MEMORY: Duration = Duration::from_secs(2);
+/// A harness that ends this soon after a command in mid-turn, such as `/bg`, has finished nothing.
+const LEAVING_TIME: Duration = Duration::from_secs(10);
 const SIGINT: i32 = 2;
 
 impl Inference {
@@ -117,6 +119,9 @@ impl Inference {
             Input::Key(key) => key,
         };
         self.interrupted_at = (key == Key::Interrupt).then_some(now);
+        let is_at_work = state == State::Working && self.agent.job.manner.is_interactive;
+        let may_leave = key == Key::Enter && is_at_work && self.agent.job.is(Kind::Agent);
+        self.left_work_at = may_leave.then_some(now);
         self.agent.touch(key != Key::Click, now);
         if key == Key::Enter {
             self.sessions.expect_one(now);
@@ -140,8 +145,10 @@ impl Inference {
             Exit::Signal(signal) => signal == SIGINT,
             Exit::Code(code) => code == 128 + SIGINT || now < at + INTERRUPT_MEMORY,
         });
+        let has_left_work = self.left_work_at.is_some_and(|at| now < at + LEAVING_TIME);
         let outcome = match exit {
             _ if interrupted || self.is_hung_up => Outcome::Interrupted,
+            Exit::Code(0) if has_left_work => Outcome::Interrupted,
             Exit::Code(0) => Outcome::Finished,
             _ => Outcome::Failed,
         };

@@ -40,6 +40,8 @@ pub struct Inference {
     sessions: Sessions,
     /// When the user pressed Ctrl-C, if that was their last key.
     interrupted_at: Option<Time>,
+    /// When Enter was pressed while a harness was at work, if that was the last key.
+    left_work_at: Option<Time>,
     is_hung_up: bool,
     notifiers: Notifiers,
     findings: Findings,
@@ -87,6 +89,7 @@ impl Inference {
             title: Title::default(),
             sessions: Sessions::default(),
             interrupted_at: None,
+            left_work_at: None,
             is_hung_up: false,
             notifiers,
             findings: Findings::default(),

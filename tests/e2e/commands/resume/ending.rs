@@ -120,7 +120,7 @@ fn it_comes_back_as_it_was_left_until_its_next_turn() {
     for (event, payload, left, shown) in [
         ("Stop", json!({}), "done", "done"),
         ("Stop", asks, "reply", "question: was asking when it was cut off"),
-        ("PermissionRequest", json!({}), "working", "error: cut off while working"),
+        ("PermissionRequest", json!({}), "dialog", "error: cut off while working"),
     ] {
         let machine = Machine::new();
         let mut claude = Fake::start(&machine, "claude");

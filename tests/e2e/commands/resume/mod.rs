@@ -1,5 +1,6 @@
 //! `resume`, with scripts for harnesses. `tests/lab` has the real ones.
 
+mod background;
 mod ending;
 mod launch;
 mod list;

@@ -1,5 +1,6 @@
 """The ways in which people start, use and lose an agent."""
 
+import json
 import re
 import shutil
 from collections.abc import Callable
@@ -8,7 +9,9 @@ from contextlib import suppress
 import psutil
 
 from ..harnesses import Harness
+from ..history import state_of
 from ..script import Say
+from ..user import User
 from .desk import Desk, converse, expect_state, reply_to
 from .habits import HABITS
 
@@ -87,8 +90,10 @@ def gateway(desk: Desk) -> None:
     arguments: tuple[str, ...] = ()
     if desk.harness.family == "codex":
         config = desk.home.path / ".codex/config.toml"
-        config.write_text(config.read_text().replace(url, "http://127.0.0.1:9"))
-        arguments = ("-c", f"model_providers.mock.base_url={url}/v1")
+        settings = config.read_text()
+        config.write_text(settings.replace(url, "http://127.0.0.1:9"))
+        desk.home.write(".codex/gateway.config.toml", settings)
+        arguments = ("-p", "gateway")
     elif desk.harness.family == "opencode":
         config = desk.home.path / ".config/opencode/opencode.json"
         own = {"OPENCODE_CONFIG": str(config.rename(desk.home.path / "gateway.json"))}
@@ -172,9 +177,55 @@ def narrowed(desk: Desk) -> None:
         raise LookupError("it came back in the mode that its user had left")
 
 
+def await_row(desk: Desk, user: User, state: str) -> None:
+    def has_row() -> bool:
+        rows = json.loads(desk.stage.shell("ray-wrap status --json"))
+        return [row["state"] for row in rows if row["background"]] == [state]
+
+    user.terminal.wait(has_row, f"a row that is {state} in the background", seconds=40)
+
+
+def detached(desk: Desk) -> None:
+    """Claude Code's `/bg` and Codex's `/quit` both leave the turn running."""
+    user = desk.start("one")
+    user.send("long")
+    user.terminal.submit("/bg" if desk.harness.family == "claude" else "/quit")
+    user.terminal.await_exit()
+    await_row(desk, user, "working")
+    await_row(desk, user, "done")
+    expect_state(desk.resume("one", "more to come"), "done")
+
+
+def closed(desk: Desk) -> None:
+    """The terminal closes during a turn, whose dialog opens after that."""
+    user, other = desk.start("one"), desk.open("cat")
+    user.send("command")
+    desk.windows.remove(user.terminal)
+    user.terminal.close()
+    await_row(desk, other, "question")
+    expect_state(desk.resume("one", desk.harness.approval), "question")
+
+
+def parked(desk: Desk) -> None:
+    """Claude Code's left arrow moves the turn to a job, and shows the list of jobs."""
+    user = desk.start("one")
+    user.send("long")
+    user.terminal.press("\x1b[D")
+    user.terminal.see("moved to the background")
+    for _ in range(100):
+        expect_state(user, "working")
+    user.terminal.wait(lambda: state_of(user.terminal.title) == "done", "its end", seconds=40)
+    user.terminal.pause(3)
+    desk.cut_power()
+    desk.resume("one", "more to come")
+
+
 FOR_ALL = (turn, clear, twice, pair)
 FOR_MAIN = (account, sandbox, gateway, continued, picked, subagent, chinese, midway, narrowed)
-WAYS: dict[str, Callable[[Desk], None]] = {way.__name__: way for way in (*FOR_ALL, *FOR_MAIN)}
+IN_BACKGROUND = {"claude": (detached, parked), "codex": (detached, closed)}
+WAYS: dict[str, Callable[[Desk], None]] = {
+    way.__name__: way for way in (*FOR_ALL, *FOR_MAIN, detached, parked, closed)
+}
 
 
 def ways_of(harness: Harness) -> list[str]:
@@ -182,4 +233,5 @@ def ways_of(harness: Harness) -> list[str]:
     if habits is None:
         return [way.__name__ for way in FOR_ALL]
     lacks = {"subagent": not habits.has_subagents, "narrowed": not habits.bypass}
-    return [way for way in WAYS if not lacks.get(way)]
+    ways = (*FOR_ALL, *FOR_MAIN, *IN_BACKGROUND.get(harness.name, ()))
+    return [way.__name__ for way in ways if not lacks.get(way.__name__)]
