@@ -22,6 +22,7 @@ class Pi(ChatHarness):
     trust_dialog = "Trust project folder"
 
     exit_command = "/quit"
+    clear_command = "/new"
 
     def use_model(self, home: Home, url: str) -> dict[str, str]:
         home.write(".pi/agent/models.json", models(url))
