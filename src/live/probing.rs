@@ -42,6 +42,8 @@ pub struct Probing {
     has_report: bool,
     /// Until when the session may change: for a while after Enter, and after a change of state.
     session_open_until: Time,
+    /// No probe has been sent since such a change, so one is owed however long the worker takes.
+    has_change: bool,
     clues: Clues,
     /// The first key that has typed anything since the last Enter.
     first_key: Option<Key>,
@@ -61,6 +63,7 @@ impl Probing {
             in_a_row: 0,
             has_report: false,
             session_open_until: now + SESSION_WATCH,
+            has_change: false,
             clues,
             first_key: None,
             is_cut_off: false,
@@ -86,8 +89,9 @@ impl Probing {
         if self.is_cut_off || ended.is_some() {
             return;
         }
-        let stored =
-            |it: &Summary| (it.since, it.unseen, it.is_muted, it.name.clone(), it.title.clone());
+        let stored = |it: &Summary| {
+            (it.since, it.unseen, it.is_muted, [&it.name, &it.title, &it.detail].map(String::clone))
+        };
         if stored(summary) != stored(&self.clues.summary) || *told != self.clues.told {
             self.note_change(now);
         }
@@ -127,6 +131,7 @@ impl Probing {
     fn note_change(&mut self, now: Time) {
         self.note_activity(now);
         self.session_open_until = now + SESSION_WATCH;
+        self.has_change = true;
     }
 
     pub fn end(self, exit: Option<Exit>, now: Time) {
@@ -158,11 +163,14 @@ impl Probing {
         (self.unprobed, self.last_probe, self.in_a_row) =
             (None, now, self.in_a_row.saturating_add(1));
         // A task that waits for a slow disk will be followed by one more, and no pile.
-        if self.worker.backlog() < 2 {
+        if self.worker.backlog() >= 2 {
+            self.unprobed = self.has_change.then_some(now);
+        } else {
             let (front, has_report) = (front(), std::mem::take(&mut self.has_report));
             let mut clues = self.clues.clone();
             clues.time = now;
-            clues.is_changing = now < self.session_open_until;
+            clues.is_changing =
+                std::mem::take(&mut self.has_change) || now < self.session_open_until;
             self.worker.send(move |prober| {
                 prober.owes_prompt |= has_report;
                 prober.probe(front, clues);

@@ -11,6 +11,15 @@ pub fn now() -> Time {
     clock_gettime(ClockId::Monotonic).try_into().unwrap_or_default()
 }
 
+/// The time since the machine started, its sleep included.
+pub fn uptime() -> Time {
+    #[cfg(target_os = "linux")]
+    let clock = ClockId::Boottime;
+    #[cfg(not(target_os = "linux"))]
+    let clock = ClockId::Monotonic;
+    clock_gettime(clock).try_into().unwrap_or_default()
+}
+
 pub fn wall_time(time: Time) -> SystemTime {
     SystemTime::now().checked_sub(now().saturating_sub(time)).unwrap_or(SystemTime::UNIX_EPOCH)
 }

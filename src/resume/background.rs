@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 use serde_json::Value;
 
 use super::launch::environment;
-use super::session::files::{self, Files, first_value, matches, text_at};
+use super::session::files::{self, Dated, Files, matches, read_dated, text_at};
 use super::session::is_id;
 use super::{Conversation, KeptLaunch, plan};
 use crate::harness::{Background, Catalog, Definition, Launch};
@@ -20,9 +20,6 @@ use crate::state::{Left, State, Time};
 const TAIL_BYTES: u64 = 256 * 1024;
 /// How long a job may take to start.
 const START_LIMIT: Duration = Duration::from_secs(15);
-
-/// What a JSON file holds, and when it was written.
-type Dated = (Value, SystemTime);
 
 /// How a conversation stands while its harness still has it.
 #[derive(Clone, Debug, PartialEq)]
@@ -90,16 +87,14 @@ fn record_of(id: &str, table: &Background, files: &Files) -> Option<Dated> {
             || files.id_in(record).as_deref() == Some(id)
     };
     let records = matches(&files.directory, table.jobs.as_ref()?);
-    records
-        .filter_map(|path| first_value(&path).zip(files::modified(&path)))
-        .find(|it| is_its(&it.0))
+    records.filter_map(|path| read_dated(&path)).find(|it| is_its(&it.0))
 }
 
 /// The pid files of the jobs that run, each with its time.
 fn jobs<'a>(table: &'a Background, files: &'a Files) -> impl Iterator<Item = Dated> {
-    files.pid_files().filter(|(file, _)| {
+    files.pid_files().filter(|dated @ (file, _)| {
         let is_spare = table.spare.as_ref().is_some_and(|it| it.is_in_all_of(&file.to_string()));
-        text_at(file, &files.table.job_at).is_some() && !is_spare && process_in(file).is_some()
+        text_at(file, &files.table.job_at).is_some() && !is_spare && process_in(dated).is_some()
     })
 }
 
@@ -131,7 +126,7 @@ fn of_daemon(
         _ => State::Working,
     };
     let pid_file =
-        table.daemon_pid_file.as_ref().and_then(|it| first_value(&files.directory.join(it)));
+        table.daemon_pid_file.as_ref().and_then(|name| read_dated(&files.directory.join(name)));
     let daemon = pid_file.as_ref().and_then(process_in);
     // A daemon that has been started since knows nothing of a turn that was under way.
     let has_open =
@@ -219,8 +214,10 @@ impl Parked {
     }
 }
 
-fn process_in(pid_file: &Value) -> Option<Process> {
-    Process::of(pid_file["pid"].as_i64()?.try_into().ok()?)
+/// A pid file from before the last restart names a pid that another process may have by now.
+fn process_in((pid_file, written): &Dated) -> Option<Process> {
+    let is_current = written.elapsed().unwrap_or_default() < clock::uptime();
+    Process::of(pid_file["pid"].as_i64()?.try_into().ok()?).filter(|_| is_current)
 }
 
 fn seconds(time: SystemTime) -> u64 {

@@ -61,11 +61,13 @@ pub fn withhold(
                 || earlier(2) == "--setenv");
         // A flag may have a whole setting for its value, as `--env=NAME=VALUE` has.
         let (name, start) = match as_setting(word) {
-            Some((name, value)) if is_secret(name, value) => (name, name.len() + 1),
-            Some((flag, value)) => match as_setting(value) {
+            Some((flag, value)) => match as_setting(value)
+                .filter(|_| flag.starts_with('-') && !has_secret_word(flag))
+            {
                 Some((name, value)) if is_secret(name, value) => {
                     (name, flag.len() + name.len() + 2)
                 }
+                _ if is_secret(flag, value) => (flag, flag.len() + 1),
                 _ => ("", word.len()),
             },
             None if is_named_before && is_secret(earlier(1), word) => (earlier(1), 0),

@@ -15,6 +15,9 @@ use crate::resume::launch::{Part, Variables};
 
 const JSON_LIMIT: u64 = 1 << 20;
 
+/// What a JSON file holds, and when it was written.
+pub type Dated = (Value, SystemTime);
+
 pub struct Files<'a> {
     pub table: &'a SessionFiles,
     pub directory: PathBuf,
@@ -70,11 +73,9 @@ impl<'a> Files<'a> {
     }
 
     /// All of them, each with its time.
-    pub fn pid_files(&self) -> impl Iterator<Item = (Value, SystemTime)> {
+    pub fn pid_files(&self) -> impl Iterator<Item = Dated> {
         let globs = self.table.pid_file.iter().map(|name| name.replace("{pid}", "*"));
-        globs
-            .flat_map(|glob| matches(&self.directory, &glob))
-            .filter_map(|path| first_value(&path).zip(modified(&path)))
+        globs.flat_map(|glob| matches(&self.directory, &glob)).filter_map(|path| read_dated(&path))
     }
 
     /// The pid file of the job that the conversation has moved to, or else the same one. `None`
@@ -153,7 +154,11 @@ pub fn matches(directory: &Path, glob: &str) -> impl Iterator<Item = PathBuf> + 
     glob::glob(&format!("{directory}/{glob}")).into_iter().flatten().flatten()
 }
 
-pub fn first_value(path: &Path) -> Option<Value> {
+pub fn read_dated(path: &Path) -> Option<Dated> {
+    first_value(path).zip(modified(path))
+}
+
+fn first_value(path: &Path) -> Option<Value> {
     let file = BufReader::new(os::open_plain(path).ok()?.take(JSON_LIMIT));
     Value::deserialize(&mut serde_json::Deserializer::from_reader(file)).ok()
 }

@@ -12,7 +12,7 @@
 //! | Its open files | It has opened another between turns. |
 //! | `turn` | A transcript has the turn's prompt and reply. |
 //! | `sight` | The user may have switched conversations. |
-//! | Its open files | One alone is open, or has been written in this turn. |
+//! | Its open files | One has been written in this turn, or is the only one and all that there is to go by. |
 //! | Its hooks | A turn has begun, or the conversation was cleared. |
 
 pub mod files;
@@ -152,19 +152,21 @@ impl Finder {
             self.sight.forget();
             return Some(opened);
         }
-        if let Some(found) = self.turn.search(look, self.last_sure.as_ref(), &self.open) {
+        // Copilot's open file is a lock, which stays behind when its picker opens another session.
+        let mut open = self.open.clone();
+        open.retain(|(_, path)| files.id_of(path).is_some());
+        if let Some(found) = self.turn.search(look, self.last_sure.as_ref(), &open) {
             return Some(found);
         }
-        let follows_switches = files.table.open_file.is_some() && !files.has_transcripts();
-        if !follows_switches && self.sight.is_in_doubt(clues) {
-            let seen = self.sight.search(look, self.last_sure.as_ref(), &self.open);
+        if self.sight.is_in_doubt(clues) {
+            let seen = self.sight.search(look, self.last_sure.as_ref(), &open);
             if seen.is_some() {
                 self.turn.end();
                 return seen;
             }
         }
         let is_cleared = is_retold && self.told.is_empty();
-        self.among_open(clues)
+        self.among_open(look)
             .or(told.map(|id| Candidates::sure([id])))
             .or(is_cleared.then(|| Candidates::sure([])))
     }
@@ -191,10 +193,12 @@ impl Finder {
     }
 
     /// After `/clear`, Codex keeps the old conversation open too, and writes no more to it.
-    fn among_open(&self, clues: &Clues) -> Option<Candidates> {
+    fn among_open(&self, Look { clues, files, .. }: &Look) -> Option<Candidates> {
         let since = clues.turn().filter(|_| self.turn.is_open()).map(turn::written_from);
         let is_written = |path: &PathBuf| since.is_some() && files::modified(path) >= since;
-        let ids = self.open.iter().filter(|(_, path)| self.open.len() == 1 || is_written(path));
+        let has_no_better = self.last_sure.is_none() || since.is_some() && !files.has_transcripts();
+        let is_only = self.open.len() == 1 && has_no_better;
+        let ids = self.open.iter().filter(|(_, path)| is_only || is_written(path));
         let candidates = Candidates::sure(ids.map(|(id, _)| id.clone()));
         Some(candidates).filter(|candidates| !candidates.ids.is_empty() && !self.is_told)
     }

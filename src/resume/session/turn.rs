@@ -31,6 +31,8 @@ pub struct TurnSearch {
     found: Option<(String, PathBuf)>,
     /// The state of the last listing, by its start, and when the next may come in that state.
     rest: Option<(Time, Time)>,
+    /// What that listing found.
+    listed: Vec<(String, PathBuf)>,
 }
 
 /// How much of the turn a transcript holds.
@@ -93,7 +95,7 @@ impl TurnSearch {
             self.is_open &= summary.in_turn;
             return Some(Candidates::sure([id.clone()]));
         }
-        let written = self.written(look, since, open)?;
+        let written = self.written(look, since, open);
         let mut fits: Vec<_> = written.iter().filter_map(|it| Some((fit_of(&it.1)?, it))).collect();
         let best = fits.iter().map(|((fit, _), _)| *fit).max()?;
         fits.retain(|((fit, _), _)| *fit == best && best > Fit::Nothing);
@@ -130,30 +132,28 @@ impl TurnSearch {
         self.found.as_ref().is_some_and(|(found, _)| found == id)
     }
 
-    /// `None` if the last listing was too recent for another.
+    /// The last listing stands in for another that would come too soon.
     fn written(
         &mut self,
         look: &Look,
         since: SystemTime,
         open: &[(String, PathBuf)],
-    ) -> Option<Vec<(String, PathBuf)>> {
+    ) -> Vec<(String, PathBuf)> {
         if !open.is_empty() {
-            return Some(
-                open.iter().filter(|it| modified(&it.1) >= Some(since)).cloned().collect(),
-            );
+            return open.iter().filter(|it| modified(&it.1) >= Some(since)).cloned().collect();
         }
         let (state, start) = (look.clues.summary.since, clock::now());
         if !look.is_last && self.rest.is_some_and(|(of, until)| of == state && start < until) {
-            return None;
+            return self.listed.clone();
         }
         let recent = look.files.transcripts().into_iter().take_while(|(time, _)| *time >= since);
-        let written =
+        self.listed =
             recent.filter_map(|(_, path)| Some((look.files.id_of(&path)?, path))).collect();
         let end = clock::now();
         let (least, factor) =
             if look.clues.is_changing { (Duration::ZERO, REST_FACTOR) } else { LONG_REST };
         self.rest = Some((state, end + least.max(end.saturating_sub(start) * factor)));
-        Some(written)
+        self.listed.clone()
     }
 }
 

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -122,11 +123,16 @@ class Stage:
             shutil.rmtree(self.home.root, ignore_errors=True)
 
     def end_processes(self) -> None:
+        for process in self.processes():
+            with suppress(psutil.Error):
+                process.kill()
+
+    def processes(self) -> Iterator[psutil.Process]:
         """A daemon leaves the session, so it is known by its home, which is this stage's alone."""
         for process in psutil.process_iter():
             with suppress(psutil.Error, OSError):
                 if process.environ().get("HOME") == str(self.home.path):
-                    process.kill()
+                    yield process
 
     def _recording(self, terminal: Terminal) -> str:
         """The wrapper's own, with the marks."""

@@ -83,6 +83,8 @@ fn a_job_that_never_ran_under_a_wrapper_is_listed_while_it_runs() {
     write_job(&machine, "busy");
     assert_eq!(only_row(&machine)["session_id"], "moved");
     assert!(listed(&machine).len() == 1 && entries(&machine).is_empty());
+    machine.ok("touch -t 200001010000 ~/.claude/sessions/1.json");
+    assert!(machine.status().is_empty(), "a pid from before the last restart is another's");
     machine.ok("sed -i.old 's/\"pid\":[0-9]*/\"pid\":99999999/' ~/.claude/sessions/1.json");
     assert!(machine.status().is_empty() && listed(&machine).is_empty());
 }

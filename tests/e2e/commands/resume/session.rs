@@ -28,10 +28,11 @@ fn draw(codex: &mut Fake, rows: &[&str]) {
 /// A turn of a Codex that has no hooks, and whose daemon has the files open.
 fn converse(machine: &Machine, codex: &mut Fake, id: &str, [prompt, reply]: [&str; 2]) {
     draw(codex, &[]);
-    codex.run_quietly("stty raw opost echo");
+    codex.run_quietly("stty -icanon echo");
     codex.terminal.send(prompt);
     codex.terminal.expect(prompt);
     codex.terminal.send("\r");
+    codex.run_quietly("read -r _");
     codex.run_quietly(r"printf '\033]7501;state=working\007'");
     write_rollout(machine, id, FROM_USER, &[prompt, reply]);
     draw(codex, &[&format!("› {prompt}"), &format!("• {reply}")]);
@@ -174,4 +175,29 @@ fn with_no_id_the_only_session_with_its_title_is_opened() {
         terminal.expect(arguments);
         terminal.wait();
     }
+}
+
+#[test]
+fn a_lock_that_stays_open_after_a_switch_does_not_keep_its_id() {
+    let machine = Machine::new();
+    let texts = |prompt: &str, reply: &str| {
+        format!("{}\n{}\n", json!({ "content": prompt }), json!({ "content": reply }))
+    };
+    machine.write(
+        "~/.copilot/session-state/first/events.jsonl",
+        texts("Fix the login test", "It was stale."),
+    );
+    machine.write(
+        "~/.copilot/session-state/older/events.jsonl",
+        texts("Rename the billing", "It is renamed."),
+    );
+    let mut copilot = Fake::start(&machine, "copilot");
+    copilot.run("exec 5>~/.copilot/session-state/first/inuse.1.hold");
+    await_session(&machine, Some("first"));
+    copilot.terminal.send("\r");
+    draw(&mut copilot, &["› Rename the billing", "• It is renamed."]);
+    await_session(&machine, Some("older"));
+    copilot.terminal.signal(Signal::HUP);
+    copilot.terminal.wait();
+    assert_eq!(listed(&machine)[0]["session_id"], "older");
 }

@@ -48,18 +48,16 @@ class Desk:
         return user
 
     def processes(self) -> list[psutil.Process]:
-        """Each comes before its children."""
         leaders = [psutil.Process(window.process.pid) for window in self.windows]
         return [each for leader in leaders for each in (leader, *leader.children(recursive=True))]
 
     def cut_power(self) -> None:
-        processes = self.processes()
+        processes = {*self.processes(), *self.stage.processes()}
         # Stopped first, so that none sees another go.
         for end in (psutil.Process.suspend, psutil.Process.kill):
             for process in processes:
                 with suppress(psutil.NoSuchProcess):
                     end(process)
-        self.stage.end_processes()
         self.close_terminals()
         shutil.rmtree(self.home.root / "ray-wrap")
 

@@ -34,7 +34,7 @@ HABITS = {
         ("-r", "latest"),
         bypass=("\x19", "YOLO"),
     ),
-    "copilot": Habits(("COPILOT_HOME", {".copilot": "."}), ("--continue",), ("/resume", (ENTER,))),
+    "copilot": Habits(("COPILOT_HOME", {".copilot": "."}), ("--continue",)),
     "opencode": Habits(("XDG_DATA_HOME", {}), picker=("/sessions", (DOWN, ENTER))),
     "pi": Habits(("PI_CODING_AGENT_DIR", {".pi/agent": "."}), has_subagents=False),
 }
