@@ -42,7 +42,11 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
                 (None, Some(file)) => file.path.clone(),
                 (_, None) => "built in".to_owned(),
             };
-        let by_name_only = if definition.read_as_stranger { ", read as a stranger" } else { "" };
+        let by_name_only = match (definition.read_as_stranger, definition.description.is_empty()) {
+            (true, true) => "read as a stranger",
+            (true, false) => ", read as a stranger",
+            (false, _) => "",
+        };
         say(format!(
             "{:width$}  {}{by_name_only} ({origin})",
             listing.name,

@@ -95,7 +95,7 @@ fn after_init(
             )
         } else {
             Finding::Advice(
-                format!("{name} will run bare: it was not on PATH when `init` last looked"),
+                format!("{name} will run bare: it, or its definition, is newer than this shell's `init`"),
                 "open a new shell; if this stays, move `ray-wrap init` to the end of the start-up file".into(),
             )
         }

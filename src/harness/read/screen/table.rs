@@ -171,7 +171,7 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         name: "input-gone",
-        sentence: "In the middle of the work, something still has taken the input's place, and keys are read.",
+        sentence: "In the middle of the work, something that does not move has taken the input's place, and keys are read.",
         programs: STRANGERS,
         sign: Sign::Standstill,
         holds: question::input_gone,
