@@ -135,7 +135,7 @@ fn doctor_says_what_will_be_wrapped_and_what_a_wrapped_shell_loses() {
     let mut bare =
         shell(&machine, "bash", "ray-wrap doctor; cp ~/bin/claude ~/bin/codex; ray-wrap doctor");
     bare.expect("`init` wraps claude");
-    bare.expect("codex will run bare: it was not on PATH");
+    bare.expect("codex will run bare: it, or its definition, is newer");
 }
 
 /// Runs lines at a real prompt, so that the shell's hooks run between them.

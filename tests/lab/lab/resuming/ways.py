@@ -94,6 +94,8 @@ def gateway(desk: Desk) -> None:
         config.write_text(settings.replace(url, "http://127.0.0.1:9"))
         desk.home.write(".codex/gateway.config.toml", settings)
         arguments = ("-p", "gateway")
+        # It counts a second warning with this flag, which the lab would take for one about a hook.
+        desk.harness.complaint = ""
     elif desk.harness.family == "opencode":
         config = desk.home.path / ".config/opencode/opencode.json"
         own = {"OPENCODE_CONFIG": str(config.rename(desk.home.path / "gateway.json"))}
@@ -217,6 +219,8 @@ def parked(desk: Desk) -> None:
     user.terminal.wait(lambda: state_of(user.terminal.title) == "done", "its end", seconds=40)
     user.terminal.pause(3)
     desk.cut_power()
+    # Its first try finds the job's process dead, and says to try again.
+    desk.open("ray-wrap", "resume", "one").terminal.await_exit(20)
     desk.resume("one", "more to come")
 
 
