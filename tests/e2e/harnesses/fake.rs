@@ -105,6 +105,11 @@ impl Fake {
         });
     }
 
+    /// The step that the last `shows` has set.
+    pub fn last_step(&self) -> String {
+        self.checks.to_string()
+    }
+
     /// A replay of the run so far, and of some seconds in which nothing happens.
     fn title_after_timers(&mut self) -> String {
         let (step, mut lines) = (format!(r#"\"stem\":\"{}\""#, self.checks), String::new());

@@ -1,9 +1,9 @@
 //! A harness that reports the sessions of its other terminals too, as OpenCode 2 does.
 
-use serde_json::Value;
+use serde_json::json;
 
 use super::fake::Fake;
-use crate::support::Machine;
+use crate::support::{Machine, eventually};
 
 /// The root record comes first, and repeats the session's.
 fn report(opencode: &mut Fake, session: &str, state: &str) {
@@ -11,8 +11,12 @@ fn report(opencode: &mut Fake, session: &str, state: &str) {
     opencode.report(&format!("{state}:id={session}:app=opencode"));
 }
 
-fn session(machine: &Machine) -> Value {
-    machine.status()[0]["session_id"].clone()
+/// The entry that `status` reads is written a little after the title.
+#[track_caller]
+fn expect_session(machine: &Machine, opencode: &Fake, id: Option<&str>) {
+    let step = opencode.last_step();
+    eventually("status had the last step", || machine.status()[0]["step"] == step.as_str());
+    assert_eq!(machine.status()[0]["session_id"], json!(id));
 }
 
 #[test]
@@ -22,14 +26,14 @@ fn only_a_session_that_was_prompted_here_gives_the_state_and_the_id() {
     opencode.report("idle:app=opencode");
     report(&mut opencode, "ses_theirs", "working");
     opencode.shows("idle");
-    assert_eq!(session(&machine), Value::Null);
+    expect_session(&machine, &opencode, None);
 
     opencode.terminal.send("\r");
     opencode.run(
         r"read -r _; printf '\033]7501;state=%s\033\\' blocked:id=ses_theirs working:id=ses_ours",
     );
     opencode.shows("working");
-    assert_eq!(session(&machine), "ses_ours");
+    expect_session(&machine, &opencode, Some("ses_ours"));
     report(&mut opencode, "ses_ours", "blocked");
     opencode.shows("question");
 
@@ -39,7 +43,7 @@ fn only_a_session_that_was_prompted_here_gives_the_state_and_the_id() {
     // A subagent's end can start a turn with no key.
     report(&mut opencode, "ses_ours", "working");
     opencode.shows("working");
-    assert_eq!(session(&machine), "ses_ours");
+    expect_session(&machine, &opencode, Some("ses_ours"));
 }
 
 #[test]
@@ -49,7 +53,7 @@ fn two_sessions_that_begin_with_one_prompt_leave_no_id() {
     opencode.terminal.send("\r");
     opencode.run(r"read -r _; printf '\033]7501;state=working:id=%s\033\\' ses_one ses_two");
     opencode.shows("working");
-    assert_eq!(session(&machine), Value::Null);
+    expect_session(&machine, &opencode, None);
 }
 
 #[test]
@@ -60,5 +64,5 @@ fn a_prompt_on_the_command_line_needs_no_key() {
     opencode.report("idle:app=opencode");
     report(&mut opencode, "ses_ours", "working");
     opencode.shows("working");
-    assert_eq!(session(&machine), "ses_ours");
+    expect_session(&machine, &opencode, Some("ses_ours"));
 }
