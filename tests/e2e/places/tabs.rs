@@ -153,7 +153,10 @@ fn desktop_zellij_opens_tabs_and_lets_a_notification_out() {
     let variables = "SHELL=$(command -v bash) TMPDIR=$HOME ZELLIJ_SOCKET_DIR=$HOME/z";
     let mut client = machine.terminal(&format!("{variables} TERM=xterm-kitty exec zellij -s work"));
     let _session = ZellijSession(&machine);
-    client.until("a shell was ready", |client| client.screen().contains("ready>"));
+    // The shell's prompt can come while Zellij is still loading the plugins that draw its bars.
+    let has_started =
+        |screen: &str| ["ready>", "Tab #1", "Ctrl +"].iter().all(|it| screen.contains(it));
+    client.until("Zellij had started", |client| has_started(&client.screen()));
     client
         .send("ray-wrap resume --all; ray-wrap --name out -- sh -c 'ray-wrap signal error; cat'\r");
     client.until("both came", |_| machine.peek("~/came").as_deref() == Some("rc \nrc \n"));
