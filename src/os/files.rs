@@ -1,7 +1,7 @@
 //! Reads files that a cloned repository may have made into anything.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::Path;
 
@@ -37,6 +37,11 @@ pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
         }
     }
     decode(bytes)
+}
+
+/// The first line of a plain file, within `limit` bytes. `None` if it has none that is text.
+pub fn read_first_line(path: &Path, limit: u64) -> Option<String> {
+    BufReader::new(open_plain(path).ok()?.take(limit)).lines().next()?.ok()
 }
 
 /// The last `limit` bytes of a plain file, which may begin within a line.

@@ -24,7 +24,9 @@ use std::time::Duration;
 pub use confinement::confinement;
 pub use directory::Directory;
 pub use executable::{executable, lasting_executable, on_path, path_directories};
-pub use files::{is_same_file, make_fifo, open_plain, read_any, read_tail, read_text};
+pub use files::{
+    is_same_file, make_fifo, open_plain, read_any, read_first_line, read_tail, read_text,
+};
 pub use helper::{output_of, own_job, spawn_detached, spawn_own};
 pub use wait::{Interest, Ready, wait};
 pub use worker::Worker;

@@ -67,7 +67,7 @@ impl Keeper {
         }
         let job = seen.as_ref().map(|seen| seen.first.id);
         self.front = job;
-        let is_in_front = |run: &Run| run.job.is_none() || run.job == job;
+        let is_in_front = |run: &Run| run.is_in_front(job);
         self.runs.iter_mut().filter(|run| !is_in_front(run)).for_each(Run::leave_foreground);
         if !self.runs.iter().any(is_in_front) {
             let run = self.begin(clues, seen.as_ref(), catalog)?;
@@ -89,13 +89,13 @@ impl Keeper {
 
     /// The state of the job to which the harness in the foreground has moved its conversation.
     pub fn parked_state(&self) -> Option<State> {
-        self.runs.iter().find(|run| run.job.is_none() || run.job == self.front)?.parked_state()
+        self.runs.iter().find(|run| run.is_in_front(self.front))?.parked_state()
     }
 
     /// The wrapper is about to exit.
     pub fn end(&mut self, clues: &Clues, exit: Option<Exit>) {
         for run in self.runs.drain(..) {
-            let is_in_front = run.job.is_none() || run.job == self.front;
+            let is_in_front = run.is_in_front(self.front);
             run.end(Some(clues).filter(|_| is_in_front), exit, &self.rows);
         }
     }

@@ -110,6 +110,11 @@ impl Run {
         &self.conversation.harness
     }
 
+    /// `front` is the job in the foreground. The wrapper's own program is always there.
+    pub fn is_in_front(&self, front: Option<ProcessId>) -> bool {
+        self.job.is_none() || self.job == front
+    }
+
     pub fn parked_state(&self) -> Option<State> {
         self.parked.state
     }

@@ -20,8 +20,8 @@ pub fn add_rows(entries: &mut Vec<Entry>) -> usize {
     entries.extend(rows);
     let names: Vec<String> = entries.iter().map(Entry::name).collect();
     for (entry, name) in entries.iter_mut().zip(&names) {
-        let is_shared = names.iter().filter(|other| *other == name).count() > 1;
         if let Some(id) = &entry.background {
+            let is_shared = names.iter().filter(|other| *other == name).count() > 1;
             entry.id = Some((if is_shared { id } else { name }.clone(), 0));
         }
     }

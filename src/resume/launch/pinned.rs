@@ -1,7 +1,6 @@
 //! The file that a command's name led to. Another shell's `PATH` may lead to another, such as the
 //! bare harness in place of a script that puts it in a sandbox.
 
-use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -26,8 +25,7 @@ impl Pinned {
     /// `None` for a path, which needs no pin.
     pub fn of(name: &str, find: FindProgram, directory: &Path) -> Option<Self> {
         let path = directory.join(find(name).filter(|_| !name.contains('/'))?);
-        let file = os::open_plain(&path).map(|file| BufReader::new(file.take(FIRST_LINE_LIMIT)));
-        let line = file.ok().and_then(|file| file.lines().next()?.ok()).unwrap_or_default();
+        let line = os::read_first_line(&path, FIRST_LINE_LIMIT).unwrap_or_default();
         let is_script =
             line.strip_prefix("#!").is_some_and(|it| it.split_whitespace().any(is_shell));
         Some(Self { path, is_script })

@@ -1,6 +1,6 @@
 //! Where a harness keeps its sessions, and which id each of its files has.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -127,9 +127,7 @@ impl<'a> Files<'a> {
     /// Whether the file is a subagent's or a side chat's.
     pub fn is_aside(&self, transcript: &Path) -> bool {
         let Some(pattern) = &self.table.aside else { return false };
-        let lines =
-            os::open_plain(transcript).map(|file| BufReader::new(file.take(JSON_LIMIT)).lines());
-        let line = lines.ok().and_then(|mut lines| lines.next()?.ok()).unwrap_or_default();
+        let line = os::read_first_line(transcript, JSON_LIMIT).unwrap_or_default();
         pattern.is_in_all_of(&line)
             && !self.table.aside_unless.as_ref().is_some_and(|unless| unless.is_in_all_of(&line))
     }
