@@ -11,20 +11,12 @@ use super::layout::Layout;
 use super::look::{Look, Trace, hash};
 use super::view::Row;
 use crate::state::Time;
+use crate::state::timing::{FRAME_LIMIT, REDRAW, STALL, STILL, TICK};
 
-/// The longest pause between two frames of anything that counts as moving.
-const FRAME_LIMIT: Duration = Duration::from_millis(2500);
-/// The longest pause of a spinner whose program is too busy to draw.
-const STALL_LIMIT: Duration = Duration::from_secs(5);
-/// The longest pause between two changes of colour. A tool's row changes colour too when it ends.
-const SHIMMER_LIMIT: Duration = Duration::from_millis(500);
-/// The frames of one row, or the changes anywhere, that are more than a redraw if they take at
-/// least `LEAST_SPAN`.
+/// The frames of one row, and the changes anywhere, that count as motion if they take longer than
+/// a redraw.
 const SPINNER_FRAMES: u32 = 3;
 const STREAM_FRAMES: u32 = 5;
-const LEAST_SPAN: Duration = Duration::from_millis(250);
-/// The pace at which a timer is expected to count, until it has shown its own.
-const TICK: Duration = Duration::from_secs(1);
 const CYCLE_LIMIT: usize = 32;
 const ROW_LIMIT: usize = 2048;
 /// The key under which the input's sign and frame are followed, as if they were one row.
@@ -87,7 +79,7 @@ impl Pace {
     }
 
     fn lasts(&self, frames: u32) -> bool {
-        self.frames >= frames && self.last >= self.first + LEAST_SPAN
+        self.frames >= frames && self.last >= self.first + REDRAW
     }
 }
 
@@ -126,7 +118,7 @@ impl Motion {
         let present: HashSet<u64> = look.rows.iter().map(|it| it.key).chain([INPUT_KEY]).collect();
         // A clock stays known through a frame that lacks it. The work's own spinner ends by going.
         let stays = |key: &u64, run: &Run| present.contains(key) || run.pace.first < watch.began;
-        let limit = |run: &Run| if run.spins() { STALL_LIMIT } else { FRAME_LIMIT };
+        let limit = |run: &Run| if run.spins() { STALL } else { FRAME_LIMIT };
         self.runs.retain(|key, run| stays(key, run) && now <= run.pace.last + limit(run));
 
         let mut has_streamed = false;
@@ -171,7 +163,7 @@ impl Motion {
         let is_status_line = (is_in_footer || has_figures) && !watch.is_wary;
         let goes_on = |run: &&mut Run| {
             if is_recoloured {
-                now <= run.pace.last + SHIMMER_LIMIT
+                now <= run.pace.last + STILL
             } else {
                 // A row that was only drawn once before the prompt is no clock.
                 if run.pace.first < watch.began && watch.began <= now {
@@ -263,9 +255,8 @@ impl Motion {
         self.stream.is_some_and(|pace| pace.last == now && pace.lasts(STREAM_FRAMES))
     }
 
-    /// When all that began to move after `began` has missed its next frame, and has been still
-    /// for the `least` time.
-    pub fn still_at(&self, began: Time, counts_timers: bool, least: Duration) -> Time {
+    /// When all that began to move after `began` has missed its next frame, and is still.
+    pub fn still_at(&self, began: Time, counts_timers: bool) -> Time {
         let gap = |run: &Run| {
             if run.is_timer && run.pace.frames <= SPINNER_FRAMES {
                 run.pace.gap.max(TICK)
@@ -274,8 +265,8 @@ impl Motion {
             }
         };
         let runs = self.lasting(began).filter(|run| run.spins() || counts_timers);
-        let next_frames = runs.map(|run| run.pace.last + least.max(gap(run) * 5 / 4));
-        next_frames.chain(self.stream.map(|pace| pace.last + least)).max().unwrap_or_default()
+        let next_frames = runs.map(|run| run.pace.last + STILL.max(gap(run) * 5 / 4));
+        next_frames.chain(self.stream.map(|pace| pace.last + STILL)).max().unwrap_or_default()
     }
 
     /// The end of work is drawn, so a screen that has stopped on a spinner in mid-turn has only
@@ -286,7 +277,7 @@ impl Motion {
         let stopped = self
             .lasting(began)
             .filter(|run| run.spins() && run.pace.lasts(STREAM_FRAMES) && stands(run));
-        stopped.map(|run| run.pace.last + STALL_LIMIT).max()
+        stopped.map(|run| run.pace.last + STALL).max()
     }
 
     /// What has streamed so far is no sign of work from now on.

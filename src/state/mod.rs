@@ -9,6 +9,7 @@ mod left;
 mod presence;
 mod record;
 mod summary;
+pub mod timing;
 mod tracker;
 mod turn;
 

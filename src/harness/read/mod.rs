@@ -7,7 +7,6 @@ mod rules;
 mod screen;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 pub use hook::{HookReading, read_hook};
 use screen::ScreenReader;
@@ -16,11 +15,9 @@ pub use screen::{Keyboard, Manner};
 use super::{Catalog, Definition, Meaning};
 use crate::screen::View;
 use crate::settings::TitleRules;
+use crate::state::timing::DOUBLE_PRESS;
 use crate::state::{Activity, Evidence, Observation, Outcome, Source, State, Time};
 use crate::stream::{Input, Key};
-
-/// How long one press of Esc counts towards a double one.
-const DOUBLE_PRESS: Duration = Duration::from_secs(2);
 
 pub struct Reader {
     pub definition: Option<&'static Definition>,

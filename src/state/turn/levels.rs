@@ -7,16 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::state::Activity::{Blocked, Resting, Working};
 use crate::state::Source::{Hook, Process, Progress, Report, Screen, Title};
+use crate::state::timing::{LAG, REDRAW, RESPONSE, STALL};
 use crate::state::{Activity, Cue, Source, Time};
-
-/// The least and the most that a title or a progress bar outlasts the end of the turn: two of its
-/// frames.
-const STALE_AFTER: [Duration; 2] = [Duration::from_millis(300), Duration::from_millis(1500)];
-/// How long a guess outlasts the harness's own word that the work has stopped.
-const GUESS_STALE_AFTER: Duration = Duration::from_secs(1);
-
-/// How long a hook's word outlasts a screen at rest, in case the hook for the end never comes.
-const HOOK_STALE_AFTER: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Level {
@@ -117,19 +109,23 @@ impl Levels {
         self.all().filter_map(|(source, level)| self.stale_at(source, level)).min()
     }
 
-    /// Grok leaves its title and its progress bar at "working" after an error (grok-api-error), and
-    /// a user's status line goes on ticking (claude-2.1.200-status-line-timer).
+    /// When a level of work is no longer believed.
     fn stale_at(&self, source: Source, level: &Level) -> Option<Time> {
-        let [least, most] = STALE_AFTER;
         match source {
             _ if level.activity != Working => None,
-            _ if level.is_guess => Some(self.stopped? + GUESS_STALE_AFTER),
+            // A user's status line goes on ticking once the harness has said that it has stopped
+            // (claude-2.1.200-status-line-timer).
+            _ if level.is_guess => Some(self.stopped? + RESPONSE),
+            // The hook for the end may never come.
             Hook if self.are_at_rest() => self
                 .screen_rested
                 .filter(|&rested| level.renewed <= rested)
-                .map(|rested| rested + HOOK_STALE_AFTER),
+                .map(|rested| rested + STALL),
+            // A title may be left at "working" after an error (grok-api-error), so it outlasts the
+            // turn by only two of its frames.
             Title | Progress => {
-                Some((self.ended? + least).max(level.renewed + (2 * level.pace).clamp(least, most)))
+                let two_frames = (2 * level.pace).clamp(REDRAW, LAG);
+                Some((self.ended? + REDRAW).max(level.renewed + two_frames))
             }
             _ => None,
         }

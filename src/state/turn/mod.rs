@@ -23,24 +23,17 @@ mod waits;
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::Activity::{Blocked, Resting, Working};
 use super::Outcome::{Failed, Finished, Interrupted};
 use super::Source::{Hook, Key, Process, Report, Screen};
+use super::timing::{LAG, RESPONSE, SETTLE};
 use super::{Activity, Cue, Evidence, Observation, Outcome, QuestionKind, Source, State, Time};
 use accounts::Accounts;
 use levels::{Level, Levels};
 use waits::Waits;
-
-/// The sources that tell of one moment do so within this long of each other.
-const SETTLE: Duration = Duration::from_millis(500);
-/// How long after the work has stopped the screen may still tell how it ended.
-const LATE_WORD_LIMIT: Duration = Duration::from_secs(2);
-/// Work that goes on for this long after Esc was not interrupted by it (claude-vim-escape).
-const CANCEL_LIMIT: Duration = Duration::from_millis(900);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 enum Stage {
@@ -292,7 +285,7 @@ impl Turn {
                     self.accounts.outcomes.remove(&Key);
                 }
                 self.stage = Stage::Ending { due: (stopped + SETTLE).max(now + SETTLE / 4) };
-                self.late_words_until = Some(now + LATE_WORD_LIMIT);
+                self.late_words_until = Some(now + LAG);
             }
             (None, _) => {}
         }
@@ -326,8 +319,10 @@ impl Turn {
             && self.levels.of(source) == Some(Resting)
     }
 
+    /// Whether a key has stopped the work. Work that goes on after Esc was not interrupted by it
+    /// (claude-vim-escape).
     fn is_cancelled(&self, now: Time) -> bool {
-        self.cancelled.is_some_and(|key| now < key + CANCEL_LIMIT)
+        self.cancelled.is_some_and(|key| now < key + RESPONSE)
     }
 
     pub fn deadline(&self) -> Option<Time> {

@@ -1,16 +1,12 @@
 //! What one screen holds, by its shapes and by the patterns of the screen rules.
 
 use std::ops::Range;
-use std::time::Duration;
 
 use crate::harness::definition::{Meaning, Region};
 use crate::harness::read::rules::{Match, Regions, ScreenRules};
 use crate::screen::{CUT, Dialog, Layout};
 use crate::state::{Cue, QuestionKind};
 use crate::text::{clean, clean_lines};
-
-/// How long a row above the input counts as status without changing. A reply may quote a hint.
-pub const FRESH: Duration = Duration::from_secs(4);
 
 pub struct Frame<'a> {
     pub layout: Layout<'a>,

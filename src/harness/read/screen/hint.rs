@@ -1,13 +1,13 @@
 //! The rules by which the screen tells of work in words, such as `esc to interrupt`.
 
 use super::facts::{Facts, Finding};
-use super::frame::FRESH;
 use super::memory::InputSeen;
 use super::program::Program;
 use super::user::Act;
 use crate::harness::definition::Meaning;
 use crate::harness::read::rules::{Match, Position};
 use crate::screen::letters;
+use crate::state::timing::STALL;
 use crate::state::{Activity, Cue};
 
 pub fn users(facts: &Facts) -> Option<Finding> {
@@ -37,7 +37,7 @@ fn first(facts: &Facts, counts: impl Fn(&Match) -> bool) -> Option<Finding> {
     let finding =
         Finding::of(cue.unwrap_or_else(|| Cue { message: String::new(), ..found.cue.clone() }));
     Some(match found.position {
-        Position::AboveInput => finding.ending(facts.memory.look.since(found.row) + FRESH),
+        Position::AboveInput => finding.ending(facts.memory.look.since(found.row) + STALL),
         _ => finding,
     })
 }

@@ -2,7 +2,6 @@
 //! told of the decision afterwards.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::facts::Sign;
 use super::program::Program;
@@ -10,13 +9,9 @@ use super::user::{Act, Keyboard, User};
 use crate::harness::read::rules::ScreenRules;
 use crate::screen::{Field, Heading, Landmarks, Layout, Look, Motion, View, Watch};
 use crate::state::Activity::{self, Blocked, Resting};
+use crate::state::timing::{STALL, STILL};
 use crate::state::{Cue, Time};
 use crate::stream::Input;
-
-/// How long after a prompt its work may begin to show.
-const EXPECTATION: Duration = Duration::from_secs(5);
-/// How long the screen has to be still for the work to be over.
-pub const STILL: Duration = Duration::from_millis(400);
 
 pub struct Memory {
     pub program: Program,
@@ -108,6 +103,12 @@ impl Memory {
         self.shown.as_ref().map(|(sign, _)| sign.activity())
     }
 
+    /// Whether this row has changed so lately that it may be a status. A reply that quotes a hint
+    /// stands still.
+    pub fn is_fresh(&self, row: usize, now: Time) -> bool {
+        now < self.look.since(row) + STALL
+    }
+
     pub fn began(&self) -> Time {
         self.exchange.map_or(Time::MAX, |exchange| exchange.began)
     }
@@ -127,7 +128,7 @@ impl Memory {
             Some(ended) if exchange.has_work => {
                 now <= ended + STILL && self.user.last_time() < Some(ended)
             }
-            _ => now <= exchange.began + EXPECTATION,
+            _ => now <= exchange.began + STALL,
         };
         self.is_at_work() || self.exchange.is_some_and(is_open)
     }

@@ -38,7 +38,7 @@ use crate::screen::View;
 use crate::state::{Activity, Cue, Evidence, Observation, Outcome, Source, Time};
 use crate::stream::Input;
 use facts::{Facts, Sign};
-use frame::{FRESH, Frame};
+use frame::Frame;
 use memory::{Memory, Origin};
 use outcome::Ending;
 use program::Program;
@@ -136,7 +136,7 @@ impl ScreenReader {
             typed.send(secret(memory));
         }
         typed.look(&last, &layout, memory.activity() > Some(Activity::Resting), now);
-        let frame = &Frame::parse(layout, rules, &|at| now < memory.look.since(at) + FRESH);
+        let frame = &Frame::parse(layout, rules, &|at| memory.is_fresh(at, now));
         let layout = &frame.layout;
 
         let decision =
@@ -174,7 +174,7 @@ impl ScreenReader {
     pub fn describe(&self, hides_typing: bool, now: Time) -> String {
         let (memory, view) = (&self.memory, &self.memory.look.view);
         let rules = self.rules.get_or_init(|| ScreenRules::of(self.definition, self.catalog));
-        let is_fresh = &|at| now < memory.look.since(at) + FRESH;
+        let is_fresh = &|at| memory.is_fresh(at, now);
         let mut layout = memory.layout(view, rules);
         layout.unsaid = memory.unsaid(&layout, rules);
         let frame = Frame::parse(layout, rules, is_fresh);

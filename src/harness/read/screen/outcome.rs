@@ -3,9 +3,9 @@
 use super::facts::Facts;
 use super::memory::{Exchange, InputSeen, Origin};
 use super::program::Program;
-use super::user::ECHO;
 use crate::harness::definition::Meaning;
 use crate::harness::read::reply::replied;
+use crate::state::timing::REDRAW;
 use crate::state::{Cue, Evidence, Observation, Outcome, Source, Time};
 
 /// What the screen says of the turn, should that end now.
@@ -83,7 +83,7 @@ fn outcome(
 /// came later, since they are then the end of the user's own words.
 fn prose(&Facts { frame, layout, memory, .. }: &Facts, exchange: Exchange) -> String {
     let echoed =
-        layout.echo.map_or(Time::ZERO, |at| memory.look.since(at)).max(exchange.began + ECHO);
+        layout.echo.map_or(Time::ZERO, |at| memory.look.since(at)).max(exchange.began + REDRAW);
     let later =
         layout.view.filled(frame.reply.clone()).find(|&(at, _)| echoed < memory.look.since(at));
     frame.prose(later.map_or(frame.reply.start, |(at, _)| at)..frame.reply.end)

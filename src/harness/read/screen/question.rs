@@ -1,17 +1,13 @@
 //! The rules by which a program asks something.
 
-use std::time::Duration;
-
 use super::facts::{Facts, Finding, Sign};
 use super::memory::InputSeen;
 use super::program::Program;
 use super::user::Keyboard;
 use crate::harness::definition::{Meaning, Region};
 use crate::screen::Row;
-use crate::state::{Activity, Time};
-
-/// How long the screen has to be still for a question that has no known shape and no known words.
-const STILL: Duration = Duration::from_millis(700);
+use crate::state::Time;
+use crate::state::timing::{STILL, WAITING};
 
 pub fn open_prompt(facts: &Facts) -> Option<Finding> {
     let (Sign::Prompt, cue) = facts.memory.shown.as_ref()? else { return None };
@@ -27,11 +23,8 @@ pub fn users(facts: &Facts) -> Option<Finding> {
 }
 
 pub fn worded_prompt(facts: &Facts) -> Option<Finding> {
-    let (drawn, memory) = (programs_line(facts)?, facts.memory);
     // A reply that streams in may stop for a moment at a question mark (aider-asks).
-    let is_replying = memory.exchange.is_some() && memory.activity() == Some(Activity::Working);
-    let from = if is_replying { drawn + STILL / 2 } else { drawn };
-    Some(Finding::of(facts.frame.worded_prompt()?).starting(from))
+    Some(Finding::of(facts.frame.worded_prompt()?).starting(programs_line(facts)? + STILL))
 }
 
 pub fn prompt(facts: &Facts) -> Option<Finding> {
@@ -39,7 +32,7 @@ pub fn prompt(facts: &Facts) -> Option<Finding> {
         return None;
     }
     let drawn = programs_line(facts)?;
-    Some(Finding::of(facts.frame.plain_prompt()?).starting(drawn + STILL))
+    Some(Finding::of(facts.frame.plain_prompt()?).starting(drawn + WAITING))
 }
 
 pub fn dialog(&Facts { frame, layout, memory, .. }: &Facts) -> Option<Finding> {
@@ -65,7 +58,7 @@ pub fn input_gone(&Facts { frame, memory, .. }: &Facts) -> Option<Finding> {
         && memory.is_at_work()
         && !memory.is_unread()
         && !memory.is_covered)
-        .then(|| Finding::of(frame.cue_of_bottom()).starting(memory.motion.last_change() + STILL))
+        .then(|| Finding::of(frame.cue_of_bottom()).starting(memory.motion.last_change() + WAITING))
 }
 
 /// The line on which a line program waits, and when that was drawn.

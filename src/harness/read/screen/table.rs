@@ -143,7 +143,7 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         name: "no-reply",
-        sentence: "An input in a box has taken your words, and nothing has come for up to 20 seconds, or only a notice for up to 1.5.",
+        sentence: "An input in a box has taken your words, and nothing has come for up to 20 seconds, or only a notice for up to 2.",
         programs: STRANGERS,
         sign: Sign::Presumed,
         holds: work::no_reply,

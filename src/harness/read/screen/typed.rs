@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::user::ECHO;
 use crate::screen::{Dialog, Layout, Look, View};
+use crate::state::timing::REDRAW;
 use crate::state::{Cue, Time};
 use crate::stream::Key;
 
@@ -54,7 +54,7 @@ impl Typed {
         // The echo of the last key may still come once Enter has followed it.
         if std::mem::take(&mut self.is_unseen)
             || self.is_unsent
-            || self.last_key.is_some_and(|key| now <= key + ECHO)
+            || self.last_key.is_some_and(|key| now <= key + REDRAW)
         {
             let before: HashSet<String> =
                 last.view.rows.iter().map(|row| gist(&row.text)).collect();

@@ -1,17 +1,11 @@
 //! What the user has done, from the kinds and the times of their keys.
 
-use std::time::Duration;
-
 use serde::{Deserialize, Serialize};
 
 use crate::screen::{Layout, Look, View};
 use crate::state::Time;
+use crate::state::timing::{REDRAW, RESPONSE};
 use crate::stream::{Input, Key};
-
-/// What is drawn this soon after a key is the key's echo.
-pub const ECHO: Duration = Duration::from_millis(300);
-/// What opens this soon after a key may be what the key has asked for.
-const RESPONSE: Duration = Duration::from_secs(1);
 
 /// Whether the program in the foreground waits for keys.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -131,7 +125,7 @@ impl User {
 
     /// Whether what is drawn now is the echo of a key, of the wheel or of a resize.
     pub fn is_acting(&self, now: Time) -> bool {
-        matches!(self.last, Some((Act::Typed | Act::Moved, at)) if now <= at + ECHO)
+        matches!(self.last, Some((Act::Typed | Act::Moved, at)) if now <= at + REDRAW)
     }
 
     /// What the screen may now be responding to.

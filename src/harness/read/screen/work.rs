@@ -1,28 +1,18 @@
 //! The rules by which work shows in behaviour: motion, an input that has yet to come back, or a
 //! reply.
 
-use std::time::Duration;
-
 use super::facts::{Facts, Finding};
-use super::memory::{InputSeen, Origin, STILL};
+use super::memory::{InputSeen, Origin};
 use super::program::Program;
 use super::user::{Keyboard, is_prose};
 use crate::harness::definition::Meaning;
 use crate::state::Activity::Working;
-
-/// What answers sooner than this has asked no model.
-const THOUGHT: Duration = Duration::from_secs(1);
-/// How long a prompt with no sign of work may be waiting for its reply.
-const SILENCE_LIMIT: Duration = Duration::from_secs(20);
-/// How long after a prompt any text may be a notice, such as `Opened a new session`.
-const NOTICE_LIMIT: Duration = Duration::from_millis(1500);
-/// How long an agent that has begun to print may take to read keys.
-const START_LIMIT: Duration = Duration::from_secs(2);
+use crate::state::timing::{LAG, RESPONSE, SILENCE, STILL};
 
 pub fn still_moving(&Facts { memory, .. }: &Facts) -> Option<Finding> {
     let exchange = memory.exchange.filter(|_| memory.is_at_work())?;
     // Where a hint has come and gone, a timer that goes on is no part of the work.
-    let still_at = memory.motion.still_at(exchange.began, !exchange.has_hint, STILL);
+    let still_at = memory.motion.still_at(exchange.began, !exchange.has_hint);
     // An interrupt may leave a spinner standing (cline-interrupt).
     let stalled = memory
         .motion
@@ -55,7 +45,7 @@ pub fn no_reply(facts @ &Facts { frame, layout, memory, .. }: &Facts) -> Option<
     let exchange = memory.exchange.filter(|it| !it.is_disturbed && it.ended.is_none())?;
     let waits = layout.is_enclosed() && is_prose(&memory.sent) && has_taken_prompt(facts);
     // What comes at once may be only a notice, with the work still to show.
-    let limit = if frame.reply.is_empty() { SILENCE_LIMIT } else { NOTICE_LIMIT };
+    let limit = if frame.reply.is_empty() { SILENCE } else { LAG };
     Some(Finding::when(waits)?.ending(exchange.began + limit))
 }
 
@@ -74,7 +64,7 @@ pub fn answer(facts @ &Facts { frame, layout, memory, now }: &Facts) -> Option<F
     let endings = || [Meaning::Error, Meaning::Done].into_iter().flat_map(|it| frame.matches(it));
     let is_worded = frame.has_sentence() || endings().next().is_some();
     let has_thought = is_worded
-        && memory.began() + THOUGHT <= now
+        && memory.began() + RESPONSE <= now
         && !layout.has_repl_prompt()
         && memory.program == Program::Stranger;
     let converses =
@@ -110,7 +100,7 @@ pub fn no_keys(&Facts { layout, memory, .. }: &Facts) -> Option<Finding> {
     }
     let printed = layout.status().map(|(at, _)| memory.look.since(at)).min()?;
     let finding = Finding::when(memory.may_be_namesake && memory.keyboard != Keyboard::Read)?;
-    Some(if is_at_work { finding } else { finding.starting(printed + START_LIMIT) })
+    Some(if is_at_work { finding } else { finding.starting(printed + LAG) })
 }
 
 /// Whether the prompt has gone from the input into the conversation, with no key since.
