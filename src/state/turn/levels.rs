@@ -29,8 +29,6 @@ pub struct Levels {
     pub ended: Option<Time>,
     /// When the harness itself last stopped work, if neither it nor the user has gone on since.
     pub stopped: Option<Time>,
-    /// When the screen came to rest, if it has been at work.
-    screen_rested: Option<Time>,
     /// Only a shell that the turn has left running keeps the status report at `working`.
     pub report_lingers: bool,
 }
@@ -49,18 +47,14 @@ impl Levels {
         if level.activity != Blocked {
             self.withdraw(Process);
         }
-        let is_own_word = matches!(source, Report | Title | Progress);
-        match (old.as_ref().map(|old| old.activity), level.activity) {
-            (Some(Working | Blocked), Resting) if is_own_word => self.stopped = Some(level.renewed),
-            (_, Working) if is_own_word => self.stopped = None,
-            _ => {}
+        if matches!(source, Report | Title | Progress) {
+            match (old.as_ref().map(|old| old.activity), level.activity) {
+                (Some(Working | Blocked), Resting) => self.stopped = Some(level.renewed),
+                (_, Working) => self.stopped = None,
+                _ => {}
+            }
         }
-        if source == Screen {
-            let was_busy = old.as_ref().is_some_and(|old| old.activity > Resting);
-            let since = if was_busy { Some(level.renewed) } else { self.screen_rested };
-            self.screen_rested = since.filter(|_| level.activity == Resting);
-        }
-        if let Some(old) = old.filter(|old| old.activity == level.activity) {
+        if let Some(old) = old {
             level.pace = level.renewed.saturating_sub(old.renewed);
         }
         self.by_source.insert(source, level);
@@ -90,10 +84,6 @@ impl Levels {
         [Title, Progress, Screen].into_iter().any(|source| self.of(source) == Some(activity))
     }
 
-    pub fn are_at_rest(&self) -> bool {
-        !self.is_shown(Working) && !self.is_shown(Blocked)
-    }
-
     pub fn all(&self) -> impl Iterator<Item = (Source, &Level)> {
         self.by_source.iter().map(|(&source, level)| (source, level))
     }
@@ -117,10 +107,10 @@ impl Levels {
             // (claude-2.1.200-status-line-timer).
             _ if level.is_guess => Some(self.stopped? + RESPONSE),
             // The hook for the end may never come.
-            Hook if self.are_at_rest() => self
-                .screen_rested
-                .filter(|&rested| level.renewed <= rested)
-                .map(|rested| rested + STALL),
+            Hook => {
+                let screen = self.by_source.get(&Screen).filter(|it| it.activity == Resting)?;
+                (level.renewed <= screen.renewed).then_some(screen.renewed + STALL)
+            }
             // A title may be left at "working" after an error (grok-api-error), so it outlasts the
             // turn by only two of its frames.
             Title | Progress => {

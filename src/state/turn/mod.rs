@@ -83,26 +83,30 @@ impl Turn {
 
     pub fn observe(&mut self, Observation { source, evidence, cue }: Observation, now: Time) {
         self.advance(now);
-        let is_recent = Some(now) < self.late_words_until;
-        let bears_on_end = match evidence {
-            Evidence::Ended(_) => true,
-            // A hook may bring the reply from a transcript, long after the end.
-            Evidence::Replied { .. } if source == Hook => self.claim().state == State::Done,
-            // A failure that goes out of view has not become a success.
-            Evidence::Expects(_) if self.claim().state == State::Error => false,
-            Evidence::Expects(Some(_)) => is_recent && source != Key,
-            Evidence::Replied { .. } => is_recent && self.claim().state != State::Error,
-            _ => false,
-        };
+        let bears_on_end = self.bears_on_end(source, &evidence, now);
         self.note(source, evidence, cue, now);
         match self.stage {
             Stage::Ending { .. } if bears_on_end => {
                 self.stage = Stage::Ending { due: now + SETTLE }
             }
-            Stage::Over(_) if bears_on_end && self.activity().is_none() => self.conclude(),
+            Stage::Over(_) if bears_on_end => self.conclude(),
             _ => {}
         }
         self.advance(now);
+    }
+
+    /// Whether the evidence can change how a turn has ended that is over, or nearly so.
+    fn bears_on_end(&self, source: Source, evidence: &Evidence, now: Time) -> bool {
+        match evidence {
+            Evidence::Ended(_) => true,
+            // A hook may bring the reply from a transcript, long after the end.
+            Evidence::Replied { .. } if source == Hook => self.claim().state == State::Done,
+            // A failure that goes out of view has not become a success.
+            Evidence::Expects(Some(_)) | Evidence::Replied { .. } => {
+                Some(now) < self.late_words_until && self.claim().state != State::Error
+            }
+            _ => false,
+        }
     }
 
     fn note(&mut self, source: Source, evidence: Evidence, cue: Cue, now: Time) {
@@ -124,10 +128,7 @@ impl Turn {
                     [Report, Screen].iter().all(|&it| self.levels.of(it) == Some(Working));
                 self.show(Report, Some(Level { is_guess, ..level(Blocked, cue) }));
             }
-            Evidence::Shows(activity) => {
-                self.accounts.is_delegated &= (source, activity) != (Hook, Some(Working));
-                self.show(source, activity.map(|it| level(it, cue)));
-            }
+            Evidence::Shows(activity) => self.show(source, activity.map(|it| level(it, cue))),
             Evidence::SeemsAtWork => {
                 self.show(source, Some(Level { is_guess: true, ..level(Working, cue) }));
             }
@@ -143,7 +144,7 @@ impl Turn {
             Evidence::Opened(wait) => self.waits.open(wait, cue, now),
             Evidence::Closed(wait) => self.waits.close(&wait),
             // An aborted request may be told as an error after the interrupt that caused it.
-            Evidence::Ended(Failed) if source == Hook && self.has_said(Hook, Interrupted) => {}
+            Evidence::Ended(Failed) if source == Hook && self.is_interrupted_by_hook() => {}
             Evidence::Ended(outcome) => self.end(source, outcome, cue, now),
             Evidence::Expects(Some(outcome)) => self.account(source, outcome, cue, now),
             Evidence::Expects(None) => _ = self.accounts.outcomes.remove(&source),
@@ -156,11 +157,11 @@ impl Turn {
             Evidence::Cleared => {
                 self.levels.withdraw(Hook);
                 self.waits.close_all();
-                (self.stage, self.late_words_until) = Default::default();
+                self.stage = Stage::default();
+                self.late_words_until = None;
             }
             Evidence::Pressed { answers } => {
                 if answers {
-                    self.accounts.is_delegated = false;
                     self.levels.stopped = None;
                 }
                 // What a key brings up, such as a menu of commands, is no late word on the turn.
@@ -178,16 +179,16 @@ impl Turn {
             self.accounts.outcomes.remove(&Hook);
         }
         self.levels.report_lingers &= source != Report || after > Some(Resting);
-        if source == Hook || before == after {
+        if source == Hook {
             return;
         }
         // Hooks miss approvals and interrupts, so what they said ends with what others showed.
         if before == Some(Blocked) && !self.levels.is_shown(Blocked) {
             self.waits.close_dialogs();
         }
-        let is_sure = source != Screen || before == Some(Blocked) || self.cancelled.is_some();
-        if before > Some(Resting) && after == Some(Resting) && self.levels.are_at_rest() && is_sure
-        {
+        // A screen may only seem to rest, unless a key has come to stop the work.
+        let is_sure = source != Screen || self.cancelled.is_some();
+        if before > Some(Resting) && after == Some(Resting) && is_sure {
             self.levels.withdraw(Hook);
             self.waits.close_subagents();
         }
@@ -217,7 +218,7 @@ impl Turn {
 
     /// The user has dealt with the question of a reply that came while others work on.
     pub fn drop_question(&mut self) {
-        if self.accounts.open_question().is_some() && self.is_active() {
+        if self.accounts.is_delegated {
             self.accounts.replies.values_mut().for_each(|(asks, _)| *asks = false);
         }
     }
@@ -295,7 +296,8 @@ impl Turn {
     }
 
     fn begin(&mut self) {
-        (self.levels.ended, self.cancelled) = (None, None);
+        self.levels.ended = None;
+        self.cancelled = None;
         self.accounts.begin_turn();
     }
 
@@ -314,9 +316,9 @@ impl Turn {
         })
     }
 
-    fn has_said(&self, source: Source, outcome: Outcome) -> bool {
-        self.accounts.outcomes.get(&source).is_some_and(|(said, _)| *said == outcome)
-            && self.levels.of(source) == Some(Resting)
+    fn is_interrupted_by_hook(&self) -> bool {
+        matches!(self.accounts.outcomes.get(&Hook), Some((Interrupted, _)))
+            && self.levels.of(Hook) == Some(Resting)
     }
 
     /// Whether a key has stopped the work. Work that goes on after Esc was not interrupted by it

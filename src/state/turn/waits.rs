@@ -19,10 +19,13 @@ pub struct Waits {
 
 impl Waits {
     pub fn open(&mut self, wait: Wait, cue: Cue, now: Time) {
-        if wait != Wait::Subagent && self.open.iter().all(|(open, _)| *open == Wait::Subagent) {
-            self.unconfirmed = Some(now);
+        if wait != Wait::Subagent {
+            // A second dialog must not hide the first while it waits to be drawn.
+            if self.open.iter().all(|(open, _)| *open == Wait::Subagent) {
+                self.unconfirmed = Some(now);
+            }
+            self.is_untouched = self.sees_keys;
         }
-        self.is_untouched |= self.sees_keys && wait != Wait::Subagent;
         if self.open.len() < LIMIT {
             self.open.push((wait, cue));
         }
