@@ -39,7 +39,6 @@ impl Reader {
     /// The definitions have been read again.
     pub fn redefine(&mut self, definition: Option<&'static Definition>, catalog: &'static Catalog) {
         self.definition = definition.or(self.definition);
-
         self.screen.redefine(self.definition, catalog);
     }
 
@@ -112,7 +111,7 @@ impl Reader {
         self.screen.input(input, now);
         let Input::Key(key) = input else { return None };
         // An Esc in a menu or an editor is no interrupt.
-        let is_working = state == State::Working && !(self.screen.is_covered());
+        let is_working = state == State::Working && !self.screen.is_covered();
         let cancels = screen::cancels(input) && (is_working || state == State::Question);
         let evidence = if cancels {
             let earlier = if now < self.escapes.0 + DOUBLE_PRESS { self.escapes.1 } else { 0 };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::facts::Sign;
 use super::program::Program;
-use super::user::{Act, Keyboard, User};
+use super::user::{Act, Keyboard, User, cancels, is_prose};
 use crate::harness::read::rules::ScreenRules;
 use crate::screen::{Field, Heading, Landmarks, Layout, Look, Motion, View, Watch};
 use crate::state::Activity::{self, Blocked, Resting};
@@ -33,10 +33,9 @@ pub struct Memory {
     pub sent: String,
     /// When the user last pressed Enter with no dialog open, or a key that closed one.
     pub last_sent: Time,
-    /// The program has waited for keys: by its screen, and by the system's word.
-    pub has_rested: bool,
-    has_read_keys: bool,
-    /// The program has answered a prompt as an agent does, so a short prompt is no code either.
+    /// The system has said at some time that the program waits for keys.
+    pub has_read_keys: bool,
+    /// The program has worked on a prompt in words, as an agent does, so a short prompt is no code either.
     pub has_conversed: bool,
     /// The last decision.
     pub shown: Option<(Sign, Cue)>,
@@ -92,7 +91,6 @@ impl Memory {
             exchange: is_prompted.then(Exchange::default),
             sent: String::new(),
             last_sent: Time::ZERO,
-            has_rested: false,
             has_read_keys: false,
             has_conversed: false,
             shown: None,
@@ -125,10 +123,8 @@ impl Memory {
     pub fn is_expected(&self, now: Time) -> bool {
         let is_open = |exchange: Exchange| match exchange.ended {
             // A frame that is half drawn looks like rest (hermes-deny).
-            Some(ended) if exchange.has_work => {
-                now <= ended + STILL && self.user.last_time() < Some(ended)
-            }
-            _ => now <= exchange.began + STALL,
+            Some(ended) => now <= ended + STILL,
+            None => now <= exchange.began + STALL,
         };
         self.is_at_work() || self.exchange.is_some_and(is_open)
     }
@@ -147,9 +143,8 @@ impl Memory {
 
     /// Returns whether the key has sent a prompt.
     pub fn note_input(&mut self, input: Input, now: Time) -> bool {
-        // An Esc in a menu or an editor is no interrupt.
         if let Some(exchange) = &mut self.exchange {
-            exchange.is_disturbed |= super::user::cancels(input) && !self.is_covered;
+            exchange.is_disturbed |= cancels(input);
         }
         self.user.input(input, now).is_some_and(|act| self.note_act(act, now))
     }
@@ -168,6 +163,7 @@ impl Memory {
         let has_sent_text = origin.is_some_and(|origin| origin != Origin::Unseen);
         self.field.enter(has_sent_text);
         if has_sent_text {
+            self.has_conversed |= self.has_work() && is_prose(&self.sent);
             self.heading.note_prompt();
             self.sent = std::mem::take(&mut self.user.draft);
         }
@@ -191,8 +187,7 @@ impl Memory {
     ) -> (Layout<'a>, bool) {
         self.keyboard = keyboard;
         self.has_read_keys |= keyboard == Keyboard::Read;
-        let is_typing = self.is_typing(view, now);
-        self.field.learn(&self.look, view, is_typing);
+        self.field.learn(&self.look, view, self.is_typing(now));
         let mut look = self.look.next(Arc::clone(view), now);
         let mut layout = self.layout(view, rules);
         let is_unread = self.is_unread();
@@ -204,7 +199,8 @@ impl Memory {
         if layout.input.is_some() {
             self.input = if layout.is_framed { InputSeen::Framed } else { InputSeen::Line };
         }
-        (look.draft_row, look.dialog) = (layout.draft_row(), layout.dialog.clone());
+        look.draft_row = layout.draft_row();
+        look.dialog = layout.dialog.clone();
         self.is_covered = self.is_covered_at(&look, now);
         let watch = Watch {
             began: self.began(),
@@ -224,27 +220,19 @@ impl Memory {
             words: &rules.words,
             is_input: rules.input.map(|_| &is_input as &dyn Fn(&str) -> bool),
             field: &self.field,
-            // A bare Enter has sent words that we do not know.
-            sent: if self
-                .exchange
-                .is_some_and(|it| it.origin == Origin::Unseen && it.began > Time::ZERO)
-            {
-                ""
-            } else {
-                &self.sent
-            },
+            sent: &self.sent,
             has_draft: self.user.has_draft,
-            is_read: self.keyboard == Keyboard::Read
-                && !matches!(self.program, Program::Agent | Program::Remote),
+            is_read: self.keyboard == Keyboard::Read && self.program == Program::Stranger,
             open_choice: open.map(|dialog| &self.look.view.rows[dialog.choices.start]),
         };
         let mut layout = Layout::of(view, &landmarks);
         // A build that prints `> ` waits for nothing.
-        let is_agents_input = self.program == Program::Agent && layout.is_framed;
-        if self.keyboard == Keyboard::Unread && !is_agents_input {
-            (layout.input, layout.line, layout.dialog) = (None, None, None);
-        } else if self.is_unread() && self.program != Program::Agent {
+        if self.is_unread() {
             layout.input = None;
+        }
+        if self.keyboard == Keyboard::Unread {
+            layout.line = None;
+            layout.dialog = None;
         }
         layout
     }
@@ -256,13 +244,9 @@ impl Memory {
     }
 
     /// Whether what changes now is the echo of the user's typing.
-    fn is_typing(&self, view: &View, now: Time) -> bool {
-        // Keys that nobody reads are echoed too, and a dialog may have a field of its own.
-        let is_read =
-            self.keyboard == Keyboard::Read || view.expects_keys || self.program == Program::Agent;
-        is_read
-            && !self.is_covered
-            && self.user.has_draft
+    fn is_typing(&self, now: Time) -> bool {
+        // A menu or a dialog may have a field of its own.
+        !self.is_covered
             && self.user.recent_act(now) == Some(Act::Typed)
             && self.activity() <= Some(Resting)
     }
@@ -272,15 +256,16 @@ impl Memory {
         let hides = |look: &Look| {
             look.dialog.is_some() || look.draft_row.is_none() && self.input == InputSeen::Framed
         };
-        let (has_dialog, was_hidden) = (look.dialog.is_some(), hides(&self.look));
-        let is_asked_for = match self.user.recent_act(now) {
+        let is_asked_for = match (self.user.recent_act(now), &look.dialog) {
+            // One dialog leads to the next, as when a program is first set up.
             _ if self.activity() == Some(Blocked) || self.input == InputSeen::Never => false,
-            Some(Act::Commanded | Act::Moved) => has_dialog || !was_hidden,
-            // A dialog of the program's can come while the next prompt is being typed.
-            Some(Act::Typed | Act::Confirmed) if has_dialog => {
+            (Some(Act::Commanded | Act::Moved), Some(_)) => true,
+            // A dialog of the program's can come while the next prompt is being typed. The user's
+            // own menu leaves the input in sight.
+            (Some(Act::Typed | Act::Confirmed), Some(_)) => {
                 !self.is_at_work() || look.draft_row.is_some()
             }
-            Some(Act::Typed) => !was_hidden && self.user.is_acting(now),
+            (Some(Act::Commanded | Act::Moved | Act::Typed), None) => !hides(&self.look),
             _ => false,
         };
         let asks_consent = look.dialog.as_ref().is_some_and(|dialog| dialog.asks_consent);
@@ -293,12 +278,9 @@ impl Memory {
         self.shown = shown;
         let after = self.activity();
         let comes_to_rest = before > Some(Resting) && after <= Some(Resting);
-        self.has_rested |= after == Some(Resting);
-        if before == Some(Blocked)
-            && after != before
-            && self.user.recent_act(now).is_some_and(|act| act != Act::Moved)
-        {
-            self.last_sent = self.user.last_time().unwrap_or(now);
+        // A dialog that stays on the screen after the key that answered it is only text.
+        if before == Some(Blocked) && after != before {
+            self.last_sent = self.user.last_time().unwrap_or_default();
         }
         let is_worded = matches!(sign, Some(Sign::Stated | Sign::Hint));
         // Only what moves once a hint or a dialog has gone shows that the work goes on without it.
@@ -306,25 +288,18 @@ impl Memory {
             self.motion.restart(now);
         }
         if let Some(exchange) = &mut self.exchange {
-            // A dialog at the start, as on trusting a folder, is no part of a first prompt's work.
-            let has_begun = exchange.origin != Origin::Unseen || self.input > InputSeen::Never;
-            let is_asking = after == Some(Blocked) && exchange.ended.is_none() && has_begun;
+            let is_asking = after == Some(Blocked);
             exchange.is_disturbed |= is_asking;
             exchange.has_hint = is_worded || exchange.has_hint && !is_asking;
+            // A prompt on the command line may wait behind a dialog, as on trusting a folder.
             exchange.has_work |= is_worded
                 || sign == Some(Sign::Behaviour)
-                || is_asking && exchange.origin != Origin::Command;
+                || is_asking && exchange.origin == Origin::Prompt;
             exchange.ended = match after {
                 _ if comes_to_rest => Some(now),
                 None | Some(Resting) => exchange.ended,
                 _ => None,
             };
-            self.has_conversed |= comes_to_rest
-                && exchange.has_work
-                && exchange.origin == Origin::Prompt
-                && !exchange.is_disturbed
-                && self.shown.is_some()
-                && super::user::is_prose(&self.sent);
         }
         comes_to_rest
     }

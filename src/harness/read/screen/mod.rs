@@ -99,7 +99,9 @@ impl ScreenReader {
     }
 
     pub fn redefine(&mut self, definition: Option<&'static Definition>, catalog: &'static Catalog) {
-        (self.definition, self.catalog, self.rules) = (definition, catalog, OnceCell::new());
+        self.definition = definition;
+        self.catalog = catalog;
+        self.rules = OnceCell::new();
         self.memory.program = Program::of(definition, self.is_interactive);
     }
 
@@ -201,9 +203,7 @@ impl Told {
         match exchange.origin {
             _ if !is_conversation => {}
             // A command that takes the last reply off the screen has cleared the conversation.
-            Origin::Command | Origin::Unseen
-                if !exchange.has_work && exchange.began > Time::ZERO =>
-            {
+            Origin::Command | Origin::Unseen if !exchange.has_work => {
                 news.extend(
                     self.last_words.take_if(has_gone).map(|_| on_screen(Evidence::Cleared)),
                 );

@@ -28,7 +28,7 @@ pub fn ending(facts @ &Facts { layout, memory, .. }: &Facts) -> Option<Ending> {
     }
     let is_conversation = layout.dialog.is_none()
         && layout.input.is_some() == (memory.input > InputSeen::Never)
-        && (is_agent || exchange.has_work || layout.is_framed);
+        && (exchange.has_work || layout.is_framed);
     let found =
         by_users_rule(facts).or_else(|| is_conversation.then(|| outcome(facts, exchange))?);
     let (outcome, cue) = found.unzip();

@@ -40,9 +40,8 @@ pub fn dialog(&Facts { frame, layout, memory, .. }: &Facts) -> Option<Finding> {
     // A pager or an editor can display any text, but it shows its cursor or no selection.
     let is_inline = memory.keyboard == Keyboard::Read && !layout.view.is_alternate;
     let is_drawn = (dialog.is_styled || is_inline) && !layout.view.shows_cursor;
-    let is_conversing = memory.program == Program::Agent
-        || memory.has_work()
-        || memory.input == InputSeen::Framed && memory.exchange.is_some();
+    let is_conversing =
+        memory.program == Program::Agent || memory.has_work() || memory.input == InputSeen::Framed;
     // A dialog that has stood there since before the last prompt or answer is only text.
     let is_new = dialog.choices.clone().any(|at| memory.last_sent <= memory.look.since(at));
     ((is_conversing || is_drawn) && is_new).then(|| Finding::of(frame.cue_of(dialog)))
@@ -54,10 +53,7 @@ pub fn worded_dialog(facts: &Facts) -> Option<Finding> {
 }
 
 pub fn input_gone(&Facts { frame, memory, .. }: &Facts) -> Option<Finding> {
-    (memory.input == InputSeen::Framed
-        && memory.is_at_work()
-        && !memory.is_unread()
-        && !memory.is_covered)
+    (memory.input == InputSeen::Framed && memory.is_at_work() && !memory.is_unread())
         .then(|| Finding::of(frame.cue_of_bottom()).starting(memory.motion.last_change() + WAITING))
 }
 
@@ -77,7 +73,6 @@ fn waiting_line<'a>(&Facts { layout, memory, .. }: &Facts<'a>) -> Option<(&'a Ro
 /// When the waiting line was drawn, unless it is the user who has typed it.
 fn programs_line(facts: &Facts) -> Option<Time> {
     let ((_, drawn), user) = (waiting_line(facts)?, &facts.memory.user);
-    let is_typed = user.has_draft
-        && (facts.memory.program == Program::Shell || user.recent_act(drawn).is_some());
+    let is_typed = user.has_draft && user.recent_act(drawn).is_some();
     (!is_typed).then_some(drawn)
 }

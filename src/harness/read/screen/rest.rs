@@ -1,7 +1,6 @@
 //! The rules by which a program is at rest.
 
 use super::facts::{Facts, Finding};
-use super::memory::InputSeen;
 use crate::harness::definition::Meaning;
 
 pub fn always(_: &Facts) -> Option<Finding> {
@@ -22,5 +21,5 @@ pub fn input(facts: &Facts) -> Option<Finding> {
 }
 
 pub fn takes_keys(facts: &Facts) -> Option<Finding> {
-    Finding::when(facts.memory.input == InputSeen::Never && facts.memory.takes_keys(facts.layout))
+    Finding::when(facts.memory.takes_keys(facts.layout))
 }

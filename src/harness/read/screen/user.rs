@@ -36,9 +36,10 @@ pub struct User {
     last: Option<(Act, Time)>,
     /// Keys have been seen, as they are not in most other tools' recordings.
     has_keys: bool,
-    /// Text has been typed or recalled since the last Enter, and it begins with a slash.
+    /// Text has been typed or recalled since the last Enter.
     pub has_draft: bool,
-    pub has_command: bool,
+    /// The draft begins with a slash.
+    has_command: bool,
     /// The start of what is in the input.
     pub draft: String,
     /// The draft, if the cursor follows it.
@@ -56,12 +57,10 @@ impl User {
             Input::Key(Key::Other | Key::Digit | Key::Slash) => Act::Typed,
             _ => Act::Moved,
         };
-        let had_draft = self.has_draft;
+        self.draft_at_key = if self.has_draft { self.draft.clone() } else { String::new() };
         // Enter can come before the draft has been drawn.
         self.has_command |= !self.has_draft && input == Input::Key(Key::Slash);
         self.has_draft |= act == Act::Typed || input == Input::Key(Key::Move);
-        let may_send = had_draft && matches!(input, Input::Key(Key::Other | Key::Move));
-        self.draft_at_key = if may_send { self.draft.clone() } else { String::new() };
         self.last = Some((act, now));
         Some(act)
     }
@@ -82,7 +81,7 @@ impl User {
         }
         // Where Enter begins a new line, another key sends, and the draft joins the conversation.
         let draft = &*self.draft_at_key;
-        if draft.is_empty() || self.recent_act(now).is_none() {
+        if draft.is_empty() {
             return None;
         }
         let copies = |view: &View, draft_row: Option<usize>| {
@@ -92,7 +91,7 @@ impl User {
         // A long draft can take the shape from an input, but the program then still reads keys.
         let has_left_input = match layout.input {
             Some(_) => !layout.draft.contains(draft),
-            None => is_unread || last.view.expects_keys && !layout.view.expects_keys,
+            None => is_unread,
         };
         let is_sent = has_left_input
             && copies(layout.view, layout.draft_row()) > copies(&last.view, last.draft_row);
@@ -104,10 +103,11 @@ impl User {
 
     pub fn note_draft(&mut self, layout: &Layout) {
         let draft = layout.draft.split("    ").next().unwrap_or_default();
-        let is_undrawn = self.has_draft && draft.is_empty();
         // A placeholder may tell of commands too.
         let is_typed = self.has_draft || !self.has_keys;
-        self.has_command = is_typed && draft.starts_with('/') || self.has_command && is_undrawn;
+        if !draft.is_empty() {
+            self.has_command = is_typed && draft.starts_with('/');
+        }
         draft.clone_into(&mut self.draft);
     }
 

@@ -7,17 +7,14 @@ use super::program::Program;
 use super::user::{Keyboard, is_prose};
 use crate::harness::definition::Meaning;
 use crate::state::Activity::Working;
+use crate::state::Time;
 use crate::state::timing::{LAG, RESPONSE, SILENCE, STILL};
 
 pub fn still_moving(&Facts { memory, .. }: &Facts) -> Option<Finding> {
     let exchange = memory.exchange.filter(|_| memory.is_at_work())?;
     // Where a hint has come and gone, a timer that goes on is no part of the work.
     let still_at = memory.motion.still_at(exchange.began, !exchange.has_hint);
-    // An interrupt may leave a spinner standing (cline-interrupt).
-    let stalled = memory
-        .motion
-        .stalled_until(&memory.look, exchange.began)
-        .filter(|_| !exchange.is_disturbed);
+    let stalled = memory.motion.stalled_until(&memory.look, exchange.began);
     Some(Finding::when(true)?.ending(still_at.max(stalled.unwrap_or_default())))
 }
 
@@ -41,18 +38,18 @@ pub fn covered(facts: &Facts) -> Option<Finding> {
     Finding::when(facts.memory.is_covered && facts.memory.activity() == Some(Working))
 }
 
-pub fn no_reply(facts @ &Facts { frame, layout, memory, .. }: &Facts) -> Option<Finding> {
+pub fn no_reply(&Facts { frame, layout, memory, .. }: &Facts) -> Option<Finding> {
     let exchange = memory.exchange.filter(|it| !it.is_disturbed && it.ended.is_none())?;
-    let waits = layout.is_enclosed() && is_prose(&memory.sent) && has_taken_prompt(facts);
+    let waits = layout.is_enclosed() && is_prose(&memory.sent) && layout.echo.is_some();
     // What comes at once may be only a notice, with the work still to show.
     let limit = if frame.reply.is_empty() { SILENCE } else { LAG };
     Some(Finding::when(waits)?.ending(exchange.began + limit))
 }
 
-pub fn reply(facts @ &Facts { frame, layout, memory, now }: &Facts) -> Option<Finding> {
+pub fn reply(&Facts { frame, layout, memory, now }: &Facts) -> Option<Finding> {
     let exchange = memory.exchange.filter(|it| it.origin == Origin::Prompt && !it.has_work)?;
     let has_come = layout.input.is_some()
-        && (memory.activity() == Some(Working) || has_taken_prompt(facts))
+        && (memory.activity() == Some(Working) || layout.echo.is_some())
         && frame.reply.clone().any(|at| exchange.began <= memory.look.since(at));
     // The work is over already, so the screen is read again soon.
     Some(Finding::when(has_come)?.ending(now + STILL / 4))
@@ -73,39 +70,30 @@ pub fn answer(facts @ &Facts { frame, layout, memory, now }: &Facts) -> Option<F
 }
 
 pub fn no_input(&Facts { layout, memory, now, .. }: &Facts) -> Option<Finding> {
-    let is_agent = memory.program == Program::Agent;
+    let is_stranger = memory.program != Program::Agent;
     let is_under_way = memory.activity() == Some(Working)
         || memory.is_expected(now)
             && memory.exchange.is_some_and(|it| it.origin != Origin::Command);
-    let has_stopped_reading = !memory.takes_keys(layout);
     Finding::when(match memory.input {
         InputSeen::Never => false,
-        // A REPL is at work whenever its prompt is away.
-        InputSeen::Line => has_stopped_reading && (is_under_way || !is_agent),
+        // A REPL is at work whenever its prompt is away, but an agent may be on its way out.
+        InputSeen::Line => !memory.takes_keys(layout) && (is_under_way || is_stranger),
+        InputSeen::Framed if memory.is_unread() => is_under_way,
         // A stranger that still reads keys may be about to ask, by the rule `input-gone`.
-        InputSeen::Framed if !memory.is_unread() => !is_agent && memory.is_at_work(),
-        InputSeen::Framed => has_stopped_reading && is_under_way,
+        InputSeen::Framed => is_stranger && memory.is_at_work(),
     })
 }
 
 pub fn no_keys(&Facts { layout, memory, .. }: &Facts) -> Option<Finding> {
-    if memory.input != InputSeen::Never || memory.takes_keys(layout) {
+    if memory.input != InputSeen::Never || memory.keyboard == Keyboard::Read {
         return None;
     }
-    let is_at_work = memory.activity() == Some(Working);
-    let has_left_keys =
-        memory.has_rested && memory.user.last_time().is_some() && memory.is_unread();
-    if memory.program != Program::Agent && (is_at_work || has_left_keys) {
-        return Finding::when(true);
+    if memory.may_be_namesake {
+        let printed = layout.status().map(|(at, _)| memory.look.since(at)).min()?;
+        let from = if memory.activity() == Some(Working) { Time::ZERO } else { printed + LAG };
+        return Some(Finding::when(!memory.takes_keys(layout))?.starting(from));
     }
-    let printed = layout.status().map(|(at, _)| memory.look.since(at)).min()?;
-    let finding = Finding::when(memory.may_be_namesake && memory.keyboard != Keyboard::Read)?;
-    Some(if is_at_work { finding } else { finding.starting(printed + LAG) })
-}
-
-/// Whether the prompt has gone from the input into the conversation, with no key since.
-fn has_taken_prompt(&Facts { layout, memory, .. }: &Facts) -> bool {
-    layout.echo.is_some()
-        && memory.user.draft != memory.sent
-        && memory.user.last_time() == Some(memory.began())
+    // A program may read keys for a moment as it starts, to hear the terminal's answers.
+    let has_left_keys = memory.has_read_keys && memory.user.last_time().is_some();
+    Finding::when(has_left_keys && memory.program != Program::Agent)
 }
