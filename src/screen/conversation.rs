@@ -6,21 +6,12 @@ use super::words::Words;
 /// Whether the row holds something that was said, and is no sidebar and no status.
 pub fn is_conversation(view: &View, at: usize, words: &Words) -> bool {
     let (row, text) = (&view.rows[at], view.rows[at].left_part());
-    if row.is_rule()
-        || is_caption(row)
-        || row.start > view.columns / 3
-        || !text.contains(char::is_alphanumeric)
-    {
-        return false;
-    }
+    let is_aside = is_caption(row) || row.start > view.columns / 3;
     let is_sentence = words.ends_sentence(text) || row.is_red;
-    !is_usage(text, words) && (is_sentence || !is_status(view, at, words))
-}
-
-/// Whether the text counts what a turn has used, as in `Tokens: 1.2k sent, 40 received.`
-fn is_usage(text: &str, words: &Words) -> bool {
-    let is_short = parts(text).count() <= 5;
-    figures(text) >= 2 - usize::from(is_short) && words.usage.is_in(&text.to_lowercase())
+    !is_aside
+        && !row.is_rule()
+        && text.contains(char::is_alphanumeric)
+        && (is_sentence || !is_status(view, at, words))
 }
 
 /// Whether a row that is no sentence has the look of a status: labels, figures, keys or a path.
@@ -28,7 +19,6 @@ fn is_status(view: &View, at: usize, words: &Words) -> bool {
     let (row, text) = (&view.rows[at], view.rows[at].left_part());
     let heads_input = text.len() < row.text.len() && view.is_over_rule(at);
     let is_labelled = text.contains(" · ")
-        || text.contains(" • ")
         || durations(text).next().is_some()
         || words.modifiers.is_in(&text.to_lowercase());
     // `Error: 400 after 3 tries` has figures too.
@@ -38,15 +28,22 @@ fn is_status(view: &View, at: usize, words: &Words) -> bool {
     is_tally || is_labelled || heads_input || text.starts_with(['~', '/'])
 }
 
-pub fn is_sent_prompt(row: &Row, words: &Words) -> bool {
-    row.start <= 5 && row.text.contains(' ') && has_prompt(row, words)
+/// Whether the row is the prompt that was `sent`, perhaps after a sign or a label.
+pub fn repeats(row: &Row, sent: &str) -> bool {
+    let text = row.left_part();
+    let Some((before, after)) = text.split_once(sent).filter(|_| !sent.is_empty()) else {
+        return false;
+    };
+    let lead = before.trim_end();
+    let is_lead = !lead.contains(' ') && !lead.ends_with(|c: char| c.is_ascii_alphanumeric());
+    // `Hello!` is the reply to `Hello`.
+    is_lead && after.len() < 4 && !after.contains(['!', '.'])
 }
 
 /// Whether the row begins with a prompt's sign, or with a word and such a sign, as in `diff> `.
 pub fn has_prompt(row: &Row, words: &Words) -> bool {
     let is_prompt = |word: &str| {
         words.prompt_signs.ends(word)
-            && word.len() <= 24
             && !word.contains('<')
             && !word.ends_with("->")
             && !word.ends_with("=>")
@@ -62,12 +59,10 @@ pub fn durations(text: &str) -> impl Iterator<Item = f32> {
     })
 }
 
-/// Whether the row is a sign and a few words that trail off, as in `✻ Thinking…`.
+/// Whether the row is a few words that trail off, as in `✻ Thinking…`.
 pub fn is_caption(row: &Row) -> bool {
     let words = row.left_part().split(" (").next().unwrap_or_default();
-    row.lead().is_some()
-        && words.split(' ').count() <= 5
-        && (words.ends_with('…') || words.ends_with("..."))
+    words.split(' ').count() <= 5 && (words.ends_with('…') || words.ends_with("..."))
 }
 
 fn figures(text: &str) -> usize {

@@ -38,7 +38,7 @@ pub struct Dialog {
     pub asks_consent: bool,
     /// One choice is drawn unlike the others, which plain text in a pager is not.
     pub is_styled: bool,
-    /// The dialog is set off by a box or a lit button, so it counts above a visible input too.
+    /// The dialog is set off by a box or a lit choice, so it counts above a visible input too.
     is_overlay: bool,
 }
 
@@ -63,9 +63,7 @@ impl Dialog {
 
     /// Whether what looks like an input at row `at` is only a prompt that was sent.
     pub fn hides(&self, view: &View, at: usize) -> bool {
-        let has_cursor = (at..self.choices.start).contains(&view.cursor.0)
-            && (view.shows_cursor || view.cursor.0 == at);
-        at < self.choices.start && !has_cursor
+        at < self.choices.start && at != view.cursor.0
     }
 
     /// Whether these rows lie among the dialog's own, as a field for an answer does.
@@ -160,8 +158,7 @@ impl<'a> Finder<'a> {
         let choices = Finder::new(&inner, self.words).choices();
         let labels =
             || rows.iter().flat_map(|row| labels(&row.text)).map(|it| self.after_question(it));
-        let asks_consent = self.offers_consent(labels().filter(|it| it.split(' ').count() <= 3))
-            || choices.as_ref().is_some_and(|it| it.asks_consent);
+        let asks_consent = self.offers_consent(labels().filter(|it| it.split(' ').count() <= 3));
         (asks_consent || choices.is_some_and(|it| it.is_styled)).then(|| Dialog {
             shape: Shape::Panel,
             choices: *top..top + rows.len(),
@@ -181,8 +178,7 @@ impl<'a> Finder<'a> {
         let rows = &self.view.rows;
         let (end, corner) = self.view.filled(0..rows.len()).next_back()?;
         let at = end.checked_sub(2)?;
-        let is_asked = rows[at].lead().is_some() && self.words.ends_request(&rows[at].text);
-        (corner.text == "└" && rows[at + 1].is_boxed && is_asked)
+        (corner.text == "└" && self.words.ends_request(&rows[at].text))
             .then(|| Dialog { is_styled: true, ..self.dialog(Shape::Form, at..at + 1) })
     }
 
@@ -198,16 +194,13 @@ impl<'a> Finder<'a> {
         let asks_consent = options.len() <= CONSENT_CHOICES
             && self.offers_consent(places.iter().map(|&at| self.choice(at).label));
         let is_styled = options.iter().any(|other| other.pen != options[0].pen);
-        let keys_below = choices.end..choices.end + 2 * CHOICE_ROWS;
-        let has_keys =
-            self.has_keys_above(at) || self.keys.is_some_and(|it| keys_below.contains(&it));
+        let near = choices.start.saturating_sub(LEAD_ROWS)..choices.end + 2 * CHOICE_ROWS;
+        let has_keys = self.keys.is_some_and(|it| near.contains(&it));
         let lead = view.filled(0..choices.start).next_back();
         let is_asked = lead.is_some_and(|(_, lead)| lead.text.starts_with("? "));
         // A program may park its hidden cursor on the marker, for screen readers.
-        let is_pointed_at = choice.is_selected
-            && is_styled
-            && !view.shows_cursor
-            && view.cursor == (at, view.rows[at].start);
+        let is_pointed_at =
+            is_styled && !view.shows_cursor && view.cursor == (at, view.rows[at].start);
         let selected = places.iter().filter(|&&at| self.choice(at).is_selected).count();
         let is_menu = match selected {
             0 => has_keys || asks_consent && is_styled,
@@ -220,12 +213,12 @@ impl<'a> Finder<'a> {
             }
             _ => false,
         };
-        let is_set_off = is_styled || selected == 1 && view.is_over_rule(choices.end - 1);
-        let is_overlay = asks_consent && is_set_off && options.iter().all(|row| row.is_boxed);
+        let is_set_off = options.iter().all(|row| row.is_boxed)
+            && (is_styled || view.is_over_rule(choices.end - 1));
         (options.len() >= 2 && is_menu).then(|| Dialog {
             asks_consent,
             is_styled,
-            is_overlay,
+            is_overlay: asks_consent && is_set_off,
             ..self.dialog(Shape::Choices, choices)
         })
     }
@@ -237,14 +230,13 @@ impl<'a> Finder<'a> {
         let is_sibling = |&other: &usize| {
             let sibling = self.choice(other);
             !rows[other].text.is_empty()
-                && !rows[other].is_rule()
                 && sibling.column.abs_diff(choice.column) <= usize::from(is_numbered)
                 && number(sibling.label).is_some() == is_numbered
         };
         // Only numbers or a heading of keys show that a choice beyond a gap is of the same list.
         let is_within = |&other: &usize| {
             is_numbered
-                || self.has_keys_above(at)
+                || self.keys.is_some_and(|keys| keys < at)
                 || rows[other].start >= rows[at].start && !rows[other].text.is_empty()
         };
         let reach = |step: fn(usize, usize) -> Option<usize>| {
@@ -258,22 +250,15 @@ impl<'a> Finder<'a> {
         (reach(usize::checked_sub)..=reach(usize::checked_add)).filter(is_sibling).collect()
     }
 
-    fn has_keys_above(&self, at: usize) -> bool {
-        self.keys.is_some_and(|keys| keys < at && at - keys <= LEAD_ROWS)
-    }
-
     /// Choices side by side in one row.
     fn buttons(&self, at: usize) -> Option<Dialog> {
         let (view, row) = (self.view, &self.view.rows[at]);
         if !row.text.contains("  ") {
             return None;
         }
-        let short = || labels(&row.text).filter(|label| label.len() <= 32);
-        let asks_consent = self.offers_consent(short().map(|it| self.after_question(it)));
-        // In any language, buttons are a few short labels under a question, with one of them lit or
-        // each with its key.
-        let has_key =
-            |label: &str| matches!(label.chars().take(3).collect::<Vec<_>>()[..], ['[', _, ']']);
+        let short = labels(&row.text).filter(|label| label.len() <= 32);
+        let asks_consent = self.offers_consent(short.map(|it| self.after_question(it)));
+        // In any language, buttons are a few labels under a question, with one of them lit.
         let is_asked = || {
             let above = view.filled(0..at).rev().take(CHOICE_ROWS).map(|(_, row)| row);
             let asks = |row: &&Row| self.words.question_marks.ends(row.left_part());
@@ -281,19 +266,16 @@ impl<'a> Finder<'a> {
             above.clone().any(|row| asks(&row))
                 && above.take_while(|row| !asks(row)).filter(|row| row.is_rule()).count() < 2
         };
-        let is_row =
-            (2..=4).contains(&short().count()) && short().count() == labels(&row.text).count();
-        let is_offer = is_row
+        let is_offer = (2..=4).contains(&labels(&row.text).count())
+            && row.has_highlight
             && !view.shows_cursor
-            && (row.has_highlight || short().all(has_key))
             && is_asked();
-        let is_in_box = row.is_boxed || row.text.contains('│');
         // The last row of a table has borders between its cells.
         let closes_box = row.is_boxed && view.is_over_rule(at) && !row.text.contains('│');
         (asks_consent || is_offer).then(|| Dialog {
             asks_consent,
             is_styled: row.has_highlight,
-            is_overlay: row.has_highlight && (asks_consent || is_in_box)
+            is_overlay: row.has_highlight && (asks_consent || row.is_boxed)
                 || asks_consent && closes_box,
             ..self.dialog(Shape::Choices, at..at + 1)
         })
@@ -331,7 +313,7 @@ impl<'a> Finder<'a> {
     fn choice(&self, at: usize) -> Choice<'a> {
         let (view, row) = (self.view, &self.view.rows[at]);
         let plain = Choice { is_selected: false, column: row.start, label: &row.text };
-        let Some((sign, label)) = row.lead().filter(|(_, label)| !label.is_empty()) else {
+        let Some((sign, label)) = row.lead() else {
             return plain;
         };
         let column = row.start + 1 + row.text.len() - sign.len() - label.len();
@@ -340,16 +322,13 @@ impl<'a> Finder<'a> {
         }
         // An unknown sign marks the selection before a number, or beside a row that lacks it.
         let lacks_sign = |other: &Row| {
-            other.start == column
-                && other.lead().is_none()
-                && number(&other.text).is_none()
-                && other.pen != row.pen
+            other.start == column && number(&other.text).is_none() && other.pen != row.pen
         };
         let mut neighbours =
             [at.wrapping_sub(1), at + 1].into_iter().filter_map(|at| view.rows.get(at));
         let is_selected = self.words.selected.has(sign)
             || number(label).is_some_and(|number| number < 10)
-            || !view.shows_cursor && neighbours.any(lacks_sign);
+            || neighbours.any(lacks_sign);
         if is_selected { Choice { is_selected, column, label } } else { plain }
     }
 }
@@ -367,7 +346,7 @@ fn without_key(label: &str) -> String {
         (Some(key), Some(')' | ']'), rest) if rest.starts_with(char::is_alphabetic) => {
             format!("{key}{rest}")
         }
-        (Some(key), Some(next), rest) if key.is_ascii() && !next.is_alphabetic() => rest.to_owned(),
+        (Some(_), Some(next), rest) if !next.is_alphabetic() => rest.to_owned(),
         _ => label.to_owned(),
     }
 }

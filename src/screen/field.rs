@@ -21,7 +21,6 @@ pub struct Field {
 /// How the input's first row looks, whatever is in it.
 struct Landing {
     start: usize,
-    is_boxed: bool,
     has_footer: bool,
     /// What stands before the draft: `❯`, `User:`, or nothing.
     lead: String,
@@ -36,21 +35,19 @@ impl Landing {
     fn of(view: &View, at: usize, old: &Row) -> Option<Self> {
         let row = &view.rows[at];
         let first = |text: &str| text.split(' ').next().unwrap_or_default().to_owned();
-        let is_sign = |word: &String| !word.ends_with(|c: char| c.is_ascii_alphanumeric());
-        let lead = match row.text.starts_with(old.left_part()) {
-            true => old.left_part().to_owned(),
-            false => Some(first(&old.text))
-                .filter(|word| is_sign(word) && *word == first(&row.text))
-                .unwrap_or_default(),
+        let lead = if row.text.starts_with(old.left_part()) {
+            old.left_part().to_owned()
+        } else {
+            // The typing has taken a placeholder's place, and has left the sign before it.
+            Some(first(&old.text)).filter(|word| *word == first(&row.text)).unwrap_or_default()
         };
         // Words before the typing are a script's question, unless they are a chat's `You:`.
         let is_question =
             lead.contains(char::is_alphabetic) && (lead.contains([' ', '?']) || !view.expects_keys);
         (!is_question).then(|| Self {
             start: row.start,
-            is_boxed: row.is_boxed,
             has_footer: view.has_footer(at),
-            initial: row.text.chars().next().filter(|_| lead.is_empty()),
+            initial: row.text.chars().next(),
             empty: old.text.clone(),
             lead,
         })
@@ -60,7 +57,7 @@ impl Landing {
     fn draft_in<'a>(&self, row: &'a Row) -> Option<&'a str> {
         // A drawn cursor may push a placeholder one column on.
         let is_placed = row.start.abs_diff(self.start) <= usize::from(self.lead.is_empty());
-        if row.text.is_empty() || !is_placed || row.is_boxed != self.is_boxed {
+        if row.text.is_empty() || !is_placed {
             return None;
         }
         if self.lead.is_empty() {
@@ -79,8 +76,7 @@ impl Landing {
             && view.shows_cursor
             && view.cursor == (at, self.start)
             && (1..=FOOTER_ROWS).contains(&view.filled_below(at));
-        (self.is_boxed || self.has_footer)
-            && (has_only_cursor || self.draft_in(&view.rows[at]).is_some())
+        self.has_footer && (has_only_cursor || self.draft_in(&view.rows[at]).is_some())
     }
 }
 
@@ -95,6 +91,7 @@ impl Field {
             at < old.len() && old.iter().all(|old| old.text != row.text)
         };
         let changed: Vec<_> = view.filled(0..view.rows.len()).filter(is_new).collect();
+        // A menu of commands can push the known input up, and take its row (kimi-pace).
         if changed.iter().any(|(_, row)| self.has_lead_of(row)) {
             return;
         }
@@ -102,9 +99,8 @@ impl Field {
         let is_alone = changed.len() == 1;
         let places = changed.into_iter().filter_map(|(at, _)| {
             let place = Landing::of(view, at, &old[at])?;
-            let has_sign = !place.lead.is_empty() && !place.lead.contains(char::is_alphanumeric);
             let is_in_input = Some(at) == before.draft_row;
-            let rank = [is_in_input, at == view.cursor.0, has_sign || is_alone];
+            let rank = [is_in_input, at == view.cursor.0, is_alone];
             rank.contains(&true).then_some((rank, place))
         });
         self.trial = places.max_by_key(|&(rank, _)| rank).map(|(_, place)| place);
@@ -119,38 +115,16 @@ impl Field {
         }
     }
 
-    /// Whether the row is the prompt that was `sent`, perhaps after a sign, a label or the input's
-    /// own lead.
-    pub fn repeats(&self, row: &Row, sent: &str) -> bool {
-        let text = row.left_part();
-        let Some((before, after)) = text.split_once(sent).filter(|_| !sent.is_empty()) else {
-            return false;
-        };
-        let is_lead = before.is_empty()
-            || before.trim_end().split(' ').count() == 1
-                && before.ends_with(' ')
-                && !before.trim_end().ends_with(|c: char| c.is_ascii_alphanumeric());
-        // `Hello!` is the reply to `Hello`.
-        let is_whole = after.len() < 4 && (!after.contains(['!', '.']));
-        is_whole && (is_lead || self.draft_in(row).is_some_and(|it| it.starts_with(sent)))
-    }
-
     /// What this row holds, if it has the input's look.
     pub fn draft_in<'a>(&self, row: &'a Row) -> Option<&'a str> {
         self.places().find_map(|place| place.draft_in(row))
-    }
-
-    /// Whether this row has the look of the input with no draft in it.
-    pub fn is_empty(&self, row: &Row) -> bool {
-        row.text.is_empty()
-            || self.places().any(|place| row.text == place.empty || place.draft_in(row) == Some(""))
     }
 
     pub fn has_lead_of(&self, row: &Row) -> bool {
         self.places().any(|place| !place.lead.is_empty() && place.draft_in(row).is_some())
     }
 
-    /// Whether that row is the input, for one with a box or a footer, which needs no cursor.
+    /// Whether that row is the input, for one with a footer, which needs no cursor.
     pub fn is_at(&self, view: &View, at: usize) -> bool {
         self.places().any(|place| place.is_at(view, at))
     }

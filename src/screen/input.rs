@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::conversation::has_prompt;
+use super::conversation::{has_prompt, repeats};
 use super::dialog::Dialog;
 use super::field::Field;
 use super::view::{Row, View};
@@ -21,9 +21,8 @@ pub struct Landmarks<'a, 'b> {
     /// A definition's test for the input's first row.
     pub is_input: Option<&'b dyn Fn(&str) -> bool>,
     pub field: &'b Field,
-    /// The start of the last prompt, and whether the user has begun another.
+    /// The start of the last prompt.
     pub sent: &'b str,
-    pub has_draft: bool,
     /// The program is sure to be waiting for keys.
     pub is_read: bool,
     /// The first choice of the dialog that was open at the last look.
@@ -37,7 +36,7 @@ pub(super) fn find(
     dialog: Option<&Dialog>,
     line: Option<&Row>,
 ) -> Option<usize> {
-    let Landmarks { words, is_input, field, sent, has_draft, is_read, .. } = *landmarks;
+    let Landmarks { words, is_input, field, sent, is_read, .. } = *landmarks;
     let lowest = view.filled(0..view.rows.len()).rev().take(FOOTER_ROWS).last();
     let top = lowest.map_or(0, |(at, _)| at.saturating_sub(2)).min(view.cursor.0);
     let rows = || (top..view.rows.len()).rev();
@@ -48,11 +47,11 @@ pub(super) fn find(
     let ruled = [view.cursor.0]
         .into_iter()
         .chain(rows())
-        .find(|&at| is_ruled_input(view, at, field, words))
+        .find(|&at| is_ruled_input(view, at, words))
         .filter(|&at| !is_left_behind(view, at));
     // A prompt that was sent may stand in a box of its own, above the input's.
     let ruled = ruled.map(|at| {
-        let is_echo = field.repeats(&view.rows[at], sent);
+        let is_echo = repeats(&view.rows[at], sent);
         rows().find(|&lower| is_echo && lower > at && is_lone_box(view, lower)).unwrap_or(at)
     });
     let at_cursor = || {
@@ -61,13 +60,8 @@ pub(super) fn find(
     };
     let learnt = || {
         let at = rows().find(|&at| field.is_at(view, at))?;
-        let (row, is_low) = (&view.rows[at], view.filled_below(at) <= LOW_ROWS);
         // A prompt that was sent can look just like the input.
-        let is_recalled = || {
-            let mut above = view.filled(0..at);
-            has_draft && (at == view.cursor.0 || above.any(|(_, row)| field.repeats(row, sent)))
-        };
-        let is_it = field.is_empty(row) || is_low && (!field.repeats(row, sent) || is_recalled());
+        let is_it = view.filled_below(at) <= LOW_ROWS && !repeats(&view.rows[at], sent);
         (is_it && dialog.is_none_or(|dialog| dialog.is_answered(view, at, words))).then_some(at)
     };
     let waiting =
@@ -96,11 +90,7 @@ pub(super) fn draft<'a>(
 ) -> &'a str {
     let Some((_, row)) = view.filled(input).find(|(_, row)| !row.is_rule()) else { return "" };
     let known = words.prompt_signs.split(&row.text).filter(|_| has_prompt(row, words));
-    let signs = row
-        .text
-        .split_once(' ')
-        .filter(|(first, _)| !first.contains(|c: char| c.is_alphanumeric() || c == '/'));
-    let by_shape = known.or(row.lead()).or(signs).map(|(_, rest)| rest.trim_start());
+    let by_shape = known.or(row.lead()).map(|(_, rest)| rest.trim_start());
     field.draft_in(row).filter(|_| field.has_lead_of(row)).or(by_shape).unwrap_or(&row.text)
 }
 
@@ -109,17 +99,20 @@ pub(super) fn last_line(view: &View) -> Option<Row> {
     let (at, column) = view.cursor;
     let is_own = view.rows.get(at).is_some_and(|row| !row.text.is_empty() && row.end <= column);
     // `echo "Go on? [y/N]"; read` leaves the cursor below.
-    let above = view.filled(at.saturating_sub(2)..at + 1).next_back().filter(|&(above, row)| {
-        above < at && column <= row.start && row.text.ends_with([']', ')'])
-    });
-    let last = is_own.then_some(at).or(above.map(|(above, _)| above))?;
-    if view.is_alternate || view.filled(at + 1..view.rows.len()).next().is_some() {
+    let above = view.filled(at.saturating_sub(2)..at + 1).next_back();
+    let (last, row) = above.filter(|&(above, row)| is_own || above < at && lists_answers(row))?;
+    if view.is_alternate || view.filled_below(at) > 0 {
         return None;
     }
     let wrapped =
         view.rows[..last].iter().rev().take(WRAP_ROWS).take_while(|row| row.is_wrapped).count();
     let text = view.rows[last - wrapped..=last].iter().map(|row| &*row.text).collect();
     Some(Row { text, ..view.rows[last].clone() })
+}
+
+/// Whether the row ends in brackets, as `Go on? [y/N]` and `Allow? (y/n):` do.
+fn lists_answers(row: &Row) -> bool {
+    row.text.trim_end_matches([':', '>', ' ']).ends_with([']', ')'])
 }
 
 /// Whether the line is a prompt such as `(Pdb) ` or `In [1]: `, which asks nothing.
@@ -139,56 +132,40 @@ fn is_lone_box(view: &View, at: usize) -> bool {
         && view.filled_below(at + 1) <= LOW_ROWS
 }
 
-/// Whether the row is a prompt over a short footer, in a program that draws its own cursor.
+/// Whether the row is a prompt behind a border, over a short footer.
 fn is_low_prompt(view: &View, at: usize, words: &Words) -> bool {
     let row = &view.rows[at];
-    !view.shows_cursor
-        && has_prompt(row, words)
-        && (row.is_boxed || !row.text.contains(' '))
-        && (1..=LOW_ROWS).contains(&view.filled_below(at))
+    has_prompt(row, words) && row.is_boxed && (1..=LOW_ROWS).contains(&view.filled_below(at))
 }
 
 /// Whether the row is a prompt just under a rule, or a row for typing between two rules.
-fn is_ruled_input(view: &View, at: usize, field: &Field, words: &Words) -> bool {
+fn is_ruled_input(view: &View, at: usize, words: &Words) -> bool {
     let Some(row) = view.rows.get(at) else { return false };
-    let has_cursor = at == view.cursor.0 && !row.is_rule() && !row.is_boxed;
+    let has_cursor = at == view.cursor.0 && !row.is_boxed;
     let is_between = (row.text.is_empty() || has_cursor) && view.is_over_rule(at);
-    view.is_under_rule(at) && (has_prompt(row, words) || field.has_lead_of(row) || is_between)
+    view.is_under_rule(at) && (has_prompt(row, words) || is_between)
 }
 
 /// A line program's prompt stays on the screen once it is sent, and the cursor moves on.
 fn is_left_behind(view: &View, at: usize) -> bool {
     let below = &view.rows[at + 1..];
     let mut passed = below.iter().take(view.cursor.0.saturating_sub(at));
-    !view.is_alternate && !below.iter().any(Row::is_rule) && passed.any(|row| row.text.is_empty())
+    !below.iter().any(Row::is_rule) && passed.any(|row| row.text.is_empty())
 }
 
 /// Most programs leave the cursor where the user types, even those that hide it.
 fn input_at_cursor(view: &View, field: &Field, words: &Words) -> Option<usize> {
-    let has_prompt = |row: &Row| has_prompt(row, words) || field.has_lead_of(row);
     let (at, column) = view.cursor;
     let row = view.rows.get(at)?;
-    // The prompt of a long draft is some rows above the cursor.
-    let draft = (0..=at).rev().take_while(|&above| {
-        above == at || !view.rows[above].text.is_empty() && !view.rows[above].is_rule()
-    });
-    let first = draft
-        .take_while(|&above| {
-            above == at
-                || view.rows[above + 1].start > view.rows[above].start
-                || view.rows[above + 1].start == row.start && !has_prompt(&view.rows[above + 1])
-        })
-        .find(|&above| {
-            has_prompt(&view.rows[above])
-                && column > view.rows[above].start
-                && (above == at || view.shows_cursor && row.start > view.rows[above].start)
-        });
-
-    let is_after_lead = row.lead().is_some() && (row.start + 1..=row.start + 2).contains(&column);
-    let is_low = view.filled_below(at) <= LOW_ROWS;
-    let is_placed = view.shows_cursor && (row.is_boxed || view.is_under_rule(at));
-    first.or((is_placed || is_after_lead && (view.shows_cursor || view.expects_keys && is_low))
-        .then_some(at))
+    let is_after_prompt = (has_prompt(row, words) || field.has_lead_of(row)) && column > row.start;
+    let is_after_sign = row.lead().is_some() && (row.start + 1..=row.start + 2).contains(&column);
+    let is_input = if view.shows_cursor {
+        is_after_sign || row.is_boxed
+    } else {
+        // A build's spinner stands before a hidden cursor too.
+        is_after_sign && view.expects_keys && view.filled_below(at) <= LOW_ROWS
+    };
+    (is_after_prompt || is_input).then_some(at)
 }
 
 /// The rows of the input that begins at `first`, with its frame.
@@ -205,14 +182,9 @@ pub(super) fn frame(view: &View, first: usize, words: &Words) -> Range<usize> {
             .count();
     let start = start - usize::from(start > 0 && rows[start - 1].is_rule());
     let below = &rows[first + 1..];
-    let to_cursor =
-        if view.shows_cursor || has_prompt(&rows[first]) && view.cursor.1 > rows[first].start {
-            view.cursor.0.saturating_sub(first)
-        } else {
-            0
-        };
+    let to_cursor = if view.shows_cursor { view.cursor.0.saturating_sub(first) } else { 0 };
     let lines = match below.iter().position(Row::is_rule) {
-        Some(rule) if start < first || rows[first].is_boxed => rule + 1,
+        Some(rule) if start < first => rule + 1,
         _ => below.iter().take_while(is_boxed).count().max(to_cursor),
     };
     start..(first + 1 + lines).min(rows.len())

@@ -15,7 +15,7 @@
 
 use std::ops::Range;
 
-use super::conversation::{is_conversation, is_sent_prompt};
+use super::conversation::{has_prompt, is_conversation, repeats};
 use super::dialog::Dialog;
 use super::input::{self, Landmarks, draft, frame, is_repl_prompt, last_line};
 use super::view::{Row, View, letters};
@@ -63,7 +63,7 @@ impl<'a> Layout<'a> {
             .filter(|it| input.as_ref().is_none_or(|input| it.is_in_front_of(input, view, words)));
         let draft = draft(view, input.clone().unwrap_or_default(), field, words);
         let top = input.as_ref().map_or(view.rows.len(), |input| input.start);
-        let echo = view.filled(0..top).rfind(|(_, row)| field.repeats(row, sent)).map(|(at, _)| at);
+        let echo = view.filled(0..top).rfind(|(_, row)| repeats(row, sent)).map(|(at, _)| at);
         Self { view, words, input, is_framed, dialog, line, draft, echo, unsaid: Vec::new() }
     }
 
@@ -92,7 +92,7 @@ impl<'a> Layout<'a> {
         let start = end.saturating_sub(REPLY_ROWS);
         let echo = self.echo.filter(|echo| (start..end).contains(echo));
         // Below the echo of the last prompt, a row that begins with `>` is a quotation.
-        let is_prompt = |&at: &usize| is_sent_prompt(&rows[at], self.words);
+        let is_prompt = |&at: &usize| has_prompt(&rows[at], self.words);
         let Some(prompt) = echo.or_else(|| (start..end).rfind(is_prompt)) else {
             return start..end;
         };

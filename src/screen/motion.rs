@@ -54,9 +54,8 @@ struct Pace {
 /// The frames of one row, each in the place of the one before.
 struct Run {
     pace: Pace,
-    /// The different frames that the row has had, less their digits, and the present one.
+    /// The different frames that the row has had, less their digits.
     figures: Vec<u64>,
-    figure: u64,
     /// The present frame is one that it has had before, but not the one that it came with.
     is_mid_cycle: bool,
     is_captioned: bool,
@@ -64,8 +63,6 @@ struct Run {
     /// The row came as a caption, or with a time that had just begun, so it is taken to tick until
     /// it has failed to.
     is_timer: bool,
-    /// The first frame took the place of one with the same letters.
-    is_redrawn: bool,
 }
 
 impl Pace {
@@ -85,23 +82,20 @@ impl Pace {
 
 impl Run {
     fn new(figure: u64, now: Time) -> Self {
-        let (pace, figures) = (Pace::step(None, now), vec![figure]);
         Self {
-            pace,
-            figures,
-            figure,
+            pace: Pace::step(None, now),
+            figures: vec![figure],
             is_mid_cycle: false,
             is_captioned: false,
             is_in_footer: false,
             is_timer: false,
-            is_redrawn: false,
         }
     }
 
     fn step(&mut self, figure: u64, now: Time) {
         self.pace = Pace::step(Some(self.pace), now);
         let place = self.figures.iter().position(|&old| old == figure);
-        (self.figure, self.is_mid_cycle) = (figure, place > Some(0));
+        self.is_mid_cycle = place > Some(0);
         if place.is_none() && self.figures.len() < CYCLE_LIMIT {
             self.figures.push(figure);
         }
@@ -118,8 +112,7 @@ impl Motion {
         let present: HashSet<u64> = look.rows.iter().map(|it| it.key).chain([INPUT_KEY]).collect();
         // A clock stays known through a frame that lacks it. The work's own spinner ends by going.
         let stays = |key: &u64, run: &Run| present.contains(key) || run.pace.first < watch.began;
-        let limit = |run: &Run| if run.spins() { STALL } else { FRAME_LIMIT };
-        self.runs.retain(|key, run| stays(key, run) && now <= run.pace.last + limit(run));
+        self.runs.retain(|key, run| stays(key, run) && now <= run.pace.last + STALL);
 
         let mut has_streamed = false;
         for at in 0..look.rows.len() {
@@ -144,37 +137,31 @@ impl Motion {
     ) -> bool {
         let (rows, Trace { key, since, is_recoloured }) = (&layout.view.rows, look.rows[at]);
         let (row, input) = (&rows[at], layout.input.clone().unwrap_or(rows.len()..rows.len()));
-        let is_recoloured = is_recoloured && watch.began <= since && at < input.start;
+        let is_recoloured = is_recoloured && at < input.start;
         if since != now && !is_recoloured || row.text.is_empty() || is_picture(row) {
             return false;
         }
-        let draft = look.draft_row.unwrap_or(rows.len());
-        let is_draft = at == draft || input.contains(&at) && at == layout.view.cursor.0;
-        if is_draft || self.runs.len() >= ROW_LIMIT {
+        if Some(at) == look.draft_row || self.runs.len() >= ROW_LIMIT {
             return false;
         }
         let figure =
             hash(&(row.text.replace(char::is_numeric, ""), is_recoloured.then_some(row.colours)));
-        let is_in_footer = at >= input.end || at > draft && !row.is_rule();
-        let has_figures =
-            row.text.split(' ').filter(|word| word.contains(char::is_numeric)).count() > 2;
-        // A status line has its timer in the footer (claude-2.1.200-status-line-timer), or among
-        // other figures (hermes-api-error).
-        let is_status_line = (is_in_footer || has_figures) && !watch.is_wary;
+        let is_in_footer = look.draft_row.is_some_and(|draft| draft < at);
+        // A user's status line has its timer in the footer (claude-2.1.200-status-line-timer).
+        let is_status_line = is_in_footer && !watch.is_wary;
         let goes_on = |run: &&mut Run| {
             if is_recoloured {
+                // A tool's row changes colour too when it ends, but only once.
                 now <= run.pace.last + STILL
-            } else {
+            } else if run.pace.first < watch.began {
                 // A row that was only drawn once before the prompt is no clock.
-                if run.pace.first < watch.began && watch.began <= now {
-                    run.is_redrawn || run.pace.frames > 1
-                } else {
-                    run.pace.first < watch.began || look.gone.contains(&key)
-                }
+                run.pace.frames > 1 || now < watch.began
+            } else {
+                look.gone.contains(&key)
             }
         };
         match self.runs.get_mut(&key).filter(goes_on) {
-            Some(run) if run.pace.last == now || is_status_line && run.figure == figure => {
+            Some(run) if run.pace.last == now || is_status_line && run.figures == [figure] => {
                 return false;
             }
             // What counts the user's keys is no timer.
@@ -182,21 +169,13 @@ impl Motion {
             _ if is_recoloured => {}
             _ => {
                 let has_just_begun = durations(&row.text).any(|seconds| seconds <= 1.0);
-                let is_above = at < input.start;
-                let is_timer = !is_status_line
-                    && (is_above && is_caption(row)
-                        || (is_above || watch.is_wary) && has_just_begun);
-                let run = Run::new(figure, now);
-                self.runs.insert(
-                    key,
-                    Run {
-                        is_captioned: is_captioned(row),
-                        is_in_footer,
-                        is_timer,
-                        is_redrawn: look.gone.contains(&key),
-                        ..run
-                    },
-                );
+                let run = Run {
+                    is_captioned: is_captioned(row),
+                    is_in_footer,
+                    is_timer: !is_status_line && (is_caption(row) || has_just_begun),
+                    ..Run::new(figure, now)
+                };
+                self.runs.insert(key, run);
             }
         }
         !is_recoloured
@@ -274,9 +253,7 @@ impl Motion {
     pub fn stalled_until(&self, look: &Look, began: Time) -> Option<Time> {
         let drawn = look.rows.iter().map(|trace| trace.since).max();
         let stands = |run: &Run| run.is_mid_cycle && Some(run.pace.last) == drawn;
-        let stopped = self
-            .lasting(began)
-            .filter(|run| run.spins() && run.pace.lasts(STREAM_FRAMES) && stands(run));
+        let stopped = self.lasting(began).filter(|run| run.spins() && stands(run));
         stopped.map(|run| run.pace.last + STALL).max()
     }
 

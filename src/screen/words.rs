@@ -21,7 +21,6 @@ pub struct Words {
     pub choosing: List,
     pub sending: List,
     pub modifiers: List,
-    pub usage: List,
     pub failure: List,
     pub list_markers: List,
     pub addressing: List,
@@ -48,7 +47,7 @@ impl Words {
         text.ends_with([':', '：']) || self.question_marks.ends(text)
     }
 
-    fn lists(&mut self) -> [&mut List; 18] {
+    fn lists(&mut self) -> [&mut List; 17] {
         [
             &mut self.question_marks,
             &mut self.full_stops,
@@ -61,7 +60,6 @@ impl Words {
             &mut self.choosing,
             &mut self.sending,
             &mut self.modifiers,
-            &mut self.usage,
             &mut self.failure,
             &mut self.list_markers,
             &mut self.addressing,

@@ -22,7 +22,6 @@ fn parts(harness: &str, drawn: &str) -> String {
         is_input: Some(&is_input),
         field: &field,
         sent: "",
-        has_draft: false,
         is_read: true,
         open_choice: None,
     };

@@ -221,7 +221,6 @@ impl Memory {
             is_input: rules.input.map(|_| &is_input as &dyn Fn(&str) -> bool),
             field: &self.field,
             sent: &self.sent,
-            has_draft: self.user.has_draft,
             is_read: self.keyboard == Keyboard::Read && self.program == Program::Stranger,
             open_choice: open.map(|dialog| &self.look.view.rows[dialog.choices.start]),
         };
