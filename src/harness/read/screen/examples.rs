@@ -26,6 +26,7 @@ struct Example {
     definition: String,
     steps: Vec<String>,
     states: String,
+    message: Option<String>,
 }
 
 /// A recording, as it is made from steps.
@@ -97,8 +98,8 @@ fn expand(text: &str) -> String {
     rows.join("\r\n")
 }
 
-/// The states of an example, with this text as the user's `any.toml`.
-fn states(example: &Example, any: &str) -> String {
+/// The states of an example and the last message, with this text as the user's `any.toml`.
+fn play(example: &Example, any: &str) -> (String, String) {
     let command = example.command.as_deref().unwrap_or("zebra");
     let mut script = Script::default();
     example.steps.iter().for_each(|step| script.step(step));
@@ -122,12 +123,13 @@ fn states(example: &Example, any: &str) -> String {
         example.definition
     );
 
-    let mut states = Vec::new();
+    let (mut states, mut message) = (Vec::new(), String::new());
     let tell = |time: Time, happening: Happening| {
         if let Happening::Change(findings) = happening {
             let state = findings.summary.state.name();
             println!("{:5.2} {state} {}", time.as_secs_f64(), findings.grounds.rule);
             states.push(state);
+            message.clone_from(&findings.summary.message);
         }
         Ok(())
     };
@@ -135,7 +137,7 @@ fn states(example: &Example, any: &str) -> String {
     replay(recording.as_bytes(), Default::default, Options { catalog, ..Options::default() }, tell)
         .unwrap();
     states.dedup();
-    states.join(" ")
+    (states.join(" "), message)
 }
 
 fn file() -> File {
@@ -153,8 +155,9 @@ fn each_example_has_its_states() {
     let fault = |(name, example): (&String, &toml::Value)| {
         println!("{name}:");
         let example = parse(example);
-        let shown = states(&example, "");
-        (shown != example.states).then(|| format!("{name}: {shown}, not {}", example.states))
+        let (states, message) = play(&example, "");
+        let is_right = states == example.states && example.message.is_none_or(|it| it == message);
+        (!is_right).then(|| format!("{name}: {states}, with {message:?}"))
     };
     let faults: Vec<String> = rule.iter().chain(&case).filter_map(fault).collect();
     assert!(faults.is_empty(), "{faults:#?}");
@@ -165,7 +168,7 @@ fn each_rule_has_an_example_that_fails_without_it() {
     let examples = file().rule;
     let is_needed = |name: &&str| {
         examples.get(*name).map(parse).is_some_and(|example| {
-            states(&example, &format!("shape.{name} = false")) != example.states
+            play(&example, &format!("shape.{name} = false")).0 != example.states
         })
     };
     let needless: Vec<&str> =

@@ -57,9 +57,11 @@ fn is_status(
             works_unasked && is_unasked || memory.began() <= drawn && memory.is_expected(now)
         }
         Position::AboveInput => {
-            // Once the real hint has shown, one within the reply is a quotation.
-            let is_quoted =
-                found.row < frame.reply.end && memory.exchange.is_some_and(|it| it.has_hint);
+            // Once a hint has shown, another is a quotation, unless it is that hint's timer with a
+            // new caption.
+            let is_timed =
+                frame.reply.end <= found.row && found.cue.detail.contains(char::is_numeric);
+            let is_quoted = memory.exchange.is_some_and(|it| it.has_hint) && !is_timed;
             memory.is_expected(now) && !is_quoted
                 || memory.motion.is_ticking(&memory.look, found.row)
         }

@@ -226,7 +226,8 @@ impl Memory {
         };
         let mut layout = Layout::of(view, &landmarks);
         // A build that prints `> ` waits for nothing.
-        if self.is_unread() {
+        let is_sure = self.program == Program::Agent && layout.is_framed;
+        if self.is_unread() && !is_sure {
             layout.input = None;
         }
         if self.keyboard == Keyboard::Unread {

@@ -203,7 +203,9 @@ impl Told {
         match exchange.origin {
             _ if !is_conversation => {}
             // A command that takes the last reply off the screen has cleared the conversation.
-            Origin::Command | Origin::Unseen if !exchange.has_work => {
+            Origin::Command | Origin::Unseen
+                if !exchange.has_work && exchange.began > Time::ZERO =>
+            {
                 news.extend(
                     self.last_words.take_if(has_gone).map(|_| on_screen(Evidence::Cleared)),
                 );

@@ -1,11 +1,14 @@
 //! The rules by which a program asks something.
 
+use std::time::Duration;
+
 use super::facts::{Facts, Finding, Sign};
 use super::memory::InputSeen;
 use super::program::Program;
 use super::user::Keyboard;
 use crate::harness::definition::{Meaning, Region};
 use crate::screen::Row;
+use crate::state::Activity::Working;
 use crate::state::Time;
 use crate::state::timing::{STILL, WAITING};
 
@@ -24,7 +27,8 @@ pub fn users(facts: &Facts) -> Option<Finding> {
 
 pub fn worded_prompt(facts: &Facts) -> Option<Finding> {
     // A reply that streams in may stop for a moment at a question mark (aider-asks).
-    Some(Finding::of(facts.frame.worded_prompt()?).starting(programs_line(facts)? + STILL))
+    let delay = if facts.memory.activity() == Some(Working) { STILL } else { Duration::ZERO };
+    Some(Finding::of(facts.frame.worded_prompt()?).starting(programs_line(facts)? + delay))
 }
 
 pub fn prompt(facts: &Facts) -> Option<Finding> {

@@ -91,7 +91,7 @@ impl User {
         // A long draft can take the shape from an input, but the program then still reads keys.
         let has_left_input = match layout.input {
             Some(_) => !layout.draft.contains(draft),
-            None => is_unread,
+            None => is_unread || last.view.expects_keys && !layout.view.expects_keys,
         };
         let is_sent = has_left_input
             && copies(layout.view, layout.draft_row()) > copies(&last.view, last.draft_row);

@@ -7,7 +7,6 @@ use super::program::Program;
 use super::user::{Keyboard, is_prose};
 use crate::harness::definition::Meaning;
 use crate::state::Activity::Working;
-use crate::state::Time;
 use crate::state::timing::{LAG, RESPONSE, SILENCE, STILL};
 
 pub fn still_moving(&Facts { memory, .. }: &Facts) -> Option<Finding> {
@@ -85,15 +84,17 @@ pub fn no_input(&Facts { layout, memory, now, .. }: &Facts) -> Option<Finding> {
 }
 
 pub fn no_keys(&Facts { layout, memory, .. }: &Facts) -> Option<Finding> {
-    if memory.input != InputSeen::Never || memory.keyboard == Keyboard::Read {
+    if memory.input != InputSeen::Never || memory.takes_keys(layout) {
         return None;
     }
-    if memory.may_be_namesake {
-        let printed = layout.status().map(|(at, _)| memory.look.since(at)).min()?;
-        let from = if memory.activity() == Some(Working) { Time::ZERO } else { printed + LAG };
-        return Some(Finding::when(!memory.takes_keys(layout))?.starting(from));
-    }
     // A program may read keys for a moment as it starts, to hear the terminal's answers.
-    let has_left_keys = memory.has_read_keys && memory.user.last_time().is_some();
-    Finding::when(has_left_keys && memory.program != Program::Agent)
+    let has_left_keys =
+        memory.has_read_keys && memory.is_unread() && memory.user.last_time().is_some();
+    let goes_on = memory.activity() == Some(Working);
+    if memory.program != Program::Agent && (has_left_keys || goes_on) {
+        return Finding::when(true);
+    }
+    let printed = layout.status().map(|(at, _)| memory.look.since(at)).min()?;
+    let finding = Finding::when(memory.may_be_namesake && memory.keyboard != Keyboard::Read)?;
+    Some(if goes_on { finding } else { finding.starting(printed + LAG) })
 }
