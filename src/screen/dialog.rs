@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::conversation::is_conversation;
+use super::conversation::{has_prompt, is_conversation};
 use super::view::{Row, View};
 use super::words::{List, Words};
 
@@ -213,8 +213,14 @@ impl<'a> Finder<'a> {
             }
             _ => false,
         };
-        let is_set_off = options.iter().all(|row| row.is_boxed)
-            && (is_styled || view.is_over_rule(choices.end - 1));
+        // Without a box, only a pointer at a lit choice tells a menu from a reply with a list.
+        let is_set_off = if options.iter().all(|row| row.is_boxed) {
+            is_styled || view.is_over_rule(choices.end - 1)
+        } else {
+            is_styled
+                && options.iter().any(|row| has_prompt(row, self.words))
+                && !options.iter().any(|row| self.words.ends_sentence(&row.text))
+        };
         (options.len() >= 2 && is_menu).then(|| Dialog {
             asks_consent,
             is_styled,

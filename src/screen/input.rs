@@ -101,7 +101,9 @@ pub(super) fn last_line(view: &View) -> Option<Row> {
     // `echo "Go on? [y/N]"; read` leaves the cursor below.
     let above = view.filled(at.saturating_sub(2)..at + 1).next_back();
     let (last, row) = above.filter(|&(above, row)| is_own || above < at && lists_answers(row))?;
-    if view.is_alternate || view.filled_below(at) > 0 {
+    // A full screen asks too, if it puts the question in its input's row.
+    let is_in_input = is_own && view.shows_cursor && lists_answers(row);
+    if !is_in_input && (view.is_alternate || view.filled_below(at) > 0) {
         return None;
     }
     let wrapped =
