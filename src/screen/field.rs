@@ -31,9 +31,9 @@ struct Landing {
 }
 
 impl Landing {
-    /// `old` is the row in whose place typing has put the one at `at`.
-    fn of(view: &View, at: usize, old: &Row) -> Option<Self> {
-        let row = &view.rows[at];
+    /// Typing has put the row at `at` in the place of one that was there `before`.
+    fn of(view: &View, at: usize, before: &Look) -> Option<Self> {
+        let (row, old) = (&view.rows[at], before.view.rows.get(at)?);
         let first = |text: &str| text.split(' ').next().unwrap_or_default().to_owned();
         let lead = if row.text.starts_with(old.left_part()) {
             old.left_part().to_owned()
@@ -41,10 +41,11 @@ impl Landing {
             // The typing has taken a placeholder's place, and has left the sign before it.
             Some(first(&old.text)).filter(|word| *word == first(&row.text)).unwrap_or_default()
         };
-        // Words before the typing are a script's question, unless they are a chat's `You:`.
+        // Words before the typing are a script's question, unless they are a chat's `You:`, or
+        // were known as an input, as `(Pdb)` is.
         let is_question =
             lead.contains(char::is_alphabetic) && (lead.contains([' ', '?']) || !view.expects_keys);
-        (!is_question).then(|| Self {
+        (!is_question || before.draft_row == Some(at)).then(|| Self {
             start: row.start,
             has_footer: view.has_footer(at),
             initial: row.text.chars().next(),
@@ -87,18 +88,17 @@ impl Field {
         self.before = is_typing.then(|| self.before.take().unwrap_or_else(|| Arc::clone(last)));
         let (Some(before), None) = (&self.before, &self.trial) else { return };
         let old = &before.view.rows;
-        let is_new = |&(at, row): &(usize, &Row)| {
-            at < old.len() && old.iter().all(|old| old.text != row.text)
-        };
+        let is_new = |(_, row): &(usize, &Row)| old.iter().all(|old| old.text != row.text);
         let changed: Vec<_> = view.filled(0..view.rows.len()).filter(is_new).collect();
         // A menu of commands can push the known input up, and take its row (kimi-pace).
         if changed.iter().any(|(_, row)| self.has_lead_of(row)) {
             return;
         }
-        // Hints come and go with a draft, so something has to single its row out.
-        let is_alone = changed.len() == 1;
+        // Hints come and go with a draft, so something has to single its row out. Beside a known
+        // input, a lone change is the program's own.
+        let is_alone = changed.len() == 1 && before.draft_row.is_none();
         let places = changed.into_iter().filter_map(|(at, _)| {
-            let place = Landing::of(view, at, &old[at])?;
+            let place = Landing::of(view, at, before)?;
             let is_in_input = Some(at) == before.draft_row;
             let rank = [is_in_input, at == view.cursor.0, is_alone];
             rank.contains(&true).then_some((rank, place))
