@@ -7,7 +7,7 @@ use std::sync::{LazyLock, OnceLock};
 use serde::Deserialize;
 use toml::de::{DeTable, DeValue};
 
-use super::definition::{Definition, Meaning, Region};
+use super::definition::{Definition, Meaning, Region, SHAPES};
 use super::pattern;
 use crate::screen::Words;
 use crate::text::without_bom;
@@ -310,7 +310,7 @@ fn incomplete_rule(definition: &Definition) -> Option<(&'static str, &str, &'sta
         .iter()
         .filter(|(_, rule)| rule.on.is_empty())
         .map(|(name, _)| ("hook", name, "needs `on`"));
-    let is_unknown = |name: &&String| super::sentence_of(&format!("shape.{name}")).is_none();
+    let is_unknown = |name: &&String| !SHAPES.contains(&name.as_str());
     let shapes = definition.shape.keys().filter(is_unknown);
     let shapes = shapes.map(|name| ("shape", name.as_str(), "is no rule that the manual lists"));
     titles.chain(screens).chain(hooks).chain(shapes).next()

@@ -1,21 +1,25 @@
 //! A definition, as its TOML file has it.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
-use std::marker::PhantomData;
 
-use serde::de::{MapAccess, Visitor};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 use super::Version;
+use super::ordered::Rules;
 use super::pattern::Pattern;
 use super::protocol::Protocol;
 use super::resuming::{Background, Resume, SessionFiles};
 use crate::screen::Words;
 use crate::state::QuestionKind;
 
-/// The most rules of each sort, which bounds the time that a look at the screen can take.
-const RULE_LIMIT: usize = 40;
+/// The keys of `[shape]`, which are the names of the rules in the screen's table.
+#[rustfmt::skip]
+pub const SHAPES: &[&str] = &[
+    "viewer", "open-prompt", "your-question", "your-rest", "worded-prompt", "prompt", "dialog",
+    "worded-dialog", "your-work", "shell", "worded-rest", "worded-work", "hint", "still-moving",
+    "motion", "spinner", "covered", "no-reply", "reply", "answer", "input", "input-gone",
+    "no-input", "no-keys", "takes-keys",
+];
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -286,50 +290,6 @@ pub struct OneRunHooks {
     pub policy_files: Vec<String>,
     /// Variables that would silence the harness, and that nobody needs under a wrapper.
     pub unset: Vec<String>,
-}
-
-/// Rules by name, in the file's order.
-#[derive(Debug)]
-pub struct Rules<R>(pub Vec<(String, R)>);
-
-impl<R> Default for Rules<R> {
-    fn default() -> Self {
-        Self(Vec::new())
-    }
-}
-
-impl<R> Rules<R> {
-    pub fn iter(&self) -> impl Iterator<Item = (&str, &R)> + Clone {
-        self.0.iter().map(|(name, rule)| (name.as_str(), rule))
-    }
-}
-
-impl<'de, R: Deserialize<'de>> Deserialize<'de> for Rules<R> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct InOrder<R>(PhantomData<R>);
-
-        impl<'de, R: Deserialize<'de>> Visitor<'de> for InOrder<R> {
-            type Value = Rules<R>;
-
-            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                f.write_str("a table of rules")
-            }
-
-            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Rules<R>, A::Error> {
-                let mut rules = Vec::new();
-                while let Some(rule) = map.next_entry()? {
-                    if rules.len() == RULE_LIMIT {
-                        return Err(serde::de::Error::custom(format!(
-                            "more than the limit of {RULE_LIMIT} rules"
-                        )));
-                    }
-                    rules.push(rule);
-                }
-                Ok(Rules(rules))
-            }
-        }
-        deserializer.deserialize_map(InOrder(PhantomData))
-    }
 }
 
 impl Definition {

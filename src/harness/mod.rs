@@ -7,6 +7,7 @@ mod catalog;
 mod definition;
 mod hooks;
 mod launch;
+mod ordered;
 mod pattern;
 mod payload;
 pub mod protocol;

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::definition::Rules;
+use super::ordered::Rules;
 use super::pattern::Pattern;
 use crate::state::State;
 

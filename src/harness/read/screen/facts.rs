@@ -3,7 +3,7 @@
 use super::frame::Frame;
 use super::memory::Memory;
 use crate::screen::Layout;
-use crate::state::{Activity, Cue, Time};
+use crate::state::{Cue, Time};
 
 pub struct Facts<'a> {
     /// What the screen holds now.
@@ -37,34 +37,5 @@ impl Finding {
 
     pub fn ending(self, until: Time) -> Self {
         Self { until, ..self }
-    }
-}
-
-/// What a rule that holds shows.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Sign {
-    /// A question at the end of a line.
-    Prompt,
-    Dialog,
-    /// A question that is only presumed, from a screen that has stopped.
-    Standstill,
-    /// Work, by words that a definition has for this program.
-    Stated,
-    /// Work, by words that any program might show.
-    Hint,
-    /// Work, by what the program does.
-    Behaviour,
-    /// Work that is only presumed. Unlike the others, it is not remembered as work.
-    Presumed,
-    Rest,
-}
-
-impl Sign {
-    pub fn activity(self) -> Activity {
-        match self {
-            Self::Prompt | Self::Dialog | Self::Standstill => Activity::Blocked,
-            Self::Stated | Self::Hint | Self::Behaviour | Self::Presumed => Activity::Working,
-            Self::Rest => Activity::Resting,
-        }
     }
 }

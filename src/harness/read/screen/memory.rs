@@ -3,8 +3,8 @@
 
 use std::sync::Arc;
 
-use super::facts::Sign;
 use super::program::Program;
+use super::sign::Sign;
 use super::user::{Act, Keyboard, User, cancels, is_prose};
 use crate::harness::read::rules::ScreenRules;
 use crate::screen::{Field, Heading, Landmarks, Layout, Look, Motion, View, Watch};

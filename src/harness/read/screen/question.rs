@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use super::facts::{Facts, Finding, Sign};
+use super::facts::{Facts, Finding};
 use super::memory::InputSeen;
 use super::program::Program;
+use super::sign::Sign;
 use super::user::Keyboard;
 use crate::harness::definition::{Meaning, Region};
 use crate::screen::Row;

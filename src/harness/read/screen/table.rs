@@ -3,8 +3,9 @@
 //! Each rule is a pure function of the `Facts`. `docs/states.md` prints this table, and
 //! `fixtures/rules.toml` has an example for each rule that fails without it.
 
-use super::facts::{Facts, Finding, Sign};
+use super::facts::{Facts, Finding};
 use super::program::Program::{self, Agent, Remote, Shell, Stranger, Viewer};
+use super::sign::Sign;
 use super::{hint, question, rest, work};
 use crate::state::{Cue, Time};
 
@@ -230,6 +231,12 @@ pub fn decide(facts: &Facts, is_off: impl Fn(&str) -> bool) -> Decision {
 mod tests {
     use super::*;
     use crate::state::Activity;
+
+    #[test]
+    fn a_definition_can_name_each_rule() {
+        let names: Vec<&str> = RULES.iter().map(|rule| rule.name).collect();
+        assert_eq!(names, crate::harness::definition::SHAPES);
+    }
 
     #[test]
     fn the_manual_lists_the_rules_in_their_order() {
