@@ -54,6 +54,9 @@ fn an_input_is_found_with_any_sign_or_none() {
         ("\x1b[?25lReady\n\n┃ > fix it\n\nnormal mode\n_", r#"input "fix it""#),
         ("\x1b[?25l> vite build\nbundling\n_", ""),
         ("step 4\n(Pdb) _", r#"input "(Pdb)""#),
+        ("----------------\n> fix it_\n----------------", r#"input "fix it""#),
+        ("\x1b[?25l----------------\n> fix it\n----------------\n_", r#"input "fix it""#),
+        ("Fetching 50%_", ""),
         ("checking for gcc option to enable C11 features... _", ""),
     ]);
 }
@@ -63,6 +66,11 @@ fn words_alone_are_no_dialog() {
     check(&[
         ("=\n› _\n=\n  gpt default · ~/workspace/link-preview", r#"input """#),
         ("● It asked:\n❯ 1. Yes\n  2. No\n\n=\n❯ _\n=", r#"input """#),
+        ("=\n> _\n=\n↑↓ to select · enter to send", r#"input """#),
+        ("Use the arrows to select one.\n_", ""),
+        ("Is it done?\n\x1b[7mplan\x1b[m  main  mock\n_", ""),
+        ("\x1b[?25lIt is built\n│  demo\n└\n_", ""),
+        ("Yes, that is what the parser does with a tab.  No other caller is affected by it\n_", ""),
         ("Löschen?\nλ 1. Ja\n  2. Nein\n_", r#"dialog "Löschen?""#),
         ("\x1b[?25lBegin?\n\n  \x1b[7mOui\x1b[m     Non\n_", r#"dialog "Begin?""#),
         ("\x1b[?25l◆  Project name:\n│  demo\n└\n_", r#"dialog "◆  Project name:""#),
