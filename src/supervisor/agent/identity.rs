@@ -5,10 +5,12 @@
 //!    report names, which can come before its process is noticed.
 //! 3. A known program has ended once another takes its place. A shell or an unknown program hands
 //!    on what it has heard, since that may already be the next one's.
+//! 4. A result that nobody has seen outlasts its program at a shell, until the next command. So it
+//!    makes no difference whether a probe has caught that program before it ended.
 
 use super::{Agent, Given, Job, KnownProgram};
 use crate::harness::{Catalog, Definition, Kind, Manner};
-use crate::state::{Activity, Evidence, Observation, Source, Time};
+use crate::state::{Activity, Evidence, Observation, Source, State, Time};
 use crate::supervisor::Identity;
 
 impl Agent {
@@ -23,7 +25,10 @@ impl Agent {
         // A harness that has told its name may run under one that is not known.
         let is_as_told =
             told.is_some() && (told == process.as_ref() || kind.is_none() && !was_known);
-        if !is_as_told && (was_known || told.is_some()) {
+        let has_ended = !is_as_told && (was_known || told.is_some());
+        if has_ended && kind == Some(Kind::Shell) && self.has_unseen_result() {
+            self.forget_job();
+        } else if has_ended {
             self.replace_job();
         } else if kind == Some(Kind::Shell) && self.tracker.is_mid_turn() {
             self.restart_job();
@@ -90,13 +95,21 @@ impl Agent {
         self.tracker.observe(presumed, now);
     }
 
-    /// A known program has gone, and the labels that were given for it. A state from `signal`
-    /// stays.
+    fn has_unseen_result(&self) -> bool {
+        self.summary.unseen && self.summary.state != State::Idle && !self.tracker.is_mid_turn()
+    }
+
+    /// A known program has gone, and its state with it. A state from `signal` stays.
     pub(super) fn replace_job(&mut self) {
+        self.forget_job();
+        self.tracker.restart();
+    }
+
+    /// Forgets what the program has told of itself, and the labels that were given for it.
+    fn forget_job(&mut self) {
         let Given { name, step, is_muted, .. } = std::mem::take(&mut self.given);
         self.given = Given { name, step, is_muted, ..Given::default() };
         self.job = Job::default();
-        self.tracker.restart();
     }
 
     /// What a shell's last command has said is over, and the shell goes on.

@@ -69,6 +69,11 @@ impl Job {
         self.program().is_some_and(|program| program.kind == kind)
     }
 
+    /// Whether a shell has the terminal, whatever harness a hook has named in the meantime.
+    pub fn is_at_shell(&self) -> bool {
+        self.process.as_ref().is_some_and(|process| process.kind == Kind::Shell)
+    }
+
     pub fn has_heard(&self, source: Source) -> bool {
         self.grounds.heard.contains(&source)
     }

@@ -69,8 +69,7 @@ impl Inference {
         self.agent.see(identity, kind, now);
         // What a program has reported speaks for it only while it runs, however short that was.
         // Its `done` or `error` stays until the next command.
-        let is_at_shell = self.agent.job.process.as_ref().is_some_and(|it| it.kind == Kind::Shell);
-        if is_at_shell && *keyboard != Keyboard::Unread {
+        if self.agent.job.is_at_shell() && *keyboard != Keyboard::Unread {
             self.shell_prompt(now);
             self.agent.job.forget_report();
         }
@@ -127,8 +126,9 @@ impl Inference {
             self.sessions.expect_one(now);
         }
         // What the last job left behind is old news once the next is typed.
-        if key == Key::Enter && self.agent.job.is(Kind::Shell) && state == State::Idle {
+        if key == Key::Enter && self.agent.job.is_at_shell() && state == State::Idle {
             self.agent.restart_job();
+            self.follow_job(now);
         }
         // Digits are not logged, since the log would give away where a hidden answer has them.
         let bears =

@@ -114,11 +114,31 @@ fn a_shell_shows_one_harness_after_another() {
     for (harness, event) in [("claude", "Stop"), ("gemini", "AfterAgent")] {
         Fake::install(&machine, harness);
         let hook = hook_line(harness, event, &json!({}));
-        // A harness's state ends with it, so it takes over the shell's lines until it has been seen.
+        // The script goes on working once a harness has ended, so the harness stays until it is seen.
         let serve = r#"echo '<ran>'; while IFS= read -r line <&8; do eval "$line"; done"#;
         shell.run(&format!("{harness} --run {}", quoted(&format!("{hook}; {serve}"))));
         shell.shows("done");
         eventually("it is listed", || machine.status()[0]["harness"] == harness);
         shell.run("exit");
+    }
+}
+
+#[test]
+fn an_unseen_result_stays_at_a_shell_whether_or_not_its_harness_was_noticed() {
+    let front = |program: &str| {
+        let identity = json!({ "program": program, "interactive": true });
+        format!("@foreground {}", json!({ "identity": identity, "keyboard": "read" }))
+    };
+    let hook = |event: &str| {
+        let hook = json!({ "command": "hook", "harness": "claude", "event": event, "payload": {} });
+        format!("@message {hook}")
+    };
+    let (shell, claude) = (front("bash"), front("claude"));
+    let (prompt, stop) = (hook("UserPromptSubmit"), hook("Stop"));
+    let machine = Machine::new();
+    for noticed in [&claude, &shell] {
+        let steps = [&shell, "$ ", noticed, &prompt, &stop, "", &shell, "\n$ ", "", "@key enter"];
+        assert_eq!(machine.states("bash", &steps[..9]), ["idle", "working", "done"]);
+        assert_eq!(machine.states("bash", &steps), ["idle", "working", "done", "idle"]);
     }
 }
