@@ -15,14 +15,12 @@ pub struct Heading {
     /// The last rows above the input, nearest first: at the last look, and at the last prompt.
     above: Vec<String>,
     above_prompt: Vec<String>,
-    learnt: Vec<String>,
-    prompts: usize,
+    learnt: Option<Vec<String>>,
 }
 
 impl Heading {
     pub fn note_prompt(&mut self) {
         self.above_prompt = std::mem::take(&mut self.above);
-        self.prompts += 1;
     }
 
     pub fn learn(&mut self, layout: &Layout) {
@@ -34,10 +32,10 @@ impl Heading {
                 layout.view.filled(0..echo).map(|(_, row)| letters(&row.text)).collect();
             let kept = moved.iter().position(|row| !row.is_empty() && earlier.contains(row));
             // If no earlier row is in sight, the conversation may only have scrolled away.
-            if let Some(count) = kept.or((self.prompts == 1).then_some(HEADING_ROWS)) {
+            if let Some(count) = kept.or(self.learnt.is_none().then_some(HEADING_ROWS)) {
                 moved.truncate(count);
                 moved.retain(|row| !row.is_empty());
-                self.learnt = moved;
+                self.learnt = Some(moved);
             }
         }
         if layout.input.is_some() {
@@ -46,7 +44,8 @@ impl Heading {
     }
 
     pub fn rows(&self, layout: &Layout) -> Vec<usize> {
-        above(layout).filter(|(_, row)| self.learnt.contains(row)).map(|(at, _)| at).collect()
+        let learnt = self.learnt.as_deref().unwrap_or_default();
+        above(layout).filter(|(_, row)| learnt.contains(row)).map(|(at, _)| at).collect()
     }
 }
 

@@ -46,6 +46,10 @@ impl Look {
         Self { view, rows, gone, draft_row: None, dialog: None }
     }
 
+    pub fn is_in_footer(&self, row: usize) -> bool {
+        self.draft_row.is_some_and(|draft| draft < row)
+    }
+
     /// When this row's text came onto the screen.
     pub fn since(&self, row: usize) -> Time {
         self.rows.get(row).map_or(Time::ZERO, |trace| trace.since)

@@ -58,8 +58,6 @@ struct Run {
     figures: Vec<u64>,
     /// The present frame is one that it has had before, but not the one that it came with.
     is_mid_cycle: bool,
-    is_captioned: bool,
-    is_in_footer: bool,
     /// The row came as a caption, or with a time that had just begun, so it is taken to tick until
     /// it has failed to.
     is_timer: bool,
@@ -86,8 +84,6 @@ impl Run {
             pace: Pace::step(None, now),
             figures: vec![figure],
             is_mid_cycle: false,
-            is_captioned: false,
-            is_in_footer: false,
             is_timer: false,
         }
     }
@@ -99,6 +95,11 @@ impl Run {
         if place.is_none() && self.figures.len() < CYCLE_LIMIT {
             self.figures.push(figure);
         }
+    }
+
+    /// Whether the row began to move after `began`, and has done more than be redrawn.
+    fn lasts_since(&self, began: Time) -> bool {
+        began <= self.pace.first && (self.is_timer || self.pace.lasts(SPINNER_FRAMES))
     }
 
     /// Whether the row does more than count or blink.
@@ -146,9 +147,8 @@ impl Motion {
         }
         let figure =
             hash(&(row.text.replace(char::is_numeric, ""), is_recoloured.then_some(row.colours)));
-        let is_in_footer = look.draft_row.is_some_and(|draft| draft < at);
         // A user's status line has its timer in the footer (claude-2.1.200-status-line-timer).
-        let is_status_line = is_in_footer && !watch.is_wary;
+        let is_status_line = look.is_in_footer(at) && !watch.is_wary;
         let goes_on = |run: &&mut Run| {
             if is_recoloured {
                 // A tool's row changes colour too when it ends, but only once.
@@ -169,13 +169,8 @@ impl Motion {
             _ if is_recoloured => {}
             _ => {
                 let has_just_begun = durations(&row.text).any(|seconds| seconds <= 1.0);
-                let run = Run {
-                    is_captioned: is_captioned(row),
-                    is_in_footer,
-                    is_timer: !is_status_line && (is_caption(row) || has_just_begun),
-                    ..Run::new(figure, now)
-                };
-                self.runs.insert(key, run);
+                let is_timer = !is_status_line && (is_caption(row) || has_just_begun);
+                self.runs.insert(key, Run { is_timer, ..Run::new(figure, now) });
             }
         }
         !is_recoloured
@@ -223,11 +218,13 @@ impl Motion {
         self.lasting(began).any(|run| run.pace.last == now && run.pace.frames > 1)
     }
 
-    /// Whether a spinner with a caption, which began after `began`, has just turned again.
-    pub fn spins(&self, began: Time, counts_footer: bool, now: Time) -> bool {
-        let is_spinner =
-            |run: &Run| run.spins() && run.is_captioned && (counts_footer || !run.is_in_footer);
-        self.lasting(began).any(|run| run.pace.last == now && is_spinner(run))
+    /// The rows that are spinners with a caption, began after `began`, and have just turned again.
+    pub fn spinners(&self, look: &Look, began: Time, now: Time) -> impl Iterator<Item = usize> {
+        let turns = move |run: &Run| run.lasts_since(began) && run.spins() && run.pace.last == now;
+        (0..look.rows.len()).filter(move |&at| {
+            self.runs.get(&look.rows[at].key).is_some_and(turns)
+                && is_captioned(&look.view.rows[at])
+        })
     }
 
     pub fn streams(&self, now: Time) -> bool {
@@ -263,9 +260,7 @@ impl Motion {
     }
 
     fn lasting(&self, began: Time) -> impl Iterator<Item = &Run> {
-        self.runs.values().filter(move |run| {
-            began <= run.pace.first && (run.is_timer || run.pace.lasts(SPINNER_FRAMES))
-        })
+        self.runs.values().filter(move |run| run.lasts_since(began))
     }
 }
 

@@ -37,9 +37,14 @@ impl Reader {
     }
 
     /// The definitions have been read again.
-    pub fn redefine(&mut self, definition: Option<&'static Definition>, catalog: &'static Catalog) {
+    pub fn redefine(
+        &mut self,
+        definition: Option<&'static Definition>,
+        catalog: &'static Catalog,
+        manner: Manner,
+    ) {
         self.definition = definition.or(self.definition);
-        self.screen.redefine(self.definition, catalog);
+        self.screen.redefine(self.definition, catalog, manner);
     }
 
     /// The start of the last prompt, as it stood in the input.

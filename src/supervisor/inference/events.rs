@@ -54,7 +54,7 @@ impl Inference {
             Event::Settings(settings) => {
                 self.settings = settings.into();
                 self.agent.redefine(self.catalog);
-                self.reader.redefine(self.definition_of_job(), self.catalog);
+                self.reader.redefine(self.definition_of_job(), self.catalog, self.manner());
                 self.read_screen(now);
             }
             Event::Exit(exit, text) => self.exit(exit, &text, now),
@@ -81,16 +81,21 @@ impl Inference {
         self.catalog.named(&self.agent.job.program()?.name)
     }
 
+    /// How the job runs. A harness that has told its name is taken to be holding a conversation.
+    fn manner(&self) -> Manner {
+        let job = &self.agent.job;
+        let is_prompted = self.agent.tracker.is_mid_turn() && job.has_heard(Source::Hook);
+        let as_told = Manner { is_interactive: true, is_prompted, may_be_namesake: false };
+        if job.told.is_some() { as_told } else { job.manner }
+    }
+
     /// Begins to read anew if the job has become another program.
     pub(super) fn follow_job(&mut self, now: Time) {
         let (definition, job) = (self.definition_of_job(), &self.agent.job);
         if definition.map(|it| &it.name) == self.definition().map(|it| &it.name) {
             return;
         }
-        let is_prompted = self.agent.tracker.is_mid_turn() && job.has_heard(Source::Hook);
-        let as_told = Manner { is_interactive: true, is_prompted, may_be_namesake: false };
-        let manner = if job.told.is_some() { as_told } else { job.manner };
-        self.reader = Reader::new(definition, self.catalog, manner);
+        self.reader = Reader::new(definition, self.catalog, self.manner());
         self.title.evidence = None;
         self.sessions = Sessions::default();
         // The title may have come before the program was noticed.

@@ -27,7 +27,7 @@ mod typed;
 mod user;
 mod work;
 
-use std::cell::OnceCell;
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -57,12 +57,11 @@ pub struct Manner {
     pub may_be_namesake: bool,
 }
 
+/// The rules are gathered at the first look, which a short run never comes to.
+type LazyRules = LazyCell<ScreenRules, Box<dyn FnOnce() -> ScreenRules + Send>>;
+
 pub struct ScreenReader {
-    definition: Option<&'static Definition>,
-    catalog: &'static Catalog,
-    is_interactive: bool,
-    /// The rules are gathered at the first look, which a short run never comes to.
-    rules: OnceCell<ScreenRules>,
+    rules: LazyRules,
     memory: Memory,
     typed: Typed,
     told: Told,
@@ -89,10 +88,7 @@ impl ScreenReader {
     ) -> Self {
         let program = Program::of(definition, manner.is_interactive);
         Self {
-            definition,
-            catalog,
-            is_interactive: manner.is_interactive,
-            rules: OnceCell::new(),
+            rules: rules_of(definition, catalog),
             memory: Memory::new(program, manner.is_prompted, manner.may_be_namesake),
             typed: Typed::default(),
             told: Told::default(),
@@ -100,11 +96,14 @@ impl ScreenReader {
         }
     }
 
-    pub fn redefine(&mut self, definition: Option<&'static Definition>, catalog: &'static Catalog) {
-        self.definition = definition;
-        self.catalog = catalog;
-        self.rules = OnceCell::new();
-        self.memory.program = Program::of(definition, self.is_interactive);
+    pub fn redefine(
+        &mut self,
+        definition: Option<&'static Definition>,
+        catalog: &'static Catalog,
+        manner: Manner,
+    ) {
+        self.rules = rules_of(definition, catalog);
+        self.memory.program = Program::of(definition, manner.is_interactive);
     }
 
     pub fn is_prompted(&self) -> bool {
@@ -132,8 +131,7 @@ impl ScreenReader {
 
     /// Returns only what differs from the last look.
     pub fn read(&mut self, view: &Arc<View>, keyboard: Keyboard, now: Time) -> Vec<Observation> {
-        let Self { memory, typed, told, .. } = self;
-        let rules = self.rules.get_or_init(|| ScreenRules::of(self.definition, self.catalog));
+        let Self { rules, memory, typed, told, .. } = self;
         let last = Arc::clone(&memory.look);
         let (layout, has_sent) = memory.note_look(view, rules, keyboard, now);
         if has_sent {
@@ -177,7 +175,7 @@ impl ScreenReader {
     /// The last look as the screen rules see it. `hides_typing` leaves out what the user has typed.
     pub fn describe(&self, hides_typing: bool, now: Time) -> String {
         let (memory, view) = (&self.memory, &self.memory.look.view);
-        let rules = self.rules.get_or_init(|| ScreenRules::of(self.definition, self.catalog));
+        let rules = &*self.rules;
         let is_fresh = &|at| memory.is_fresh(at, now);
         let mut layout = memory.layout(view, rules);
         layout.unsaid = memory.unsaid(&layout, rules);
@@ -226,6 +224,10 @@ impl Told {
         (told.evidence == Evidence::Expects(Some(Outcome::Failed)))
             .then(|| Observation { evidence: Evidence::Ended(Outcome::Failed), ..told.clone() })
     }
+}
+
+fn rules_of(definition: Option<&'static Definition>, catalog: &'static Catalog) -> LazyRules {
+    LazyCell::new(Box::new(move || ScreenRules::of(definition, catalog)))
 }
 
 /// What was last sent, unless it is known to be a prompt. To a stranger it may be a password.

@@ -28,8 +28,9 @@ pub fn motion(&Facts { layout, memory, now, .. }: &Facts) -> Option<Finding> {
 pub fn spinner(&Facts { memory, now, .. }: &Facts) -> Option<Finding> {
     let exchange = memory.exchange?;
     // A spinner in the footer after a command is only something loading (copilot-clear).
-    let counts_footer = exchange.origin != Origin::Command;
-    let spins = memory.motion.spins(exchange.ended.unwrap_or(exchange.began), counts_footer, now);
+    let counts = |at| exchange.origin != Origin::Command || !memory.look.is_in_footer(at);
+    let began = exchange.ended.unwrap_or(exchange.began);
+    let spins = memory.motion.spinners(&memory.look, began, now).any(counts);
     Some(Finding::when(spins)?.ending(now + STILL))
 }
 
