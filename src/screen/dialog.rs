@@ -203,7 +203,7 @@ impl<'a> Finder<'a> {
             is_styled && !view.shows_cursor && view.cursor == (at, view.rows[at].start);
         let selected = places.iter().filter(|&&at| self.choice(at).is_selected).count();
         let is_menu = match selected {
-            0 => has_keys || asks_consent && is_styled,
+            0 => asks_consent && is_styled,
             1 => {
                 has_keys
                     || is_pointed_at
@@ -239,12 +239,8 @@ impl<'a> Finder<'a> {
                 && sibling.column.abs_diff(choice.column) <= usize::from(is_numbered)
                 && number(sibling.label).is_some() == is_numbered
         };
-        // Only numbers or a heading of keys show that a choice beyond a gap is of the same list.
-        let is_within = |&other: &usize| {
-            is_numbered
-                || self.keys.is_some_and(|keys| keys < at)
-                || rows[other].start >= rows[at].start && !rows[other].text.is_empty()
-        };
+        // Only numbers show that a choice beyond a gap is of the same list.
+        let is_within = |&other: &usize| is_numbered || !rows[other].text.is_empty();
         let reach = |step: fn(usize, usize) -> Option<usize>| {
             let next = |&from: &usize| {
                 let near =
@@ -264,7 +260,7 @@ impl<'a> Finder<'a> {
         }
         let short = labels(&row.text).filter(|label| label.len() <= 32);
         let asks_consent = self.offers_consent(short.map(|it| self.after_question(it)));
-        // In any language, buttons are a few labels under a question, with one of them lit.
+        // In any language, buttons are labels under a question, with one of them lit.
         let is_asked = || {
             let above = view.filled(0..at).rev().take(CHOICE_ROWS).map(|(_, row)| row);
             let asks = |row: &&Row| self.words.question_marks.ends(row.left_part());
@@ -272,10 +268,7 @@ impl<'a> Finder<'a> {
             above.clone().any(|row| asks(&row))
                 && above.take_while(|row| !asks(row)).filter(|row| row.is_rule()).count() < 2
         };
-        let is_offer = (2..=4).contains(&labels(&row.text).count())
-            && row.has_highlight
-            && !view.shows_cursor
-            && is_asked();
+        let is_offer = row.has_highlight && !view.shows_cursor && is_asked();
         // The last row of a table has borders between its cells.
         let closes_box = row.is_boxed && view.is_over_rule(at) && !row.text.contains('│');
         (asks_consent || is_offer).then(|| Dialog {

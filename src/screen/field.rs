@@ -65,7 +65,7 @@ impl Landing {
             let is_draft = self.initial.is_some_and(|initial| row.text.starts_with(initial));
             return (row.text == self.empty).then_some("").or(is_draft.then_some(&row.text));
         }
-        let mut parts = self.lead.split(char::is_numeric).filter(|part| !part.is_empty());
+        let mut parts = self.lead.split(char::is_numeric);
         let rest = parts.try_fold(&*row.text, |rest, part| {
             rest.trim_start_matches(char::is_numeric).strip_prefix(part)
         });

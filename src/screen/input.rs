@@ -52,7 +52,7 @@ pub(super) fn find(
     // A prompt that was sent may stand in a box of its own, above the input's.
     let ruled = ruled.map(|at| {
         let is_echo = repeats(&view.rows[at], sent);
-        rows().find(|&lower| is_echo && lower > at && is_lone_box(view, lower)).unwrap_or(at)
+        rows().find(|&lower| is_echo && is_lone_box(view, lower)).unwrap_or(at)
     });
     let at_cursor = || {
         input_at_cursor(view, field, words)
@@ -67,8 +67,7 @@ pub(super) fn find(
     let waiting =
         || line.filter(|line| is_read && is_repl_prompt(view, line)).map(|_| view.cursor.0);
     let guessed = || {
-        let is_it =
-            |&at: &usize| is_lone_box(view, at) || is_read && is_low_prompt(view, at, words);
+        let is_it = |&at: &usize| is_lone_box(view, at) || is_low_prompt(view, at, words);
         rows().find(is_it).filter(|_| dialog.is_none())
     };
     // The conversation may be in boxes too, but above the input.
@@ -100,7 +99,7 @@ pub(super) fn last_line(view: &View) -> Option<Row> {
     let is_own = view.rows.get(at).is_some_and(|row| !row.text.is_empty() && row.end <= column);
     // `echo "Go on? [y/N]"; read` leaves the cursor below.
     let above = view.filled(at.saturating_sub(2)..at + 1).next_back();
-    let (last, row) = above.filter(|&(above, row)| is_own || above < at && lists_answers(row))?;
+    let (last, row) = above.filter(|(_, row)| is_own || lists_answers(row))?;
     // A full screen asks too, if it puts the question in its input's row.
     let is_in_input = is_own && view.shows_cursor && lists_answers(row);
     if !is_in_input && (view.is_alternate || view.filled_below(at) > 0) {

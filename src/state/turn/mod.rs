@@ -112,8 +112,8 @@ impl Turn {
     fn note(&mut self, source: Source, evidence: Evidence, cue: Cue, now: Time) {
         let level = |activity, cue| Level::new(activity, cue, now);
         match evidence {
-            // A hook's `idle` ends the turn that hooks began: as they have said, or else finished.
-            Evidence::Shows(Some(Resting)) if source == Hook && self.workers.contains(&Hook) => {
+            // A hook's `idle` ends the turn as hooks have said that it would, or else as finished.
+            Evidence::Shows(Some(Resting)) if source == Hook => {
                 let (outcome, cue) =
                     self.accounts.outcomes.remove(&Hook).unwrap_or((Finished, cue));
                 self.end(Hook, outcome, cue, now);

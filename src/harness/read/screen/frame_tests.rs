@@ -57,6 +57,12 @@ fn an_input_is_found_with_any_sign_or_none() {
         ("----------------\n> fix it_\n----------------", r#"input "fix it""#),
         ("\x1b[?25l----------------\n> fix it\n----------------\n_", r#"input "fix it""#),
         ("Fetching 50%_", ""),
+        ("\x1b[?25l=\nThe results\n=\n12 passed\n_", ""),
+        ("\x1b[?25l=\n\n=\nmock\n_", r#"input """#),
+        ("\x1b[?25l=\n│ A note\n=\na\nb\nc\nd\ne\n_", ""),
+        ("\x1b[?25l│ > A quotation\na\nb\nc\nd\ne\n_", ""),
+        ("\x1b[?25l_> A quotation", ""),
+        ("\x1b[?25l=\n> fix it\nmock_", r#"input "fix it""#),
         ("checking for gcc option to enable C11 features... _", ""),
     ]);
 }
@@ -71,6 +77,11 @@ fn words_alone_are_no_dialog() {
         ("Is it done?\n\x1b[7mplan\x1b[m  main  mock\n_", ""),
         ("\x1b[?25lIt is built\n│  demo\n└\n_", ""),
         ("Yes, that is what the parser does with a tab.  No other caller is affected by it\n_", ""),
+        ("\x1b[?25l❯ 1. Yes\n  2. No\n\n=\n❯ \n=\n_", r#"input """#),
+        ("\x1b[?25l_❯ red\n  blue", ""),
+        ("_❯ \x1b[1mred\x1b[m\n  blue", ""),
+        ("\x1b[?25l- Run the tests, and\n  skip the slow ones\n_", ""),
+        ("Run it?\n(Y)es  (N)o\n_", r#"dialog "Run it?""#),
         ("Löschen?\nλ 1. Ja\n  2. Nein\n_", r#"dialog "Löschen?""#),
         ("\x1b[?25lBegin?\n\n  \x1b[7mOui\x1b[m     Non\n_", r#"dialog "Begin?""#),
         ("\x1b[?25l◆  Project name:\n│  demo\n└\n_", r#"dialog "◆  Project name:""#),
@@ -84,6 +95,9 @@ fn a_line_asks_in_any_language_and_however_it_is_drawn() {
     let long = format!("Enter passphrase for key '{}': ", "keys/".repeat(14));
     check(&[
         ("package name: (demo) _", r#"prompt "package name: (demo)""#),
+        ("Name [me]: _", r#"prompt "Name [me]:""#),
+        ("Why did it _fail?", ""),
+        ("\x1b[?25lRun it? (y/n) _\nThe notes go on.", ""),
         ("Пароль: _", r#"prompt "Пароль:""#),
         (
             "Password for 'https://me@git.example': _",
@@ -115,4 +129,13 @@ fn cursor_has_its_hint_in_its_input() {
     let (top, bottom) = ("▄".repeat(50), "▀".repeat(50));
     let drawn = format!("\x1b[?25l{top}\n → Say more        ctrl+c to stop\n{bottom}\n Auto\n_");
     assert!(parts("cursor", &drawn).ends_with("hint"));
+}
+
+#[test]
+fn red_is_told_from_orange_purple_and_brown() {
+    let failed = |colour: &str| format!("> go\n\n\x1b[38;2;{colour}mIt failed.\x1b[m\n\n=\n> _\n=");
+    assert_eq!(parts("", &failed("255;107;128")), r#"input "", error "It failed.""#);
+    for other in ["255;165;0", "200;80;220", "120;40;40", "200;160;140"] {
+        assert_eq!(parts("", &failed(other)), r#"input """#, "{other}");
+    }
 }

@@ -153,6 +153,10 @@ impl Memory {
         let origin = match act {
             Act::Typed | Act::Moved => return false,
             _ if self.activity() == Some(Blocked) => None,
+            // The arrow that picks a choice in the user's own menu has recalled no prompt.
+            Act::Prompted if self.look.dialog.is_some() && self.look.draft_row.is_none() => {
+                Some(Origin::Command)
+            }
             Act::Prompted => Some(Origin::Prompt),
             Act::Commanded => Some(Origin::Command),
             // A bare Enter may send a prompt that the agent has suggested.
@@ -215,14 +219,17 @@ impl Memory {
     /// The parts of a screen, by all that has been learnt so far.
     pub fn layout<'a>(&self, view: &'a View, rules: &'a ScreenRules) -> Layout<'a> {
         let is_input = |text: &str| rules.input.is_some_and(|pattern| pattern.is_in(text));
-        let open = self.look.dialog.as_ref().filter(|_| self.activity() == Some(Blocked));
         let landmarks = Landmarks {
             words: &rules.words,
             is_input: rules.input.map(|_| &is_input as &dyn Fn(&str) -> bool),
             field: &self.field,
             sent: &self.sent,
             is_read: self.keyboard == Keyboard::Read && self.program == Program::Stranger,
-            open_choice: open.map(|dialog| &self.look.view.rows[dialog.choices.start]),
+            open_choice: self
+                .look
+                .dialog
+                .as_ref()
+                .map(|dialog| &self.look.view.rows[dialog.choices.start]),
         };
         let mut layout = Layout::of(view, &landmarks);
         // A build that prints `> ` waits for nothing.

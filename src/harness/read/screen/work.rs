@@ -39,7 +39,7 @@ pub fn covered(facts: &Facts) -> Option<Finding> {
 }
 
 pub fn no_reply(&Facts { frame, layout, memory, .. }: &Facts) -> Option<Finding> {
-    let exchange = memory.exchange.filter(|it| !it.is_disturbed && it.ended.is_none())?;
+    let exchange = memory.exchange.filter(|it| !it.is_disturbed)?;
     let waits = layout.is_enclosed() && is_prose(&memory.sent) && layout.echo.is_some();
     // What comes at once may be only a notice, with the work still to show.
     let limit = if frame.reply.is_empty() { SILENCE } else { LAG };
@@ -48,8 +48,7 @@ pub fn no_reply(&Facts { frame, layout, memory, .. }: &Facts) -> Option<Finding>
 
 pub fn reply(&Facts { frame, layout, memory, now }: &Facts) -> Option<Finding> {
     let exchange = memory.exchange.filter(|it| it.origin == Origin::Prompt && !it.has_work)?;
-    let has_come = layout.input.is_some()
-        && (memory.activity() == Some(Working) || layout.echo.is_some())
+    let has_come = (memory.activity() == Some(Working) || layout.echo.is_some())
         && frame.reply.clone().any(|at| exchange.began <= memory.look.since(at));
     // The work is over already, so the screen is read again soon.
     Some(Finding::when(has_come)?.ending(now + STILL / 4))
