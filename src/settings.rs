@@ -27,7 +27,8 @@ pub struct Settings {
 impl Settings {
     pub fn without_commands(&self) -> Self {
         let mut settings = self.clone();
-        (settings.notifications.command, settings.focus.command) = (None, None);
+        settings.notifications.command = None;
+        settings.focus.command = None;
         settings
     }
 }

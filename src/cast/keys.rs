@@ -20,7 +20,8 @@ pub struct KeyFilter {
 
 impl KeyFilter {
     pub fn output(&mut self, modes: ScreenModes) {
-        (self.is_echoed, self.expects_keys) = (true, modes.expects_keys);
+        self.is_echoed = true;
+        self.expects_keys = modes.expects_keys;
     }
 
     /// What to mark, if anything. `summary` is the state in which the key finds the agent.
@@ -38,7 +39,8 @@ impl KeyFilter {
             }
             (Some(_), _) => return None,
         };
-        (self.marked, self.is_echoed) = (Some(now), false);
+        self.marked = Some(now);
+        self.is_echoed = false;
         Some(Input::Key(key))
     }
 

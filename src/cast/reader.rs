@@ -123,11 +123,10 @@ impl<R: BufRead> Parser<R> {
             return serde_json::from_slice(line).map(Some).map_err(|error| {
                 let text = error.to_string();
                 let cause = text.rsplit_once(" at line ").map_or(text.as_str(), |(cause, _)| cause);
-                match error.is_eof() {
-                    true => anyhow!("line {number}: cut short"),
-                    false => {
-                        anyhow!("line {number}: not {what} ({})", crate::text::shorten(cause, 80))
-                    }
+                if error.is_eof() {
+                    anyhow!("line {number}: cut short")
+                } else {
+                    anyhow!("line {number}: not {what} ({})", crate::text::shorten(cause, 80))
                 }
             });
         }

@@ -86,9 +86,10 @@ impl Recorder {
 
     /// Returns why the recording is not whole, if it is not.
     pub fn close(mut self) -> Option<io::Error> {
-        match self.disk.finish(FLUSH_TIMEOUT) && !self.is_overrun {
-            true => self.disk.run_here(|disk| disk.failure.take()),
-            false => Some(io::Error::other("the disk did not keep up")),
+        if self.disk.finish(FLUSH_TIMEOUT) && !self.is_overrun {
+            self.disk.run_here(|disk| disk.failure.take())
+        } else {
+            Some(io::Error::other("the disk did not keep up"))
         }
     }
 

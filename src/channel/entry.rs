@@ -158,7 +158,9 @@ impl Entry {
             };
             self.earlier.remove((0..EARLIER_LIMIT).find(recurs).unwrap_or(0));
         }
-        (self.summary, self.evidence, self.grounds) = (summary.clone(), evidence, grounds.clone());
+        self.summary = summary.clone();
+        self.evidence = evidence;
+        self.grounds = grounds.clone();
     }
 
     /// Whether tmux would show the same for both.
@@ -196,8 +198,8 @@ impl Entry {
         self.earlier.truncate(EARLIER_LIMIT);
         self.summary.far_windows.iter_mut().for_each(|window| window.since = window.since.min(now));
         self.evidence.iter_mut().for_each(|entry| entry.text = clean(&entry.text));
-        (self.grounds.rule, self.grounds.rows) =
-            (clean(&self.grounds.rule), clean_lines(&self.grounds.rows));
+        self.grounds.rule = clean(&self.grounds.rule);
+        self.grounds.rows = clean_lines(&self.grounds.rows);
         (self.key() == key && self.pane.as_ref().is_none_or(Pane::has_valid_id)).then_some(self)
     }
 }

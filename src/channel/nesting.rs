@@ -14,7 +14,8 @@ pub fn merge(mut entries: Vec<Entry>) -> Vec<Entry> {
         match entries.iter_mut().find(|inner| shows(&outer, inner)) {
             Some(inner) if inner.pane.is_none() => {
                 inner.shown_by = outer.shown_by.or(Some(key));
-                (inner.tty, inner.pane) = (outer.tty, outer.pane);
+                inner.tty = outer.tty;
+                inner.pane = outer.pane;
             }
             Some(_) => {}
             None => entries.insert(at, outer),

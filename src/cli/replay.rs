@@ -84,10 +84,11 @@ pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode
             Happening::Change(Findings { summary, title, grounds, .. }) => {
                 let (Summary { state, source, .. }, Grounds { rule, rows, .. }) =
                     (summary, grounds);
-                let line = match arguments.json {
-true => json!({ "time": time, "state": state, "source": source, "title": title, "rule": rule }).to_string(),
-false => format!("{time:9.3}  {:8}  {:8}  {title}", state.name(), source.name()),
-};
+                let line = if arguments.json {
+                    json!({ "time": time, "state": state, "source": source, "title": title, "rule": rule }).to_string()
+                } else {
+                    format!("{time:9.3}  {:8}  {:8}  {title}", state.name(), source.name())
+                };
                 writeln!(out, "{}", escape(&line))?;
                 if (arguments.rows || arguments.screen) && !rule.is_empty() {
                     writeln!(out, "{:11}by {}", "", escape(rule))?;

@@ -82,7 +82,8 @@ impl Arguments {
         let Config { settings, origins, phases_flag, .. } = config;
         let mut credit = |key: &str, flag: &str| origins.insert(key.to_owned(), flag.to_owned());
         if let Some(format) = &self.format {
-            (settings.title.format, settings.title.window_is_harness) = (format.clone(), false);
+            settings.title.format = format.clone();
+            settings.title.window_is_harness = false;
             credit("title.format", "--format");
         }
         if let Some(on_exit) = self.on_exit {
@@ -90,7 +91,8 @@ impl Arguments {
             credit("title.on-exit", "--on-exit");
         }
         if self.phases {
-            (settings.phases.instruct, *phases_flag) = (true, true);
+            settings.phases.instruct = true;
+            *phases_flag = true;
             credit("phases.instruct", "--phases");
         }
     }

@@ -48,7 +48,8 @@ pub fn load(trial: Option<&Path>) -> (&'static Catalog, Vec<Problem>) {
             if items + own_items > ITEM_LIMIT {
                 return past(&format!("{ITEM_LIMIT} keys, values and separators"));
             }
-            (bytes, items) = (bytes + text.len(), items + own_items);
+            bytes += text.len();
+            items += own_items;
             Ok(text)
         };
         match read() {

@@ -53,7 +53,8 @@ impl Loader<'_> {
         if let Some(title) = find(&["customization", "tmux", "title"]) {
             let settings = &mut self.config.settings.title;
             settings.format = AIBOX_FORMAT.parse().unwrap_or_default();
-            (settings.done_until_seen, settings.window_is_harness) = (false, true);
+            settings.done_until_seen = false;
+            settings.window_is_harness = true;
             settings.repository_is_remote = true;
             self.credit_aibox(&["title.format", "title.done-until-seen"]);
             self.entry(&["title"], title.span().start, title);

@@ -122,9 +122,10 @@ fn nearest(key: &str) -> &'static str {
     let leaf = |key: &str| key.rsplit('.').next().map(str::to_owned);
     let tables = ["title", "title.states", "notifications", "focus", "phases", "harness"];
     let misplaced: Vec<&str> = names().filter(|name| leaf(name) == leaf(key)).collect();
-    match misplaced.is_empty() {
-        true => spelling::nearest(key, names().chain(tables)),
-        false => spelling::nearest(key, misplaced),
+    if misplaced.is_empty() {
+        spelling::nearest(key, names().chain(tables))
+    } else {
+        spelling::nearest(key, misplaced)
     }
 }
 

@@ -17,9 +17,13 @@ pub fn check(text: &str) -> Result<usize, String> {
     for token in toml_parser::Source::new(text).lex() {
         match token.kind() {
             TokenKind::Whitespace | TokenKind::Comment | TokenKind::Eof => continue,
-            TokenKind::Newline => (lines, parts) = (lines + 1, 1),
+            TokenKind::Newline => {
+                lines += 1;
+                parts = 1;
+            }
             kind => {
-                (items, bytes) = (items + 1, bytes + token.span().len());
+                items += 1;
+                bytes += token.span().len();
                 match kind {
                     TokenKind::Dot => parts += 1,
                     TokenKind::Equals | TokenKind::Comma => parts = 1,

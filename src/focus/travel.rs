@@ -137,7 +137,8 @@ impl Traveller<'_> {
             self.left.extend(beside.and_then(tmux::shown_beside).map(Location::in_pane));
             self.left.extend(current(multiplexer, &location));
             shortfall = shortfall.and(select(multiplexer, &location));
-            (in_pane, is_here) = (true, is_here || is_callers(multiplexer, &location));
+            in_pane = true;
+            is_here = is_here || is_callers(multiplexer, &location);
             match clients::client(multiplexer, &location) {
                 Some(client) => location = client,
                 None => return shortfall.and_then(|()| unattached(multiplexer, &location)),

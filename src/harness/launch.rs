@@ -135,7 +135,8 @@ impl<'a> Launch<'a> {
             } else if asks_for_help || has(&known.utilities, name) {
                 return Mode::Utility;
             } else if has(&known.batch, name) {
-                (mode, is_first_operand) = (Mode::Batch, false);
+                mode = Mode::Batch;
+                is_first_operand = false;
             }
         }
         let is_kept_open = self.has_flag(&known.prompt);

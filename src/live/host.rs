@@ -309,7 +309,8 @@ impl Host for Live {
     }
 
     fn forked(&mut self) {
-        (self.recorder, self.registration.inbox) = (None, None);
+        self.recorder = None;
+        self.registration.inbox = None;
     }
 
     fn wrapper_died(&mut self, out: &mut Vec<u8>) {

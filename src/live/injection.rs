@@ -120,9 +120,10 @@ fn add_hooks(
     let private = runtime.private().or_log("open the private directory for hooks")?;
     // A daemon keeps the variables of the run that started it, and looks for the files long after.
     let has_daemon = launch.definition.daemon.subcommand.is_some();
-    let directory = match has_daemon {
-        true => os::state_directory()?.join(files::HOOKS).join(launch.name()),
-        false => private.path().join(files::own(files::HOOKS)),
+    let directory = if has_daemon {
+        os::state_directory()?.join(files::HOOKS).join(launch.name())
+    } else {
+        private.path().join(files::own(files::HOOKS))
     };
     let executable = os::executable();
     let injection = OneRun {
@@ -134,9 +135,10 @@ fn add_hooks(
         phases,
     }
     .injection()?;
-    match has_daemon {
-        true => write_lasting(&directory, &injection.files),
-        false => registration.keep_hook_files(injection.files),
+    if has_daemon {
+        write_lasting(&directory, &injection.files)
+    } else {
+        registration.keep_hook_files(injection.files)
     }
     .or_log("write a run's hooks")?;
     let flags = injection.arguments.iter().filter_map(|argument| argument.split('=').next());

@@ -25,9 +25,10 @@ pub fn program(command: &[OsString]) -> Result<Program, NotStarted> {
     let (name, arguments) = command.split_first().ok_or_else(not_found)?;
     let mut started: Vec<PathBuf> =
         std::env::var_os(SCRIPTS_VARIABLE).iter().flat_map(std::env::split_paths).collect();
-    let path = match name.as_encoded_bytes().contains(&b'/') {
-        true => PathBuf::from(name),
-        false => search(Path::new(name), &started).ok_or_else(not_found)?,
+    let path = if name.as_encoded_bytes().contains(&b'/') {
+        PathBuf::from(name)
+    } else {
+        search(Path::new(name), &started).ok_or_else(not_found)?
     };
     let depth = os::variable(DEPTH_VARIABLE).and_then(|depth| depth.parse().ok()).unwrap_or(0);
     if depth >= DEPTH_LIMIT {
@@ -54,9 +55,10 @@ pub fn program(command: &[OsString]) -> Result<Program, NotStarted> {
 fn own_name(name: &OsString) -> OsString {
     let (text, call) = (name.to_string_lossy(), super::own_call());
     let is_login = call.first().is_some_and(|ours| ours.as_encoded_bytes().starts_with(b"-"));
-    match is_login && harness::is_shell(&text) {
-        true => format!("-{}", harness::command_name(&text)).into(),
-        false => name.clone(),
+    if is_login && harness::is_shell(&text) {
+        format!("-{}", harness::command_name(&text)).into()
+    } else {
+        name.clone()
     }
 }
 
@@ -94,9 +96,10 @@ fn script(path: &Path) -> Option<String> {
 fn wraps(script: &str, name: &str) -> bool {
     script.lines().filter(|line| line.contains("ray-wrap")).filter_map(shlex::split).any(|words| {
         let mut rest = words.iter().skip_while(|word| !word.ends_with("ray-wrap")).skip(1);
-        match rest.clone().any(|word| word == "--") {
-            true => rest.skip_while(|word| *word != "--").nth(1).is_some_and(|word| word == name),
-            false => rest.next().is_some_and(|word| word == name),
+        if rest.clone().any(|word| word == "--") {
+            rest.skip_while(|word| *word != "--").nth(1).is_some_and(|word| word == name)
+        } else {
+            rest.next().is_some_and(|word| word == name)
         }
     })
 }

@@ -160,8 +160,9 @@ impl Probing {
         if self.deadline().is_none_or(|due| now < due) {
             return false;
         }
-        (self.unprobed, self.last_probe, self.in_a_row) =
-            (None, now, self.in_a_row.saturating_add(1));
+        self.unprobed = None;
+        self.last_probe = now;
+        self.in_a_row = self.in_a_row.saturating_add(1);
         // A task that waits for a slow disk will be followed by one more, and no pile.
         if self.worker.backlog() >= 2 {
             self.unprobed = self.has_change.then_some(now);

@@ -160,9 +160,12 @@ impl Registration {
     /// A stopped program is not working, whatever it said last. The next `publish` undoes this.
     pub fn suspend(&mut self, now: Time) {
         let mut entry = self.entry.clone();
-        (entry.suspended, self.is_stale) = (true, true);
+        entry.suspended = true;
+        self.is_stale = true;
         let summary = &mut entry.summary;
-        (summary.state, summary.source, summary.since) = (State::Idle, Source::Process, now);
+        summary.state = State::Idle;
+        summary.source = Source::Process;
+        summary.since = now;
         "stopped".clone_into(&mut summary.message);
         self.files.send(move |files| files.publish(entry));
         self.files.finish(FILES_WAIT);
@@ -202,7 +205,8 @@ impl Registration {
     /// Leaves without waiting, while the program goes on.
     pub fn withdraw(&mut self) {
         let last = self.entry.clone();
-        (self.runtime, self.inbox) = (None, None);
+        self.runtime = None;
+        self.inbox = None;
         self.files.send(move |files| files.leave(&last, None));
     }
 

@@ -96,8 +96,9 @@ pub fn tell(command: &mut Command, notice: &Notice, entry: &Entry) {
     command.env("RAY_WRAP_STATE", notice.state.name()).env("RAY_WRAP_NAME", &notice.name);
     command.env("RAY_WRAP_MESSAGE", &notice.message).env(AGENT_VARIABLE, entry.handle());
     command.env("RAY_WRAP_ID", &notice.id);
-    match notice.is_reminder {
-        true => command.env("RAY_WRAP_REMINDER", "1"),
-        false => command.env_remove("RAY_WRAP_REMINDER"),
+    if notice.is_reminder {
+        command.env("RAY_WRAP_REMINDER", "1")
+    } else {
+        command.env_remove("RAY_WRAP_REMINDER")
     };
 }

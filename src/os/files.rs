@@ -12,9 +12,8 @@ pub fn is_same_file(a: &Path, b: &Path) -> bool {
 
 /// Refuses a pipe or a device: a link to `/dev/stdin` would eat the program's input.
 pub fn open_plain(path: &Path) -> io::Result<File> {
-    let check = |file: std::fs::Metadata| match file.is_file() {
-        true => Ok(()),
-        false => Err(io::Error::other("not a plain file")),
+    let check = |file: std::fs::Metadata| {
+        if file.is_file() { Ok(()) } else { Err(io::Error::other("not a plain file")) }
     };
     // The check comes before opening too, which alone wakes a FIFO's writer.
     check(path.metadata()?)?;
@@ -75,9 +74,10 @@ fn open(path: &Path) -> io::Result<File> {
 }
 
 fn within(size: u64, limit: u64) -> io::Result<usize> {
-    match size <= limit {
-        true => Ok(size as usize),
-        false => Err(io::Error::other(format!("larger than the limit of {} MiB", limit >> 20))),
+    if size <= limit {
+        Ok(size as usize)
+    } else {
+        Err(io::Error::other(format!("larger than the limit of {} MiB", limit >> 20)))
     }
 }
 

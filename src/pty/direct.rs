@@ -78,7 +78,8 @@ pub fn run(program: &Program, host: &mut impl Host) -> Result<Ending, Failure> {
                     write(&terminal, &mut out);
                     foreground = false;
                     signals::stop(signal, false);
-                    (stopped, continued) = (true, true);
+                    stopped = true;
+                    continued = true;
                 }
                 ChildEvent::Stopped(_) => stopped = true,
                 ChildEvent::Continued => stopped = false,

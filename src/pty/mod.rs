@@ -102,9 +102,10 @@ impl Failure {
 pub fn run(program: &Program, streams: Streams, host: &mut impl Host) -> Result<Ending, Failure> {
     inherited::extra_descriptors();
     signals::block_all();
-    let ending = match streams.has_pty() {
-        true => relay::run(program, streams, host),
-        false => direct::run(program, host),
+    let ending = if streams.has_pty() {
+        relay::run(program, streams, host)
+    } else {
+        direct::run(program, host)
     };
     if ending.is_err() {
         inherited::restore_mask();

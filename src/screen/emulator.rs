@@ -70,7 +70,8 @@ impl Emulator {
     }
 
     fn restore(&mut self, modes: ScreenModes) {
-        (self.decoder, self.parser) = (Decoder::default(), avt::Parser::new());
+        self.decoder = Decoder::default();
+        self.parser = avt::Parser::new();
         let is_alternate = self.terminal.active_screen_kind() == avt::ScreenKind::Alternate;
         match (is_alternate, modes.is_alternate) {
             (false, true) => self.terminal.feed("\x1b[?1049h"),

@@ -95,7 +95,8 @@ impl Screen {
 
     pub fn skip(&mut self, modes: ScreenModes) {
         self.queue.clear();
-        (self.queued_bytes, self.skipped) = (0, Some(modes));
+        self.queued_bytes = 0;
+        self.skipped = Some(modes);
     }
 
     pub fn resize(&mut self, size: (u16, u16)) {
@@ -130,7 +131,8 @@ impl Screen {
     /// Draws what is queued. The view is empty if the screen is too large.
     pub fn look(&mut self, now: Time) -> View {
         self.draw();
-        (self.unread, self.last_look) = (None, now);
+        self.unread = None;
+        self.last_look = now;
         let view = self.emulator.as_deref().map(Emulator::view).unwrap_or_default();
         View { expects_keys: self.modes.expects_keys, ..view }
     }

@@ -80,9 +80,10 @@ fn create(target: &Path, text: &str) -> io::Result<Saved> {
 }
 
 fn remove(target: &Path, before: &str) -> io::Result<Saved> {
-    match holds(target, before) {
-        true => std::fs::remove_file(target).map(|()| Saved::Yes),
-        false => Ok(Saved::Overtaken),
+    if holds(target, before) {
+        std::fs::remove_file(target).map(|()| Saved::Yes)
+    } else {
+        Ok(Saved::Overtaken)
     }
 }
 

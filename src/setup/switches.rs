@@ -21,9 +21,10 @@ pub fn is_set(
         hook_file.with_file_name(&switch.file)
     };
     let text = os::read_text(&path, FILE_LIMIT).ok()?;
-    let settings: Value = match switch.file.ends_with(".toml") {
-        true => toml::from_str(without_bom(&text)).ok()?,
-        false => json::value(&text)?,
+    let settings: Value = if switch.file.ends_with(".toml") {
+        toml::from_str(without_bom(&text)).ok()?
+    } else {
+        json::value(&text)?
     };
     let entry = |hook: &Installed| {
         format!("{}:{}:{}:0", hook_file.display(), snake_case(&hook.event), hook.index)

@@ -72,7 +72,8 @@ impl Presence {
     /// Counts nothing as seen until the user comes back. `is_covered` is set if they are here, in
     /// an overlay that has taken the focus.
     pub fn unsee(&mut self, is_covered: bool) {
-        (self.last_look, self.arrived) = (None, None);
+        self.last_look = None;
+        self.arrived = None;
         self.unseeing = match self.visibility() {
             _ if is_covered => Some(Visit::Covered),
             Visibility::Shown | Visibility::Focused => Some(Visit::UnderWay),
@@ -87,7 +88,8 @@ impl Presence {
     /// From now on a look counts again.
     pub fn end_unseeing(&mut self) {
         if self.unseeing.take().is_some() {
-            (self.last_look, self.arrived) = (None, None);
+            self.last_look = None;
+            self.arrived = None;
         }
     }
 
@@ -98,7 +100,8 @@ impl Presence {
 
     /// A key or the mouse.
     pub fn touch(&mut self, now: Time) {
-        (self.last_look, self.arrived) = (Some(now), None);
+        self.last_look = Some(now);
+        self.arrived = None;
         self.has_focus = self.has_focus.map(|_| true);
         self.unseeing = self.unseeing.map(|_| Visit::UnderWay);
     }
@@ -146,9 +149,10 @@ impl Presence {
     fn move_about(&mut self, arrives: bool, now: Time) {
         self.advance(now);
         self.arrived = arrives.then_some(now);
-        match arrives {
-            true => self.unseeing = self.unseeing.map(|_| Visit::UnderWay),
-            false => self.end_unseeing(),
+        if arrives {
+            self.unseeing = self.unseeing.map(|_| Visit::UnderWay)
+        } else {
+            self.end_unseeing()
         }
     }
 }

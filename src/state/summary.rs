@@ -175,7 +175,8 @@ impl Summary {
         }
         self.detail = clean_lines(&self.detail);
         if let Some(last) = &mut self.last_result {
-            (last.message, last.detail) = (clean(&last.message), clean_lines(&last.detail));
+            last.message = clean(&last.message);
+            last.detail = clean_lines(&last.detail);
         }
     }
 

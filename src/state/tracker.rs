@@ -79,7 +79,10 @@ impl Tracker {
     pub fn observe(&mut self, observation: Observation, now: Time) {
         match observation.evidence {
             Evidence::Started => self.begin_turn(now),
-            Evidence::Cleared => (self.last_result, self.unread) = (None, None),
+            Evidence::Cleared => {
+                self.last_result = None;
+                self.unread = None;
+            }
             // Each such shell has a record of its own too.
             Evidence::Lingers => {
                 for (_, record) in &mut self.reports.0 {
@@ -122,7 +125,8 @@ impl Tracker {
     /// Forgets what the program has said, as when another takes its place.
     pub fn restart(&mut self) {
         (self.turn, self.reports) = Default::default();
-        (self.last_result, self.unread) = (None, None);
+        self.last_result = None;
+        self.unread = None;
     }
 
     /// Leaves only the exit state.
@@ -143,7 +147,8 @@ impl Tracker {
         if is_key && self.verdict().is_soft() {
             self.root.expired = true;
             self.turn.drop_question();
-            (self.left, self.unread) = (None, None);
+            self.left = None;
+            self.unread = None;
         }
         self.records_mut().for_each(|record| record.touched = true);
     }
@@ -257,7 +262,8 @@ impl Tracker {
     }
 
     fn begin_turn(&mut self, now: Time) {
-        (self.last_result, self.unread) = (None, None);
+        self.last_result = None;
+        self.unread = None;
         self.work_began = Some(now);
         self.phase.take_if(|phase| phase.wants_attention || phase.word == "done");
     }

@@ -56,7 +56,9 @@ impl Notifiers {
 impl Notifier {
     /// Counts this state as told.
     pub fn pass_over(&mut self, summary: &Summary) {
-        (self.subject, self.next, self.deadline) = ((summary.state, summary.since), None, None);
+        self.subject = (summary.state, summary.since);
+        self.next = None;
+        self.deadline = None;
     }
 
     /// Takes the state for the one that it is following, if only its start differs.
@@ -121,7 +123,8 @@ impl Notifier {
         if occasion == Occasion::First && !remind.is_zero() {
             self.next = Some((Occasion::Reminder, now + remind.max(INTERVAL)));
         }
-        (self.deadline, self.not_before) = (self.next.map(|(_, from)| from), now + INTERVAL);
+        self.deadline = self.next.map(|(_, from)| from);
+        self.not_before = now + INTERVAL;
         self.last_error = error.or(self.last_error);
         Some(occasion)
     }

@@ -107,7 +107,8 @@ impl Writer {
         }
         self.schedule(now);
         let period = settings.reassert_seconds.0;
-        (self.titles, self.reports) = (settings.enabled, settings.status_reports);
+        self.titles = settings.enabled;
+        self.reports = settings.status_reports;
         self.period = (!period.is_zero()).then_some(period.max(AFTER_OUTPUT));
         (self.title, self.report) = Default::default();
     }
@@ -126,7 +127,8 @@ impl Writer {
     }
 
     pub fn lose(&mut self, now: Time) {
-        (self.title.written, self.report.written) = (false, false);
+        self.title.written = false;
+        self.report.written = false;
         self.schedule(now);
     }
 
@@ -189,7 +191,8 @@ impl Writer {
             Sequence::ShellPrompt => self.lose(now),
             Sequence::Report(report) if !report.id.is_empty() => self.note_record(report),
             Sequence::Report(Report { state: None, .. }) if self.records_passed => {
-                (self.clear_records, self.records_passed) = (true, false);
+                self.clear_records = true;
+                self.records_passed = false;
                 self.lasting_records.clear();
                 self.lose(now);
             }
@@ -323,6 +326,8 @@ impl Writer {
             self.report.write(out);
         }
         out.extend_from_slice(std::mem::take(&mut self.notification).as_bytes());
-        (self.has_terminal, self.clear_records, self.due) = (false, false, None);
+        self.has_terminal = false;
+        self.clear_records = false;
+        self.due = None;
     }
 }

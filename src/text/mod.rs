@@ -126,9 +126,10 @@ pub fn truncate_bytes(text: &str, limit: usize) -> &str {
 /// Cuts the text to at most `limit` bytes with a closing `…`, so that a part of a command is not
 /// taken for the whole.
 pub fn shorten_to_bytes(text: &str, limit: usize) -> String {
-    match text.len() <= limit {
-        true => text.to_owned(),
-        false => format!("{}…", truncate_bytes(text, limit.saturating_sub('…'.len_utf8()))),
+    if text.len() <= limit {
+        text.to_owned()
+    } else {
+        format!("{}…", truncate_bytes(text, limit.saturating_sub('…'.len_utf8())))
     }
 }
 

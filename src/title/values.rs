@@ -40,9 +40,10 @@ pub struct TitleContext<'a> {
 impl Place {
     /// Of an agent on another machine, nothing here is true but the name that it goes by.
     pub fn for_agent(&self, agent: &Summary) -> Self {
-        match agent.host.is_empty() {
-            true => self.clone(),
-            false => Self { project: self.project.clone(), ..Self::default() },
+        if agent.host.is_empty() {
+            self.clone()
+        } else {
+            Self { project: self.project.clone(), ..Self::default() }
         }
     }
 }

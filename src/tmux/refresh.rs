@@ -124,7 +124,8 @@ impl Refresh<'_> {
         self.client.apply(&commands)?;
         self.ledger.fruitless =
             if commands.is_empty() { self.ledger.fruitless.saturating_add(1).min(100) } else { 0 };
-        (self.ledger.watched, self.ledger.shell_command) = (watched, self.shell_command.clone());
+        self.ledger.watched = watched;
+        self.ledger.shell_command = self.shell_command.clone();
         self.ledger.timer = timer.or(self.ledger.timer);
         if !afterwards.is_empty() {
             std::thread::sleep(REDRAW);

@@ -54,7 +54,8 @@ impl SessionRow {
         let is_own = |name: &&str| own.lines().any(|line| line.split(' ').next() == Some(name));
         let names: Vec<&str> = [TITLES.name, STRING.name].into_iter().filter(is_own).collect();
         self.users_options = format!("[ {} ]", names.join(" "));
-        (self.user_had_titles, self.has_our_string) = (self.sets_titles, true);
+        self.user_had_titles = self.sets_titles;
+        self.has_our_string = true;
         let mut commands = vec![
             self.set("@ray-wrap-users-options", &self.users_options),
             self.set_refresh(shell_command),
@@ -109,9 +110,10 @@ impl SessionRow {
     }
 
     fn restore(&self, option: &Replaced) -> Words {
-        match self.users_options.split(' ').any(|own| own == option.name) {
-            true => self.copy(option.copy, option.name),
-            false => words(["set-option", "-quF", "-t", &self.id, option.name]),
+        if self.users_options.split(' ').any(|own| own == option.name) {
+            self.copy(option.copy, option.name)
+        } else {
+            words(["set-option", "-quF", "-t", &self.id, option.name])
         }
     }
 

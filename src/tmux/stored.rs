@@ -98,9 +98,10 @@ pub fn await_key(KeyWait { pane, tty }: KeyWait) -> Option<()> {
     let is_typed = crate::os::tty::await_key(tty.as_ref()).is_some();
     private.remove(&name);
     let entry = runtime.entry(&pane.key()).filter(|_| is_typed)?;
-    match entry.has_exited() {
-        true => withdraw(&runtime, &entry),
-        false => amend(&runtime, &entry, Command::Touch),
+    if entry.has_exited() {
+        withdraw(&runtime, &entry)
+    } else {
+        amend(&runtime, &entry, Command::Touch)
     }
     Some(())
 }

@@ -80,9 +80,12 @@ fn command_line(plan: &Plan) -> String {
 /// A control character is shown by its escape, so that no word can hide another.
 fn quoted(words: &[String]) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || "_-./:=@,+".contains(c);
-    let quote = |word: &String| match !word.is_empty() && word.chars().all(is_plain) {
-        true => word.clone(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
+    let quote = |word: &String| {
+        if !word.is_empty() && word.chars().all(is_plain) {
+            word.clone()
+        } else {
+            format!("'{}'", word.replace('\'', r"'\''"))
+        }
     };
     let line = words.iter().map(quote).collect::<Vec<_>>().join(" ");
     line.chars()

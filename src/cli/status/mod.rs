@@ -95,9 +95,10 @@ pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode
             };
             let mut then: Vec<Entry> = entries.iter().filter_map(as_of).collect();
             then.sort_by_key(|entry| entry.summary.urgency());
-            let objects = Some(match arguments.summary {
-                true => render(&then).into(),
-                false => then.iter().map(object).collect::<Value>(),
+            let objects = Some(if arguments.summary {
+                render(&then).into()
+            } else {
+                then.iter().map(object).collect::<Value>()
             });
             if objects != shown {
                 say_styled(&render(&then))?;

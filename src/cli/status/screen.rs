@@ -226,9 +226,13 @@ impl<'a> Display<'a> {
             (Key::Backspace, Some(filter), _) if !filter.is_empty() => _ = filter.pop(),
             // The choice stays, so that a letter can then act on what was found.
             (Key::Escape | Key::Backspace, Some(_), _) => {
-                (self.filter, self.chosen) = (None, choose(at))
+                self.filter = None;
+                self.chosen = choose(at);
             }
-            (Key::Text('/'), None, _) => (self.filter, self.chosen) = (Some(String::new()), None),
+            (Key::Text('/'), None, _) => {
+                self.filter = Some(String::new());
+                self.chosen = None;
+            }
             (Key::Text(digit @ '1'..='9'), None, _) => {
                 if let Some(entry) = entries.get(usize::from(digit as u8 - b'1')) {
                     return self.go_to(entry);

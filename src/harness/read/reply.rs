@@ -74,7 +74,8 @@ fn paragraphs(reply: &str) -> Vec<Paragraph<'_>> {
             Some(open) if is_open => open.lines.push(line.trim_end()),
             _ => all.push(Paragraph { start, lines: vec![line.trim_end()] }),
         }
-        (start, is_open) = (start + line.len(), is_text);
+        start += line.len();
+        is_open = is_text;
     }
     all
 }

@@ -53,9 +53,10 @@ impl Transcript {
 
     pub fn holds(&self, quote: &Quote) -> bool {
         let is_it = |line: &str| letters(line).eq(quote.0.chars());
-        match quote.is_long() {
-            true => self.letters.contains(&quote.0),
-            false => self.said.iter().any(|text| is_it(text) || text.lines().any(is_it)),
+        if quote.is_long() {
+            self.letters.contains(&quote.0)
+        } else {
+            self.said.iter().any(|text| is_it(text) || text.lines().any(is_it))
         }
     }
 

@@ -56,7 +56,8 @@ impl Agent {
         let has_spoken = self.job.reported.is_some() || self.job.has_heard(Source::Hook);
         let waits = process.is_some() && who.interactive;
         self.job.manner = Manner { is_interactive: waits, ..who.manner() };
-        (self.job.process, self.job.host) = (process, who.host.clone());
+        self.job.process = process;
+        self.job.host = who.host.clone();
         self.presume((!waits && !has_spoken).then_some(Activity::Working), now);
     }
 

@@ -90,7 +90,8 @@ impl Job {
 
     /// Whatever sent the status report has gone, though the job goes on, as ssh does.
     pub fn forget_report(&mut self) {
-        (self.reported, self.reports_outcomes) = (None, false);
+        self.reported = None;
+        self.reports_outcomes = false;
         self.told.take_if(|(_, source)| *source == Source::Report);
         if self.far.take().is_some() {
             self.topic.clear();

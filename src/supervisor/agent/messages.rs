@@ -121,7 +121,8 @@ impl Agent {
             set_label(&mut job.mode, known(payload.any(&fields.mode)));
         }
         if let Some(task) = task {
-            (job.task, self.given.task) = (task, String::new());
+            job.task = task;
+            self.given.task = String::new();
         }
         job.is_turn_hooked |= matches!(meaning, Meaning::Prompt | Meaning::Working);
         // A daemon's prompt is known to be ours only because the turn has begun already.

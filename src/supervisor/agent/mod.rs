@@ -125,15 +125,17 @@ impl Agent {
             self.log.credit(verdict.state, verdict.source, now);
         }
         self.summary = self.summarise(&verdict, now);
-        (self.job.grounds.rule, self.job.grounds.rows) = (verdict.cue.rule, verdict.cue.detail);
+        self.job.grounds.rule = verdict.cue.rule;
+        self.job.grounds.rows = verdict.cue.detail;
         self.job.is_turn_hooked &= self.summary.in_turn;
     }
 
     fn summarise(&self, Verdict { state, source, cue }: &Verdict, now: Time) -> Summary {
         let Self { job, given, tracker, presence, summary: last, .. } = self;
-        let (since, elapsed) = match *state == last.state {
-            true => (last.since, last.elapsed),
-            false => (now, tracker.work_began.map(|began| now.saturating_sub(began).as_secs())),
+        let (since, elapsed) = if *state == last.state {
+            (last.since, last.elapsed)
+        } else {
+            (now, tracker.work_began.map(|began| now.saturating_sub(began).as_secs()))
         };
         let first = |texts: &[&str]| {
             texts.iter().copied().find(|text| !text.is_empty()).unwrap_or_default().to_owned()

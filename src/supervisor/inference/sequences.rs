@@ -107,7 +107,8 @@ impl Inference {
         let job = &mut self.agent.job;
         let change = self.sessions.note(report, &job.session, job.manner.is_prompted, now);
         if let Some(session) = change.session {
-            (job.session, job.chosen_session) = (session, None);
+            job.session = session;
+            job.chosen_session = None;
         }
         let Some(summary) = change.summary else { return };
         self.apply_report(&summary, now);

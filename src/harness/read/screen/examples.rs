@@ -58,7 +58,8 @@ impl Script {
             }
             "chat" => {
                 let (said, footer) = text.split_once(" || ").unwrap_or((text, "zebra"));
-                (self.said, self.footer) = (said.to_owned(), footer.to_owned());
+                self.said = said.to_owned();
+                self.footer = footer.to_owned();
                 self.chat("");
             }
             "type" => {

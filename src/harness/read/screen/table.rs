@@ -220,7 +220,8 @@ pub fn decide(facts: &Facts, is_off: impl Fn(&str) -> bool) -> Decision {
             if cue.rule.is_empty() {
                 cue.rule = format!("shape.{}", rule.name);
             }
-            (shown, deadline) = (Some((rule.sign, cue)), deadline.min(until));
+            shown = Some((rule.sign, cue));
+            deadline = deadline.min(until);
             break;
         }
     }

@@ -29,14 +29,18 @@ impl Typed {
         let is_text = matches!(key, Key::Other | Key::Slash)
             || key == Key::Digit && (self.is_unsent || !has_choices);
         if is_text {
-            (self.is_unsent, self.is_unseen, self.last_key) = (true, true, Some(now));
+            self.is_unsent = true;
+            self.is_unseen = true;
+            self.last_key = Some(now);
         }
         self.is_unsent &= key != Key::Enter;
     }
 
     /// A key has sent a prompt, so what is drawn from now on is the program's answer.
     pub fn send(&mut self, to_withhold: &str) {
-        (self.is_unseen, self.last_key, self.sent) = (false, None, gist(to_withhold));
+        self.is_unseen = false;
+        self.last_key = None;
+        self.sent = gist(to_withhold);
     }
 
     pub fn look(&mut self, last: &Look, layout: &Layout, is_mid_turn: bool, now: Time) {
