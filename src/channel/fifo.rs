@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use super::frame::{self, Assembler};
 use crate::os::{Directory, Interest};
 
-/// So that a flood of messages cannot starve the relay.
+/// Reads are limited, so that a flood of messages cannot starve the relay.
 const READS_AT_ONCE: usize = 8;
 /// Nothing wakes a waiting sender when its reader is stopped.
 const RECONSIDER_INTERVAL: Duration = Duration::from_millis(100);

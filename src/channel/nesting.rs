@@ -33,7 +33,7 @@ fn shows(outer: &Entry, inner: &Entry) -> bool {
                 && inner.pane != outer.pane
                 && (*is_local || inner.name() == outer.name())
         }
-        // That its reports came through is not enough: so does a log of them that `cat` shows.
+        // Reports that come through prove no nesting, since `cat` can show a log of them.
         Some(Relay::Wrapper(id)) => inner.wrapper.is_some_and(|wrapper| {
             wrapper.to_string() == *id
                 && (inner.outer == outer.wrapper || outer.summary.is_remote || !wrapper.is_local())

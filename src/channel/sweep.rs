@@ -12,7 +12,7 @@ use crate::os::process::ProcessId;
 
 /// How long `wait` can still learn how an agent ended.
 const ENDED_LIFETIME: Duration = Duration::from_secs(60);
-/// So that a script of many short runs does not look at all their files at each exit.
+/// Sweeps are spaced out, or a script of many short runs would look at every file at each exit.
 const SWEEP_INTERVAL: Duration = Duration::from_secs(5);
 const SWEEP_STAMP: &str = ".swept";
 /// When the files of a process in another container, whose end we cannot see, are given up.

@@ -16,7 +16,7 @@ const CHANGE_WAIT: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 pub struct DismissArguments {
-    /// Its id, name, pid, pane or terminal; without it, this terminal's agent or the only one
+    /// The agent's id, name, pid, pane or terminal; without it, this terminal's or the only one
     agent: Option<String>,
     /// Dismiss every error, result and reply's question; dialogs stay
     #[arg(long, conflicts_with = "agent")]
@@ -25,13 +25,13 @@ pub struct DismissArguments {
 
 #[derive(clap::Args)]
 pub struct UnreadArguments {
-    /// Its id, name, pid, pane or terminal; without it, this terminal's agent or the only one
+    /// The agent's id, name, pid, pane or terminal; without it, this terminal's or the only one
     agent: Option<String>,
 }
 
 #[derive(clap::Args)]
 pub struct MuteArguments {
-    /// Its id, name, pid, pane or terminal; without it, this terminal's agent or the only one
+    /// The agent's id, name, pid, pane or terminal; without it, this terminal's or the only one
     agent: Option<String>,
     /// Let it ask for you again
     #[arg(long)]

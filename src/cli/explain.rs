@@ -15,7 +15,7 @@ const SOURCES: [Source; 5] =
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Its name, pid, pane or terminal; without it, this terminal's agent or the only one
+    /// The agent's id, name, pid, pane or terminal; without it, this terminal's or the only one
     #[arg(value_name = "AGENT")]
     name: Option<String>,
     /// Also print its screen as rules see it: each row with its regions and the rules that match

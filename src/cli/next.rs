@@ -20,7 +20,7 @@ const STAY: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Its id, name, pid, pane or terminal; without it, the next agent that needs you
+    /// The agent's id, name, pid, pane or terminal; without it, the next agent that needs you
     agent: Option<String>,
     /// Choose from the live list, which closes once it has gone somewhere
     #[arg(long, conflicts_with_all = ["agent", "back"])]

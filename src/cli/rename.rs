@@ -13,7 +13,7 @@ use crate::supervisor::Command;
 #[derive(clap::Args)]
 #[command(allow_missing_positional = true)]
 pub struct Arguments {
-    /// Its name, pid, pane or terminal; without it, this terminal's agent
+    /// The agent's id, name, pid, pane or terminal; without it, this terminal's agent
     agent: Option<String>,
     /// The new name; an empty one brings back the project's
     name: OsString,

@@ -27,7 +27,7 @@ const START_UP: Duration = Duration::from_secs(8);
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Its name, pid, pane or terminal; without it, any agent will do
+    /// The agent's id, name, pid, pane or terminal; without it, any agent will do
     agent: Option<String>,
     /// The states to wait for
     #[arg(long = "for", value_name = "STATE", required = true, value_delimiter = ',')]

@@ -182,7 +182,7 @@ impl Listing {
     fn names(&self) -> &Names {
         self.names.get_or_init(|| {
             match (&self.file, self.built_in) {
-                // These keys come before its first table.
+                // The keys that name a definition come before its first table.
                 (None, Some(text)) => {
                     text.split("\n[").next().and_then(|keys| toml::from_str(keys).ok())
                 }

@@ -7,7 +7,7 @@ use std::path::Path;
 pub enum Change {
     /// A file in this directory is written or replaced.
     Within,
-    /// This is removed or moved.
+    /// The file is removed or moved.
     Removal,
     /// This terminal is read from, or closed.
     Use,

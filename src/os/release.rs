@@ -1,4 +1,4 @@
-//! Which version of a harness is installed.
+//! Finds out which version of a harness is installed.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

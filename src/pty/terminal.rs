@@ -15,7 +15,7 @@ use crate::os::{Interest, signals, wait};
 
 const TYPE_AHEAD_LIMIT: usize = 4096;
 
-/// Which standard descriptors are the terminal, and so are replaced by the PTY.
+/// For each standard descriptor, whether it is the terminal and so is replaced by the PTY.
 #[derive(Clone, Copy)]
 pub struct Streams {
     pub(super) on_terminal: [bool; 3],

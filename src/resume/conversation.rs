@@ -34,7 +34,7 @@ pub struct Conversation {
     pub time: u64,
     #[serde(default)]
     pub cut_off: Option<u64>,
-    /// Its user has quit the harness, which has carried it on in the background.
+    /// The user has quit the harness, which has carried the conversation on in the background.
     #[serde(default)]
     pub is_quit: bool,
     pub session: Option<String>,

@@ -34,7 +34,7 @@ pub fn cut_off(catalog: &Catalog, running: &[Entry]) -> (Vec<CutOff>, Vec<String
             all.push(CutOff { conversation, standing: Some(standing), is_stored: false });
         }
     }
-    // One that has been opened by hand has no entry of its own before it is known to be back.
+    // A conversation that was opened by hand has no new entry until it is known to be back.
     all.retain(|CutOff { conversation, .. }| {
         let mut running = running.iter().filter(|agent| !agent.has_exited());
         !running.any(|agent| conversation.session.as_ref() == Some(&agent.summary.session))

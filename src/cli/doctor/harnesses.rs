@@ -1,4 +1,4 @@
-//! Which harnesses are installed, and whether their hooks are harmless and reach us.
+//! Says which harnesses are installed, and whether their hooks are harmless and reach us.
 
 use std::path::Path;
 

@@ -18,7 +18,7 @@ use crate::state::State;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Their names or ids; with none, the conversations are listed
+    /// The conversations' names or ids; with none, they are listed
     #[arg(value_name = "AGENT")]
     agents: Vec<String>,
     /// Resume all that were lost last, each in a new tmux window or tab
@@ -38,7 +38,7 @@ struct Listed {
     plan: Plan,
     /// 1 for the last loss, 2 for the one before, and so on.
     loss: Option<usize>,
-    /// Its state, while its harness carries it on in the background.
+    /// The conversation's state, while its harness carries it on in the background.
     background: Option<State>,
     is_stored: bool,
 }
@@ -103,7 +103,7 @@ fn listed() -> Vec<Listed> {
             continue;
         };
         let CutOff { conversation, standing, is_stored } = cut_off;
-        // One that its user has sent to the background was not lost.
+        // A conversation that its user has sent to the background was not lost.
         let is_lost = is_stored && !conversation.is_quit;
         if is_lost
             && later.replace(conversation.clone()).is_none_or(|it| !it.is_lost_with(&conversation))

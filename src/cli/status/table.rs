@@ -100,7 +100,7 @@ impl<'a> Table<'a> {
             room = room.checked_sub(column.width + GAP.len()).filter(|_| column.width > 0)?;
             Some(column)
         };
-        // These are admitted in the order of their worth.
+        // The optional columns are admitted in the order of their worth.
         let phase = admit(&|| column("PHASE", &|it| it.summary.phase.clone()));
         let host = admit(&|| column("HOST", &|it| it.summary.host.clone()));
         let topics = admit(&|| column("TOPIC", &topic));

@@ -39,7 +39,7 @@ impl<H: Host> Relay<'_, H> {
                     continued = true;
                     self.after_outside_stop();
                 }
-                // These are what a terminal or a shell sends to a whole job.
+                // A terminal or a shell sends these signals to a whole job.
                 libc::SIGHUP
                 | libc::SIGINT
                 | libc::SIGQUIT

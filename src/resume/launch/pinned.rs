@@ -31,7 +31,7 @@ impl Pinned {
         Some(Self { path, is_script })
     }
 
-    /// Its directory, if that has to go first on `PATH` for its name to lead to it.
+    /// The program's directory, if that has to go first on `PATH` for the name to lead there.
     pub fn directory_to_add(&self, find: FindProgram) -> Option<&Path> {
         let found = find(self.path.file_name()?.to_str()?);
         let is_found = found.is_some_and(|found| os::is_same_file(&found, &self.path));

@@ -40,7 +40,7 @@ pub struct TurnSearch {
 enum Fit {
     Nothing,
     Prompt,
-    /// Its last words are on the screen, though too short to tell by one at a time.
+    /// The turn's last words are on the screen, though each is too short to tell by.
     Shown,
     /// The input may have shown a paste or an attachment by a placeholder.
     Reply,

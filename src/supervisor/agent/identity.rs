@@ -1,4 +1,4 @@
-//! Which program the job is, and when it has ended. Nothing else decides either.
+//! Decides which program the job is, and when it has ended. Nothing else decides either.
 //!
 //! 1. A harness that the command line names stays what it is.
 //! 2. Otherwise the job is the process in the foreground, or the harness that a hook or a status
