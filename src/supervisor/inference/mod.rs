@@ -224,7 +224,10 @@ impl Inference {
         };
         let observations = self.reader.screen(view, self.keyboard, now);
         let is_news = !observations.is_empty();
-        for observation in observations {
+        for mut observation in observations {
+            if self.agent.job.far.is_some() {
+                observation.evidence = without_claim(observation.evidence);
+            }
             let text = match observation.evidence {
                 Evidence::Shows(Some(_)) | Evidence::SeemsAtWork | Evidence::Ended(_) => {
                     words([&observation.cue.rule, &observation.cue.message, ""])
@@ -234,5 +237,16 @@ impl Inference {
             self.agent.observe(observation, &text, &self.settings, now);
         }
         is_news
+    }
+}
+
+/// A far wrapper has read the same screen by its own definitions, so its word on the state stands.
+/// Only the reply's text is taken from the screen here.
+fn without_claim(evidence: Evidence) -> Evidence {
+    match evidence {
+        Evidence::Replied { .. } => Evidence::Replied { asks: false },
+        Evidence::Expects(_) | Evidence::Ended(_) => Evidence::Expects(None),
+        Evidence::Shows(_) | Evidence::SeemsAtWork => Evidence::Shows(None),
+        other => other,
     }
 }
