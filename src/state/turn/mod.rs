@@ -230,10 +230,7 @@ impl Turn {
 
     /// What keeps the turn active, and who says so.
     fn activity(&self) -> Option<(Activity, Source)> {
-        if self
-            .cues()
-            .any(|(activity, source, cue)| (activity, source) == (Resting, Screen) && cue.is_users)
-        {
+        if self.is_over_by_users_rule() {
             return None;
         }
         let is_reported = self.levels.reported().is_some();
@@ -245,6 +242,15 @@ impl Turn {
         let all = self.cues().filter(counts).map(|(activity, source, _)| (activity, source));
         all.filter(|&(activity, _)| activity != Resting)
             .max_by_key(|&(activity, source)| (activity, Reverse(source)))
+    }
+
+    /// Whether the screen is at rest, and one of the user's own rules says so or says how the turn
+    /// has ended.
+    fn is_over_by_users_rule(&self) -> bool {
+        let has_ended = self.accounts.outcomes.get(&Screen).is_some_and(|(_, cue)| cue.is_users);
+        self.cues().any(|(activity, source, cue)| {
+            (activity, source) == (Resting, Screen) && (cue.is_users || has_ended)
+        })
     }
 
     /// What each source shows, and what hooks have opened.

@@ -159,7 +159,7 @@ impl ScreenReader {
         }
         news.extend(tell(&mut told.level, level));
         if comes_to_rest {
-            news.extend(told.failure());
+            news.extend(told.end());
             news.extend(
                 frame.matches(Meaning::Background).next().map(|_| on_screen(Evidence::Lingers)),
             );
@@ -218,11 +218,13 @@ impl Told {
         news
     }
 
-    /// An error on a screen that has come to rest ends the turn, whatever a title still shows.
-    fn failure(&self) -> Option<Observation> {
+    /// An error, or an outcome by the user's own rule, ends the turn once the screen has come to
+    /// rest, whatever a title still shows.
+    fn end(&self) -> Option<Observation> {
         let told = self.outcome.as_ref()?;
-        (told.evidence == Evidence::Expects(Some(Outcome::Failed)))
-            .then(|| Observation { evidence: Evidence::Ended(Outcome::Failed), ..told.clone() })
+        let Evidence::Expects(Some(outcome)) = told.evidence else { return None };
+        (outcome == Outcome::Failed || told.cue.is_users)
+            .then(|| Observation { evidence: Evidence::Ended(outcome), ..told.clone() })
     }
 }
 
