@@ -27,6 +27,11 @@ pub struct Header {
 }
 
 impl Header {
+    /// The harness's name or the command's, if ray-wrap has made the recording.
+    pub fn program(&self) -> Option<&str> {
+        Some(&self.ray_wrap.as_ref()?.identity.program)
+    }
+
     pub fn size(&self) -> (u16, u16) {
         let side = |v2: Option<u64>, v3: &str, usual| {
             v2.or(self.term[v3].as_u64()).unwrap_or(usual).try_into().unwrap_or(u16::MAX)

@@ -69,12 +69,11 @@ struct Listener<'a, F> {
 
 /// `otherwise` serves for a recording that ray-wrap did not make.
 pub fn replay(
-    source: impl BufRead,
+    (header, mut reader): (Header, Parser<impl BufRead>),
     otherwise: impl FnOnce() -> (Settings, Place),
     options: Options,
     tell: impl FnMut(Time, Happening) -> Result<()>,
 ) -> Result<()> {
-    let (header, mut reader) = Parser::open(source)?;
     let start = start(header, otherwise, options);
     let harness = start.identity.program.clone();
     let inference = Inference::new(start, options.catalog, Outlet::default(), Time::ZERO);

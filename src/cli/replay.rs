@@ -10,6 +10,7 @@ use serde_json::json;
 
 use super::WrongCall;
 use crate::cast::{self, Check, Fault, Happening};
+use crate::harness::{Catalog, Definition};
 use crate::os::place;
 use crate::os::{self, warn};
 use crate::state::{Summary, Time};
@@ -53,21 +54,22 @@ fn seconds(text: &str) -> Result<Time> {
 pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode> {
     let name = arguments.file.display().to_string();
     let file = File::open(&arguments.file).map_err(|e| anyhow!("{name}: {}", os::describe(&e)))?;
+    let (header, events) = cast::Parser::open(BufReader::new(file)).context(name.clone())?;
+    let harness = harness_of(arguments, header.program());
     let mut config = super::load_config(config_file);
     let earlier = config.problems.len();
-    let catalog = config.load_definitions(arguments.definition.as_deref());
+    let catalog = config.load_definitions(harness.as_deref().zip(arguments.definition.as_deref()));
     for problem in &config.problems[earlier..] {
         let is_on_trial = arguments.definition.as_deref() == Some(problem.file());
         anyhow::ensure!(!is_on_trial, WrongCall(problem.to_string()));
         warn(problem.to_string());
     }
-    let on_trial = arguments.definition.as_ref().and_then(|path| path.file_stem()?.to_str());
     let mut screens_at = arguments.at.clone();
     screens_at.sort();
     let options = cast::Options {
         catalog,
         hooks: !arguments.no_hooks,
-        harness: arguments.harness.as_deref().or(on_trial),
+        harness: harness.as_deref(),
         screens: arguments.screen,
         screens_at: &screens_at,
     };
@@ -102,7 +104,7 @@ pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode
         }
         Ok(())
     };
-    let replayed = cast::replay(BufReader::new(file), here, options, tell);
+    let replayed = cast::replay((header, events), here, options, tell);
     out.flush()?;
     replayed.context(name.clone())?;
     if !arguments.check {
@@ -114,6 +116,18 @@ pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode
     check.finish();
     report(&check, &name, &mut out)?;
     Ok(if check.faults.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// The harness to read the recording as, for which a definition on trial stands. A draft of any
+/// name changes the built-in harness that was recorded, so that the rest of its rules stay.
+fn harness_of(arguments: &Arguments, recorded: Option<&str>) -> Option<String> {
+    let is_built_in =
+        |name: &&str| Catalog::built_in().named(name).is_some_and(Definition::is_agent);
+    let by_file = || {
+        let stem = arguments.definition.as_ref()?.file_stem()?.to_str()?;
+        Some([stem].into_iter().chain(recorded).find(is_built_in).unwrap_or(stem))
+    };
+    arguments.harness.as_deref().or_else(by_file).map(str::to_owned)
 }
 
 /// Warns of each fault, and prints the score.

@@ -18,8 +18,9 @@ pub fn directory() -> Option<PathBuf> {
     Some(users_file()?.with_file_name("harnesses"))
 }
 
-/// With the files that could not be read. `trial` is one that only this command uses.
-pub fn load(trial: Option<&Path>) -> (&'static Catalog, Vec<Problem>) {
+/// With the files that could not be read. `trial` is one that only this command uses, with the name
+/// that it stands for.
+pub fn load(trial: Option<(&str, &Path)>) -> (&'static Catalog, Vec<Problem>) {
     let listing =
         directory().and_then(|directory| directory.read_dir().ok()).into_iter().flatten().flatten();
     let is_definition = |path: &PathBuf| {
@@ -27,11 +28,12 @@ pub fn load(trial: Option<&Path>) -> (&'static Catalog, Vec<Problem>) {
             && !name_of(path).starts_with('.')
     };
     let mut paths: Vec<PathBuf> = listing.map(|file| file.path()).filter(is_definition).collect();
-    paths.retain(|path| trial.is_none_or(|trial| name_of(trial) != name_of(path)));
+    paths.retain(|path| trial.is_none_or(|(name, _)| name != name_of(path)));
     paths.sort();
     let (mut files, mut problems) = (Vec::<UserFile>::new(), Vec::new());
     let (mut bytes, mut items) = (0, 0);
-    for path in trial.map(Path::to_owned).into_iter().chain(paths) {
+    let trial = trial.map(|(name, path)| (crate::text::clean(name), path.to_owned()));
+    for (name, path) in trial.into_iter().chain(paths.into_iter().map(|it| (name_of(&it), it))) {
         let mut read = || {
             let past = |limit: &str| {
                 Err(format!("the definitions together are past the limit of {limit}"))
@@ -53,11 +55,7 @@ pub fn load(trial: Option<&Path>) -> (&'static Catalog, Vec<Problem>) {
             Ok(text)
         };
         match read() {
-            Ok(text) => files.push(UserFile {
-                name: name_of(&path),
-                path: path.display().to_string(),
-                text,
-            }),
+            Ok(text) => files.push(UserFile { name, path: path.display().to_string(), text }),
             Err(cause) => problems.push(Problem { file: path, line: None, cause }),
         }
     }

@@ -84,7 +84,7 @@ impl Config {
     }
 
     /// Reads the harness definitions too, and adds what is wrong with them to the problems.
-    pub fn load_definitions(&mut self, trial: Option<&Path>) -> &'static Catalog {
+    pub fn load_definitions(&mut self, trial: Option<(&str, &Path)>) -> &'static Catalog {
         let (catalog, unread) = definitions::load(trial);
         self.problems.extend(unread.into_iter().chain(definitions::flaws(catalog)));
         self.files.extend(

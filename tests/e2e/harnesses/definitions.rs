@@ -1,5 +1,7 @@
 //! Harnesses that the user defines.
 
+use serde_json::json;
+
 use super::fake::Fake;
 use super::strangers::{AGENT, turn};
 use crate::support::{Machine, eventually};
@@ -26,7 +28,7 @@ fn a_harness_is_added_with_no_rust() {
     zebra.shows("idle");
     zebra.title("⏳ Tidy up");
     zebra.shows("working");
-    zebra.hook("finished", serde_json::json!({}));
+    zebra.hook("finished", json!({}));
     zebra.title("Tidy up");
     zebra.shows("done");
 }
@@ -43,6 +45,26 @@ fn a_definition_is_tried_on_a_recording() {
     machine.write("zebra.toml", example());
     assert!(!machine.ok("ray-wrap replay a.cast").contains("error"));
     assert!(machine.ok("ray-wrap replay a.cast --definition zebra.toml").contains("error"));
+}
+
+#[test]
+fn a_draft_of_any_name_adds_to_the_built_in_harness() {
+    let machine = Machine::new();
+    machine.write("draft.toml", "[title.broken]\nmatch = '^Broken'\nmeans = 'error'\n");
+    let titles = ["✦  Working… (proj)", "Broken", "✋  Action Required (proj)"];
+    let lines =
+        (1..).zip(titles).map(|(at, title)| json!([at, "o", format!("\x1b]0;{title}\x07")]));
+    let lines: String = lines.map(|line| format!("{line}\n")).collect();
+    for (program, option) in [("gemini", ""), ("script", "--harness gemini")] {
+        let identity = json!({ "program": program, "interactive": true });
+        let header =
+            json!({ "version": 2, "command": program, "ray_wrap": { "identity": identity } });
+        machine.write("a.cast", format!("{header}\n{lines}"));
+        let told = machine.ok(&format!("ray-wrap replay a.cast --definition draft.toml {option}"));
+        let states: Vec<_> =
+            told.lines().filter_map(|line| line.split_whitespace().nth(1)).collect();
+        assert_eq!(states, ["idle", "working", "error", "question"], "{program}");
+    }
 }
 
 #[test]

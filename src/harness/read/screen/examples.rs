@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::table::RULES;
-use crate::cast::{Happening, Options, replay};
+use crate::cast::{Happening, Options, Parser, replay};
 use crate::harness::{Catalog, UserFile};
 use crate::state::Time;
 
@@ -135,8 +135,8 @@ fn play(example: &Example, any: &str) -> (String, String) {
         Ok(())
     };
     let recording = format!("{header}\n{}", script.lines);
-    replay(recording.as_bytes(), Default::default, Options { catalog, ..Options::default() }, tell)
-        .unwrap();
+    let recording = Parser::open(recording.as_bytes()).unwrap();
+    replay(recording, Default::default, Options { catalog, ..Options::default() }, tell).unwrap();
     states.dedup();
     (states.join(" "), message)
 }
