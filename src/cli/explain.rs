@@ -97,7 +97,7 @@ fn remarks(entry: &Entry) -> impl Iterator<Item = String> {
         ),
         (
             harness.is_none() && summary.source == Source::Process && entry.wrapper.is_some(),
-            "The program has said nothing of its state. If it is a harness, name it with --harness.",
+            "The program has said nothing of its state. If it is a known harness, name it with --harness; a definition can teach ray-wrap any other.",
         ),
         (summary.visibility == Visibility::Hidden, "The tab or window is in the background."),
         (summary.is_muted, "It is muted; `ray-wrap mute --off` undoes that."),

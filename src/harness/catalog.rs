@@ -137,6 +137,13 @@ impl Catalog {
         self.find(|listing| listing.has_command(command))
     }
 
+    /// The user's own harness for a script such as `zebra.py`. No built-in one counts, since anyone
+    /// may have a `claude.py`.
+    pub fn by_script(&self, file: &str) -> Option<&Definition> {
+        let (stem, _) = file.rsplit_once('.')?;
+        self.find(|listing| listing.built_in.is_none() && listing.has_command(stem))
+    }
+
     pub fn by_package(&self, package: &str) -> Option<&Definition> {
         self.find(|listing| listing.names().packages.iter().any(|known| known == package))
     }
@@ -233,6 +240,13 @@ fn with_changes(built_in: Option<&str>, text: &str) -> Result<Definition, Flaw> 
     let base: toml::Table = built_in.unwrap_or_default().parse().map_err(of_toml)?;
     let merged = merge(base.clone(), text.parse().map_err(of_toml)?, 0);
     let users_rules = changed_rules(&base, &merged);
+    let flaw_in = |table: &str, name: &str, cause: &str| {
+        let rule = spanned.get_ref().get(table).and_then(|rules| rules.get_ref().get(name));
+        flaw(rule.map_or(0, |rule| rule.span().start), &format!("`{table}.{name}` {cause}"))
+    };
+    if let Some(name) = rule_without_meaning(&merged) {
+        return Err(flaw_in("screen", name, "needs `means`"));
+    }
     // A file that adds a rule for a stranger leaves the rest of its reading as it was.
     let tells_more = ["hook", "arguments", "kind", "read-as-stranger"]
         .iter()
@@ -240,9 +254,16 @@ fn with_changes(built_in: Option<&str>, text: &str) -> Result<Definition, Flaw> 
     let mut definition = Definition { users_rules, ..merged.try_into().map_err(of_toml)? };
     definition.is_only_looks = built_in.is_none() && !tells_more;
     definition.read_as_stranger |= definition.is_only_looks;
-    let Some((table, name, cause)) = incomplete_rule(&definition) else { return Ok(definition) };
-    let rule = spanned.get_ref().get(table).and_then(|rules| rules.get_ref().get(name));
-    Err(flaw(rule.map_or(0, |rule| rule.span().start), &format!("`{table}.{name}` {cause}")))
+    match incomplete_rule(&definition) {
+        Some((table, name, cause)) => Err(flaw_in(table, name, cause)),
+        None => Ok(definition),
+    }
+}
+
+/// A screen rule with no `means` would do nothing, unlike a title rule, which may only take a topic.
+fn rule_without_meaning(definition: &toml::Table) -> Option<&str> {
+    let mut rules = definition.get("screen")?.as_table()?.iter();
+    rules.find(|(_, rule)| rule.get("means").is_none()).map(|(name, _)| name.as_str())
 }
 
 /// The title and screen rules that differ from the built-in ones, by such names as `screen.error`.

@@ -271,6 +271,7 @@ fn definition_of<'a>(word: &str, catalog: &'a Catalog) -> Option<&'a Definition>
     let as_package = (!word.starts_with('/')).then(|| catalog.by_package(word)).flatten();
     as_package
         .or_else(|| catalog.by_command(stem.unwrap_or(name)))
+        .or_else(|| catalog.by_script(name))
         .or_else(in_package)
         .or_else(in_versions)
 }

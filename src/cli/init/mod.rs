@@ -115,9 +115,11 @@ pub fn agents(catalog: &Catalog) -> Vec<String> {
     for listing in catalog.listings().iter().filter(|listing| listing.name != "any") {
         let head = match listing.built_in.filter(|_| listing.file.is_none()) {
             Some(text) => text.split("\n[").next().and_then(|keys| toml::from_str(keys).ok()),
-            None => {
-                listing.definition().map(|it| Head { commands: it.commands.clone(), kind: it.kind })
-            }
+            // A command whose file has a mistake stays wrapped, so that the wrapper can tell of it.
+            None => Some(listing.definition().map_or_else(Head::default, |it| Head {
+                commands: it.commands.clone(),
+                kind: it.kind,
+            })),
         };
         let Some(head) = head.filter(|head| head.kind == Kind::Agent) else { continue };
         commands.extend(head.commands.is_empty().then(|| listing.name.clone()));

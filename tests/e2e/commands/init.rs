@@ -65,6 +65,17 @@ fn an_alias_or_a_function_is_kept_however_often_it_runs() {
 }
 
 #[test]
+fn a_mistake_in_a_definition_is_told_and_leaves_its_agent_wrapped() {
+    let (name, init) = SHELLS[0];
+    let machine = with_start_up_file(init);
+    machine.write("~/.config/ray-wrap/harnesses/zebra.toml", "[screen.busy]\nmtach = 'x'\n");
+    machine.program("zebra", "echo ran");
+    let mut shell = shell(&machine, name, "zebra");
+    shell.expect("mtach");
+    shell.expect("ran");
+}
+
+#[test]
 fn the_alias_of_an_earlier_set_up_gives_one_wrapper() {
     for (name, init) in SHELLS.into_iter().filter(|(name, _)| !lacks(name)) {
         let machine = with_start_up_file(&format!("alias claude='ray-wrap -- claude'\n{init}"));

@@ -68,6 +68,26 @@ fn a_draft_of_any_name_adds_to_the_built_in_harness() {
 }
 
 #[test]
+fn a_script_is_known_by_the_users_file_but_not_by_a_built_in_one() {
+    let machine = Machine::new();
+    machine.write(FILE, example());
+    for (script, harness) in [("zebra.sh", "zebra"), ("claude.sh", "sh")] {
+        machine.write(script, "true");
+        let mut run =
+            machine.terminal(&format!("exec ray-wrap --format {{harness}} -- sh {script}"));
+        run.expect_title(harness);
+    }
+}
+
+#[test]
+fn a_rule_with_no_meaning_is_named() {
+    let machine = Machine::new();
+    machine.write(FILE, "\n[screen.busy]\nmatch = 'brewing'\n");
+    let told = machine.ok("ray-wrap config --check 2>&1 || echo refused");
+    assert!(told.contains("`screen.busy` needs `means`") && told.contains("refused"), "{told}");
+}
+
+#[test]
 fn one_rule_of_a_built_in_harness_is_changed_and_the_rest_stay() {
     let machine = Machine::new();
     machine.write("~/.config/ray-wrap/harnesses/gemini.toml", "[title.working]\nmatch = '^Busy'\n");

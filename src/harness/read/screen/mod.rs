@@ -182,8 +182,10 @@ impl ScreenReader {
         let frame = Frame::parse(layout, rules, is_fresh);
         let is_hidden = |at: usize| {
             let is_in_input = frame.layout.input.as_ref().is_some_and(|input| input.contains(&at));
-            let is_programs = view.rows[at].is_rule() || is_in_input && !memory.user.has_draft;
-            hides_typing && !is_programs && self.typed.is_typed(&view.rows[at].text, view)
+            let row = &view.rows[at];
+            let is_bare = row.is_rule() || rules.words.prompt_signs.has(&row.text);
+            let is_programs = is_bare || is_in_input && !memory.user.has_draft;
+            hides_typing && !is_programs && self.typed.is_typed(&row.text, view)
         };
         let regions = Regions { layout: &frame.layout, reply: frame.reply.clone(), is_fresh };
         describe::describe(&frame, &regions, &is_hidden)
