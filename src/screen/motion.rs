@@ -164,8 +164,10 @@ impl Motion {
             Some(run) if run.pace.last == now || is_status_line && run.figures == [figure] => {
                 return false;
             }
-            // What counts the user's keys is no timer.
-            Some(run) if run.spins() || !watch.is_by_user => run.step(figure, now),
+            // What counts the user's keys is no timer, but a clock stays one while they type.
+            Some(run) if run.spins() || !watch.is_by_user || run.pace.first < watch.began => {
+                run.step(figure, now)
+            }
             _ if is_recoloured => {}
             _ => {
                 let has_just_begun = durations(&row.text).any(|seconds| seconds <= 1.0);
