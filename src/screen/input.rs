@@ -181,7 +181,7 @@ pub(super) fn frame(view: &View, first: usize, words: &Words) -> Range<usize> {
             .take_while(is_boxed)
             .take_while(|_| !has_prompt(&rows[first]))
             .count();
-    let start = start - usize::from(start > 0 && rows[start - 1].is_rule());
+    let start = start - usize::from(view.is_under_rule(start));
     let below = &rows[first + 1..];
     let to_cursor = if view.shows_cursor { view.cursor.0.saturating_sub(first) } else { 0 };
     let lines = match below.iter().position(Row::is_rule) {

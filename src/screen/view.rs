@@ -63,8 +63,10 @@ impl View {
         self.filled(at + 1..self.rows.len()).any(|(below, row)| row.is_rule() || !is_draft(below))
     }
 
+    /// Whether a rule stands above this row, other than the last border of a table or a box.
     pub fn is_under_rule(&self, at: usize) -> bool {
-        at.checked_sub(1).and_then(|above| self.rows.get(above)).is_some_and(Row::is_rule)
+        let above = at.checked_sub(1).and_then(|above| self.rows.get(above));
+        above.is_some_and(|row| row.is_rule() && !row.text.starts_with(['└', '╰', '┗', '╚']))
     }
 
     pub fn is_over_rule(&self, at: usize) -> bool {
@@ -165,7 +167,7 @@ pub fn letters(text: &str) -> String {
 
 /// Whether the character draws a border or a scroll bar.
 fn is_side(c: char) -> bool {
-    matches!(c, '│' | '┃' | '║' | '┆' | '┊' | '╎' | '▌' | '▐' | '▍' | '▎' | '▏' | '▕' | '█')
+    matches!(c, '│' | '┃' | '║' | '┆' | '┊' | '╎' | '█'..='▐' | '▕')
 }
 
 fn ink(pen: &Pen) -> u64 {

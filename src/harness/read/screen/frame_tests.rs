@@ -56,6 +56,7 @@ fn an_input_is_found_with_any_sign_or_none() {
         ("step 4\n(Pdb) _", r#"input "(Pdb)""#),
         ("----------------\n> fix it_\n----------------", r#"input "fix it""#),
         ("\x1b[?25l----------------\n> fix it\n----------------\n_", r#"input "fix it""#),
+        ("▊▔▔▔▔▔▔▔▔▔▔▎\n▊ fix it_   ▎\n▊▁▁▁▁▁▁▁▁▁▁▎\nmock", r#"input "fix it""#),
         ("Fetching 50%_", ""),
         ("\x1b[?25l=\nThe results\n=\n12 passed\n_", ""),
         ("\x1b[?25l=\n\n=\nmock\n_", r#"input """#),
