@@ -116,10 +116,12 @@ fn lists_answers(row: &Row) -> bool {
     row.text.trim_end_matches([':', '>', ' ']).ends_with([']', ')'])
 }
 
-/// Whether the line is a prompt such as `(Pdb) ` or `In [1]: `, which asks nothing.
+/// Whether the line is a prompt such as `(Pdb) `, `In [1]: ` or `... `, which asks nothing.
 pub(super) fn is_repl_prompt(view: &View, line: &Row) -> bool {
-    let ends = line.text.ends_with([')', ']', '$', '#', '%'])
-        || line.text.ends_with("]:") && view.expects_keys;
+    let ends = line.text.ends_with([']', '$', '#', '%', '>'])
+        || line.text.starts_with('(') && line.text.ends_with(')')
+        || line.text.ends_with("]:") && view.expects_keys
+        || line.text == "...";
     ends && view.cursor.1 == line.end + 1
         && line.text.len() <= 24
         && line.text.contains(['?', ':']) == line.text.ends_with(':')

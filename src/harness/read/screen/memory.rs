@@ -298,10 +298,11 @@ impl Memory {
             let is_asking = after == Some(Blocked);
             exchange.is_disturbed |= is_asking;
             exchange.has_hint = is_worded || exchange.has_hint && !is_asking;
-            // A prompt on the command line may wait behind a dialog, as on trusting a folder.
+            // A prompt on the command line may wait behind a dialog, as on trusting a folder, and a
+            // question at the end of a line may be a REPL's.
             exchange.has_work |= is_worded
                 || sign == Some(Sign::Behaviour)
-                || is_asking && exchange.origin == Origin::Prompt;
+                || sign == Some(Sign::Dialog) && exchange.origin == Origin::Prompt;
             exchange.ended = match after {
                 _ if comes_to_rest => Some(now),
                 None | Some(Resting) => exchange.ended,
