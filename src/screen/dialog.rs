@@ -169,7 +169,7 @@ impl<'a> Finder<'a> {
         })
     }
 
-    /// A form is known by its row of keys, or by a question over a field whose border ends the
+    /// A form is known by its row of keys, or by a marked heading over a field whose border ends the
     /// screen, as in `npm create vite`.
     fn form(&self) -> Option<Dialog> {
         if let Some(at) = self.keys {
@@ -178,7 +178,7 @@ impl<'a> Finder<'a> {
         let rows = &self.view.rows;
         let (end, corner) = self.view.filled(0..rows.len()).next_back()?;
         let at = end.checked_sub(2)?;
-        (corner.text == "└" && self.words.ends_request(&rows[at].text))
+        (corner.text == "└" && rows[at].lead().is_some())
             .then(|| Dialog { is_styled: true, ..self.dialog(Shape::Form, at..at + 1) })
     }
 
@@ -197,7 +197,8 @@ impl<'a> Finder<'a> {
         let near = choices.start.saturating_sub(LEAD_ROWS)..choices.end + 2 * CHOICE_ROWS;
         let has_keys = self.keys.is_some_and(|it| near.contains(&it));
         let lead = view.filled(0..choices.start).next_back();
-        let is_asked = lead.is_some_and(|(_, lead)| lead.text.starts_with("? "));
+        let is_asked =
+            lead.is_some_and(|(_, lead)| lead.text.trim_start_matches('[').starts_with('?'));
         // A program may park its hidden cursor on the marker, for screen readers.
         let is_pointed_at =
             is_styled && !view.shows_cursor && view.cursor == (at, view.rows[at].start);

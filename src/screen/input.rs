@@ -94,12 +94,16 @@ pub(super) fn draft<'a>(
 }
 
 /// The line at whose end the cursor waits, whole if it has wrapped.
-pub(super) fn last_line(view: &View) -> Option<Row> {
+pub(super) fn last_line(view: &View, landmarks: &Landmarks) -> Option<Row> {
     let (at, column) = view.cursor;
     let is_own = view.rows.get(at).is_some_and(|row| !row.text.is_empty() && row.end <= column);
-    // `echo "Go on? [y/N]"; read` leaves the cursor below.
+    // `echo "Go on?"; read` leaves the cursor below. Without its answers, that may be any output,
+    // unless a plain line is being read.
+    let reads_line = landmarks.is_read && !view.expects_keys;
+    let asks =
+        |row: &Row| lists_answers(row) || reads_line && landmarks.words.ends_request(&row.text);
     let above = view.filled(at.saturating_sub(2)..at + 1).next_back();
-    let (last, row) = above.filter(|(_, row)| is_own || lists_answers(row))?;
+    let (last, row) = above.filter(|(_, row)| is_own || asks(row))?;
     // A full screen asks too, if it puts the question in its input's row.
     let is_in_input = is_own && view.shows_cursor && lists_answers(row);
     if !is_in_input && (view.is_alternate || view.filled_below(at) > 0) {

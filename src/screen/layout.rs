@@ -46,7 +46,7 @@ pub struct Layout<'a> {
 impl<'a> Layout<'a> {
     pub fn of(view: &'a View, landmarks: &Landmarks<'a, '_>) -> Self {
         let Landmarks { words, field, sent, open_choice, .. } = *landmarks;
-        let (dialog, line) = (Dialog::find(view, words), last_line(view));
+        let (dialog, line) = (Dialog::find(view, words), last_line(view, landmarks));
         // A form stays a dialog while the user types into it.
         let is_open = |dialog: &&Dialog| {
             let choice = &view.rows[dialog.choices.start];

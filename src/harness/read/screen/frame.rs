@@ -38,12 +38,14 @@ impl<'a> Frame<'a> {
         found.filter(|_| !self.layout.has_shell_prompt()).map(|found| found.cue.clone())
     }
 
-    /// A prompt in any language. It ends in a colon or a question mark, and perhaps in brackets
-    /// with its answers, or it begins with a question mark.
+    /// A prompt in any language. It ends in a colon or a question mark, or in brackets with its
+    /// answers, or it begins with a question mark.
     pub fn plain_prompt(&self) -> Option<Cue> {
         let (line, words) = (self.layout.line.as_ref()?, self.layout.words);
         let text = without_brackets(&line.text);
-        let is_asked = (words.ends_request(text) || text.starts_with("? "))
+        let brackets = &line.text[text.len()..];
+        let has_answers = brackets.contains('/') && !brackets.contains(char::is_numeric);
+        let is_asked = (words.ends_request(text) || text.starts_with("? ") || has_answers)
             && text.contains(char::is_alphabetic);
         // A chat's `You:` has a line editor that sets paste mode, as a script's `Name:` has not.
         let is_speaker = self.layout.view.expects_keys

@@ -87,6 +87,8 @@ fn words_alone_are_no_dialog() {
         ("\x1b[?25lBegin?\n\n  \x1b[7mOui\x1b[m     Non\n_", r#"dialog "Begin?""#),
         ("\x1b[?25l◆  Project name:\n│  demo\n└\n_", r#"dialog "◆  Project name:""#),
         ("\x1b[?25lWhich?\n=\n> \n=\n\x1b[7mplan\x1b[m  main  mock\n_", r#"input """#),
+        ("\x1b[?25l◆  Project name\n│  demo\n└\n_", r#"dialog "◆  Project name""#),
+        ("\x1b[?25l[?] Size\n > big\n   small\n_", r#"dialog "[?] Size""#),
         ("Allow it?\n│ ● Allow\n│ ○ Deny\n_", r#"dialog "Allow it?""#),
     ]);
 }
@@ -99,6 +101,9 @@ fn a_line_asks_in_any_language_and_however_it_is_drawn() {
         ("Name [me]: _", r#"prompt "Name [me]:""#),
         ("Why did it _fail?", ""),
         ("\x1b[?25lRun it? (y/n) _\nThe notes go on.", ""),
+        ("Which branch?\n_", r#"prompt "Which branch?""#),
+        ("Löschen (j/n) _", r#"prompt "Löschen (j/n)""#),
+        ("Fetching the sources of all (3/10) _", ""),
         ("Пароль: _", r#"prompt "Пароль:""#),
         (
             "Password for 'https://me@git.example': _",
