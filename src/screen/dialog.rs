@@ -15,6 +15,8 @@ const CHOICE_ROWS: usize = 4;
 const CONSENT_CHOICES: usize = 8;
 /// The most rows above its choices that belong to a dialog.
 const LEAD_ROWS: usize = 14;
+/// The signs that may stand around the name of a key.
+const BRACKETS: [char; 5] = ['[', ']', '(', ')', ':'];
 /// This row stands for the top of a taller dialog.
 pub const CUT: &str = "…";
 
@@ -256,11 +258,12 @@ impl<'a> Finder<'a> {
     /// Choices side by side in one row.
     fn buttons(&self, at: usize) -> Option<Dialog> {
         let (view, row) = (self.view, &self.view.rows[at]);
-        if !row.text.contains("  ") {
+        let is_keyed = self.offers_y_and_n(row);
+        if !is_keyed && !row.text.contains("  ") {
             return None;
         }
         let short = labels(&row.text).filter(|label| label.len() <= 32);
-        let asks_consent = self.offers_consent(short.map(|it| self.after_question(it)));
+        let asks_consent = is_keyed || self.offers_consent(short.map(|it| self.after_question(it)));
         // In any language, buttons are labels under a question, with one of them lit.
         let is_asked = || {
             let above = view.filled(0..at).rev().take(CHOICE_ROWS).map(|(_, row)| row);
@@ -281,12 +284,21 @@ impl<'a> Finder<'a> {
         })
     }
 
+    /// Whether the row gives the two keys their meanings, as in `y to run it, n to skip`.
+    fn offers_y_and_n(&self, row: &Row) -> bool {
+        let meanings = |key: &'static str| {
+            let words = row.text.split(' ').skip_while(move |it| it.trim_matches(BRACKETS) != key);
+            words.skip(1).take(2)
+        };
+        meanings("y").any(|word| self.words.consent.begins(word))
+            && meanings("n").any(|word| self.words.refusal.begins(word))
+    }
+
     /// A consenting choice above a refusing one, each with the letter that chooses it.
     fn hotkeys(&self, at: usize) -> Option<Dialog> {
         let pair = self.view.rows.get(at.checked_sub(1)?..=at)?;
         let has_key = |row: &Row| {
-            let mut parts =
-                row.text.split(' ').map(|part| part.trim_matches(['[', ']', '(', ')', ':']));
+            let mut parts = row.text.split(' ').map(|part| part.trim_matches(BRACKETS));
             let is_key = |part: &str| part.len() == 1 && part.starts_with(char::is_alphabetic);
             parts.next().is_some_and(is_key) || parts.next_back().is_some_and(is_key)
         };
