@@ -73,8 +73,10 @@ fn outcome(
         if exchange.origin == Origin::Command && !exchange.has_work {
             return Some((Outcome::Interrupted, named("command")));
         }
-        let mut rows = layout.view.filled(frame.reply.clone());
-        rows.any(|(at, _)| exchange.began <= memory.look.since(at))
+        // A reply that repeats an earlier one, as `Done.` may, is known to be new by its prompt.
+        let echo = layout.echo.filter(|_| !frame.reply.is_empty());
+        let mut rows = layout.view.filled(frame.reply.clone()).map(|(at, _)| at).chain(echo);
+        rows.any(|at| exchange.began <= memory.look.since(at))
             .then(|| (Outcome::Finished, named("reply")))
     })
 }
