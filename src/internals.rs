@@ -88,7 +88,8 @@ pub fn reply_in_transcript(text: &str) -> Option<String> {
 /// The titles that a recording gives, as far as it can be read.
 pub fn titles_of_recording(bytes: &[u8]) -> Vec<String> {
     let mut titles = Vec::new();
-    let _ = crate::cast::replay(bytes, Default::default, Options::default(), |_, happening| {
+    let Ok(recording) = crate::cast::Parser::open(bytes) else { return titles };
+    let _ = crate::cast::replay(recording, Default::default, Options::default(), |_, happening| {
         if let Happening::Change(findings) = happening {
             titles.push(findings.title.clone());
         }

@@ -103,7 +103,7 @@ pub(super) fn last_line(view: &View, landmarks: &Landmarks) -> Option<Row> {
     let asks =
         |row: &Row| lists_answers(row) || reads_line && landmarks.words.ends_request(&row.text);
     let above = view.filled(at.saturating_sub(2)..at + 1).next_back();
-    let (last, row) = above.filter(|(_, row)| is_own || asks(row))?;
+    let (last, row) = above.filter(|&(above, row)| is_own || above < at && asks(row))?;
     // A full screen asks too, if it puts the question in its input's row.
     let is_in_input = is_own && view.shows_cursor && lists_answers(row);
     if !is_in_input && (view.is_alternate || view.filled_below(at) > 0) {
@@ -131,11 +131,13 @@ pub(super) fn is_repl_prompt(view: &View, line: &Row) -> bool {
         && line.text.contains(['?', ':']) == line.text.ends_with(':')
 }
 
-/// Whether the row is a box of one row near the bottom, with no prompt in it and perhaps no cursor.
+/// Whether the row is all that a box near the bottom holds, with no prompt in it and perhaps no
+/// cursor.
 fn is_lone_box(view: &View, at: usize) -> bool {
+    let next = view.filled(at + 1..view.rows.len()).next();
     view.rows[at].is_boxed
         && view.is_under_rule(at)
-        && view.is_over_rule(at)
+        && next.is_some_and(|(_, row)| row.is_rule())
         && view.filled_below(at + 1) <= LOW_ROWS
 }
 

@@ -117,9 +117,12 @@ impl<'a> Layout<'a> {
         inner.clone().find(|&at| !self.view.rows[at].text.is_empty()).or(inner.next())
     }
 
-    /// Whether the input is one by which a debugger, IPython or a shell is known.
+    /// Whether the input is one by which a debugger, IPython or a shell is known. A chat may
+    /// have a `>` too.
     pub fn has_repl_prompt(&self) -> bool {
-        self.line.as_ref().is_some_and(|line| is_repl_prompt(self.view, line))
+        self.line
+            .as_ref()
+            .is_some_and(|it| is_repl_prompt(self.view, it) && !it.text.ends_with('>'))
             || self.has_shell_prompt()
     }
 

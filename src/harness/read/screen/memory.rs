@@ -299,10 +299,11 @@ impl Memory {
             exchange.is_disturbed |= is_asking;
             exchange.has_hint = is_worded || exchange.has_hint && !is_asking;
             // A prompt on the command line may wait behind a dialog, as on trusting a folder, and a
-            // question at the end of a line may be a REPL's.
+            // REPL may answer code with a question.
+            let is_approval = sign == Some(Sign::Dialog) || is_asking && is_prose(&self.sent);
             exchange.has_work |= is_worded
                 || sign == Some(Sign::Behaviour)
-                || sign == Some(Sign::Dialog) && exchange.origin == Origin::Prompt;
+                || is_approval && exchange.origin == Origin::Prompt;
             exchange.ended = match after {
                 _ if comes_to_rest => Some(now),
                 None | Some(Resting) => exchange.ended,

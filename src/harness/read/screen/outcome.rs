@@ -74,9 +74,9 @@ fn outcome(
             return Some((Outcome::Interrupted, named("command")));
         }
         // A reply that repeats an earlier one, as `Done.` may, is known to be new by its prompt.
-        let echo = layout.echo.filter(|_| !frame.reply.is_empty());
-        let mut rows = layout.view.filled(frame.reply.clone()).map(|(at, _)| at).chain(echo);
-        rows.any(|at| exchange.began <= memory.look.since(at))
+        let follows_prompt = exchange.origin == Origin::Prompt && layout.echo.is_some();
+        let mut rows = layout.view.filled(frame.reply.clone());
+        rows.any(|(at, _)| follows_prompt || exchange.began <= memory.look.since(at))
             .then(|| (Outcome::Finished, named("reply")))
     })
 }

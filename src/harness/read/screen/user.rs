@@ -57,7 +57,8 @@ impl User {
             Input::Key(Key::Other | Key::Digit | Key::Slash) => Act::Typed,
             _ => Act::Moved,
         };
-        self.draft_at_key = if self.has_draft { self.draft.clone() } else { String::new() };
+        let may_send = self.has_draft && matches!(input, Input::Key(Key::Other | Key::Move));
+        self.draft_at_key = if may_send { self.draft.clone() } else { String::new() };
         // Enter can come before the draft has been drawn.
         self.has_command |= !self.has_draft && input == Input::Key(Key::Slash);
         self.has_draft |= act == Act::Typed || input == Input::Key(Key::Move);

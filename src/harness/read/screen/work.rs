@@ -48,7 +48,9 @@ pub fn no_reply(&Facts { frame, layout, memory, .. }: &Facts) -> Option<Finding>
 
 pub fn reply(&Facts { frame, layout, memory, now }: &Facts) -> Option<Finding> {
     let exchange = memory.exchange.filter(|it| it.origin == Origin::Prompt && !it.has_work)?;
-    let has_come = (memory.activity() == Some(Working) || layout.echo.is_some())
+    // What comes after a later key, as a list of completions does, may be that key's doing.
+    let has_taken_prompt = layout.echo.is_some() && memory.user.last_time() == Some(exchange.began);
+    let has_come = (memory.activity() == Some(Working) || has_taken_prompt)
         && frame.reply.clone().any(|at| exchange.began <= memory.look.since(at));
     // The work is over already, so the screen is read again soon.
     Some(Finding::when(has_come)?.ending(now + STILL / 4))
