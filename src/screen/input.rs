@@ -25,6 +25,8 @@ pub struct Landmarks<'a, 'b> {
     pub sent: &'b str,
     /// The program is sure to be waiting for keys.
     pub is_read: bool,
+    /// The program has shown an input before, as a script does not.
+    pub has_had_input: bool,
     /// The first choice of the dialog that was open at the last look.
     pub open_choice: Option<&'b Row>,
 }
@@ -98,8 +100,8 @@ pub(super) fn last_line(view: &View, landmarks: &Landmarks) -> Option<Row> {
     let (at, column) = view.cursor;
     let is_own = view.rows.get(at).is_some_and(|row| !row.text.is_empty() && row.end <= column);
     // `echo "Go on?"; read` leaves the cursor below. Without its answers, that may be any output,
-    // unless a plain line is being read.
-    let reads_line = landmarks.is_read && !view.expects_keys;
+    // unless a script is reading a line.
+    let reads_line = landmarks.is_read && !landmarks.has_had_input && !view.expects_keys;
     let asks =
         |row: &Row| lists_answers(row) || reads_line && landmarks.words.ends_request(&row.text);
     let above = view.filled(at.saturating_sub(2)..at + 1).next_back();

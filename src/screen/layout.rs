@@ -83,8 +83,9 @@ impl<'a> Layout<'a> {
         self.view.filled(0..self.top()).rev().take(STATUS_ROWS)
     }
 
-    /// What has been said since the last prompt, blank rows included.
-    pub fn reply(&self) -> Range<usize> {
+    /// What has been said since the last prompt, blank rows included. `follows` says whether the
+    /// second of two rows was drawn after the first.
+    pub fn reply(&self, follows: impl Fn(usize, usize) -> bool) -> Range<usize> {
         let rows = &self.view.rows[..self.top()];
         let is_said =
             |at: &usize| is_conversation(self.view, *at, self.words) && !self.unsaid.contains(at);
@@ -97,12 +98,14 @@ impl<'a> Layout<'a> {
             return start..end;
         };
         // A prompt of several lines ends at a blank one, unless its reply follows at once.
-        let goes_on = |row: &&Row| {
+        let goes_on = |&at: &usize| {
+            let row = &rows[at];
             row.start == rows[prompt].start + 2
                 && !row.is_red
                 && row.text.starts_with(char::is_alphanumeric)
+                && !follows(prompt, at)
         };
-        prompt + 1 + rows[prompt + 1..end].iter().take_while(goes_on).count()..end
+        prompt + 1 + (prompt + 1..end).take_while(goes_on).count()..end
     }
 
     /// Whether the input has a box or a rule of its own, as an agent's has and a REPL's has not.

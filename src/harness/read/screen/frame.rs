@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use super::memory::Memory;
 use crate::harness::definition::{Meaning, Region};
 use crate::harness::read::rules::{Match, Regions, ScreenRules};
 use crate::screen::{CUT, Dialog, Layout};
-use crate::state::{Cue, QuestionKind};
+use crate::state::{Cue, QuestionKind, Time};
 use crate::text::{clean, clean_lines};
 
 pub struct Frame<'a> {
@@ -17,13 +18,9 @@ pub struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
-    /// `is_fresh` picks the rows above the input that may be a status.
-    pub fn parse(
-        layout: Layout<'a>,
-        rules: &ScreenRules,
-        is_fresh: &dyn Fn(usize) -> bool,
-    ) -> Self {
-        let reply = layout.reply();
+    pub fn parse(layout: Layout<'a>, rules: &ScreenRules, memory: &Memory, now: Time) -> Self {
+        let reply = layout.reply(|echo, row| memory.follows_echo(Some(echo), row));
+        let is_fresh = &|at| memory.is_fresh(at, now);
         let matches = rules.matches(&Regions { layout: &layout, reply: reply.clone(), is_fresh });
         Self { layout, matches, reply }
     }

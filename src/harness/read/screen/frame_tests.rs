@@ -1,6 +1,8 @@
 //! One screen in, and what it holds out.
 
 use super::frame::Frame;
+use super::memory::Memory;
+use super::program::Program;
 use crate::harness::read::rules::ScreenRules;
 use crate::harness::{Catalog, Meaning};
 use crate::screen::{Field, Landmarks, Layout, Screen};
@@ -23,9 +25,11 @@ fn parts(harness: &str, drawn: &str) -> String {
         field: &field,
         sent: "",
         is_read: true,
+        has_had_input: false,
         open_choice: None,
     };
-    let frame = Frame::parse(Layout::of(&view, &landmarks), &rules, &|_| true);
+    let memory = Memory::new(Program::Stranger, false, false);
+    let frame = Frame::parse(Layout::of(&view, &landmarks), &rules, &memory, Time::ZERO);
     let layout = &frame.layout;
     let prompt = frame.worded_prompt().or(frame.plain_prompt().filter(|_| layout.input.is_none()));
     let first = |means| frame.matches(means).next().map(|found| &found.cue);

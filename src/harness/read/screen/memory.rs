@@ -9,7 +9,7 @@ use super::user::{Act, Keyboard, User, cancels, is_prose};
 use crate::harness::read::rules::ScreenRules;
 use crate::screen::{Field, Heading, Landmarks, Layout, Look, Motion, View, Watch};
 use crate::state::Activity::{self, Blocked, Resting};
-use crate::state::timing::{STALL, STILL};
+use crate::state::timing::{REDRAW, STALL, STILL};
 use crate::state::{Cue, Time};
 use crate::stream::Input;
 
@@ -105,6 +105,12 @@ impl Memory {
     /// stands still.
     pub fn is_fresh(&self, row: usize, now: Time) -> bool {
         now < self.look.since(row) + STALL
+    }
+
+    /// Whether `row` came after the prompt had been echoed, and so is no part of it.
+    pub fn follows_echo(&self, echo: Option<usize>, row: usize) -> bool {
+        let sent = self.exchange.map_or(Time::ZERO, |exchange| exchange.began);
+        echo.map_or(Time::ZERO, |at| self.look.since(at)).max(sent + REDRAW) < self.look.since(row)
     }
 
     pub fn began(&self) -> Time {
@@ -225,6 +231,7 @@ impl Memory {
             field: &self.field,
             sent: &self.sent,
             is_read: self.keyboard == Keyboard::Read && self.program == Program::Stranger,
+            has_had_input: self.input > InputSeen::Never,
             open_choice: self
                 .look
                 .dialog

@@ -138,7 +138,7 @@ impl ScreenReader {
             typed.send(secret(memory));
         }
         typed.look(&last, &layout, memory.activity() > Some(Activity::Resting), now);
-        let frame = &Frame::parse(layout, rules, &|at| memory.is_fresh(at, now));
+        let frame = &Frame::parse(layout, rules, memory, now);
         let layout = &frame.layout;
 
         let decision =
@@ -179,7 +179,7 @@ impl ScreenReader {
         let is_fresh = &|at| memory.is_fresh(at, now);
         let mut layout = memory.layout(view, rules);
         layout.unsaid = memory.unsaid(&layout, rules);
-        let frame = Frame::parse(layout, rules, is_fresh);
+        let frame = Frame::parse(layout, rules, memory, now);
         let is_hidden = |at: usize| {
             let is_in_input = frame.layout.input.as_ref().is_some_and(|input| input.contains(&at));
             let row = &view.rows[at];

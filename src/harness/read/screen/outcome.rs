@@ -5,8 +5,7 @@ use super::memory::{Exchange, InputSeen, Origin};
 use super::program::Program;
 use crate::harness::definition::Meaning;
 use crate::harness::read::reply::replied;
-use crate::state::timing::REDRAW;
-use crate::state::{Cue, Evidence, Observation, Outcome, Source, Time};
+use crate::state::{Cue, Evidence, Observation, Outcome, Source};
 
 /// What the screen says of the turn, should that end now.
 pub struct Ending {
@@ -32,7 +31,7 @@ pub fn ending(facts @ &Facts { layout, memory, .. }: &Facts) -> Option<Ending> {
     let found =
         by_users_rule(facts).or_else(|| is_conversation.then(|| outcome(facts, exchange))?);
     let (outcome, cue) = found.unzip();
-    let prose = if is_conversation { prose(facts, exchange) } else { String::new() };
+    let prose = if is_conversation { prose(facts) } else { String::new() };
     Some(Ending {
         outcome: Observation {
             source: Source::Screen,
@@ -83,10 +82,10 @@ fn outcome(
 
 /// The reply's text. Its first rows are left out if they came with the prompt's echo and the rest
 /// came later, since they are then the end of the user's own words.
-fn prose(&Facts { frame, layout, memory, .. }: &Facts, exchange: Exchange) -> String {
-    let echoed =
-        layout.echo.map_or(Time::ZERO, |at| memory.look.since(at)).max(exchange.began + REDRAW);
-    let later =
-        layout.view.filled(frame.reply.clone()).find(|&(at, _)| echoed < memory.look.since(at));
+fn prose(&Facts { frame, layout, memory, .. }: &Facts) -> String {
+    let later = layout
+        .view
+        .filled(frame.reply.clone())
+        .find(|&(at, _)| memory.follows_echo(layout.echo, at));
     frame.prose(later.map_or(frame.reply.start, |(at, _)| at)..frame.reply.end)
 }
