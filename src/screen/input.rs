@@ -106,8 +106,13 @@ pub(super) fn last_line(view: &View, landmarks: &Landmarks) -> Option<Row> {
         |row: &Row| lists_answers(row) || reads_line && landmarks.words.ends_request(&row.text);
     let above = view.filled(at.saturating_sub(2)..at + 1).next_back();
     let (last, row) = above.filter(|&(above, row)| is_own || above < at && asks(row))?;
-    // A full screen asks too, if it puts the question in its input's row.
-    let is_in_input = is_own && view.shows_cursor && lists_answers(row);
+    // A stranger's full screen may put a question in its input's row, where a prompt that has just
+    // been sent can still stand too.
+    let is_in_input = landmarks.is_read
+        && is_own
+        && view.shows_cursor
+        && lists_answers(row)
+        && !repeats(row, landmarks.sent);
     if !is_in_input && (view.is_alternate || view.filled_below(at) > 0) {
         return None;
     }

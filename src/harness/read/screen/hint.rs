@@ -69,8 +69,8 @@ fn is_status(
     }
 }
 
-/// The cue of the last decision, if that has the same words.
+/// The cue of the last decision, if the same rule gave that for the same words.
 fn as_shown<'a>(facts: &Facts<'a>, cue: &Cue) -> Option<&'a Cue> {
     let (_, shown) = facts.memory.shown.as_ref()?;
-    (letters(&shown.detail) == letters(&cue.detail)).then_some(shown)
+    (shown.rule == cue.rule && letters(&shown.detail) == letters(&cue.detail)).then_some(shown)
 }

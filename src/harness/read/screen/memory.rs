@@ -135,8 +135,8 @@ impl Memory {
         self.is_at_work() || self.exchange.is_some_and(is_open)
     }
 
-    /// Whether the program reads no keys. One that has read single keys, and now may at most be
-    /// polling for a line, has stopped reading them.
+    /// Whether the program reads no keys. The system cannot tell a poll of the terminal from a poll
+    /// of the network, so a program that polls after it has been seen to read counts as busy.
     pub fn is_unread(&self) -> bool {
         self.keyboard == Keyboard::Unread
             || self.keyboard == Keyboard::Unknown && self.has_read_keys
@@ -239,7 +239,7 @@ impl Memory {
                 .map(|dialog| &self.look.view.rows[dialog.choices.start]),
         };
         let mut layout = Layout::of(view, &landmarks);
-        // A build that prints `> ` waits for nothing.
+        // A build that prints `> ` waits for nothing, but an agent's framed input is always one.
         let is_sure = self.program == Program::Agent && layout.is_framed;
         if self.is_unread() && !is_sure {
             layout.input = None;
