@@ -154,8 +154,10 @@ impl Motion {
                 // A tool's row changes colour too when it ends, but only once.
                 now <= run.pace.last + STILL
             } else if run.pace.first < watch.began {
-                // A row that was only drawn once before the prompt is no clock.
-                run.pace.frames > 1 || now < watch.began
+                // A row that was drawn once, or had stopped before the prompt, is no clock
+                // (tunacode-api-error).
+                let Pace { frames, last, gap, .. } = run.pace;
+                frames > 1 && watch.began <= last + gap + TICK || now < watch.began
             } else {
                 look.gone.contains(&key)
             }
