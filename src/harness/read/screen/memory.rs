@@ -239,9 +239,8 @@ impl Memory {
                 .map(|dialog| &self.look.view.rows[dialog.choices.start]),
         };
         let mut layout = Layout::of(view, &landmarks);
-        // A build that prints `> ` waits for nothing, but an agent's framed input is always one.
-        let is_sure = self.program == Program::Agent && layout.is_framed;
-        if self.is_unread() && !is_sure {
+        // A build that prints `> ` waits for nothing.
+        if self.is_unread() && self.program != Program::Agent {
             layout.input = None;
         }
         if self.keyboard == Keyboard::Unread {
