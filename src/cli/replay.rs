@@ -87,7 +87,10 @@ pub fn run(arguments: &Arguments, config_file: Option<&Path>) -> Result<ExitCode
                 let (Summary { state, source, .. }, Grounds { rule, rows, .. }) =
                     (summary, grounds);
                 let line = if arguments.json {
-                    json!({ "time": time, "state": state, "source": source, "title": title, "rule": rule }).to_string()
+                    let object = json!({
+                        "time": time, "state": state, "source": source, "title": title, "rule": rule
+                    });
+                    object.to_string()
                 } else {
                     format!("{time:9.3}  {:8}  {:8}  {title}", state.name(), source.name())
                 };

@@ -260,7 +260,7 @@ fn with_changes(built_in: Option<&str>, text: &str) -> Result<Definition, Flaw> 
     }
 }
 
-/// A screen rule with no `means` would do nothing, unlike a title rule, which may only take a topic.
+/// A screen rule with no `means` would do nothing, whereas a title rule can still take a topic.
 fn rule_without_meaning(definition: &toml::Table) -> Option<&str> {
     let mut rules = definition.get("screen")?.as_table()?.iter();
     rules.find(|(_, rule)| rule.get("means").is_none()).map(|(name, _)| name.as_str())

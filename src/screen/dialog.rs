@@ -171,8 +171,8 @@ impl<'a> Finder<'a> {
         })
     }
 
-    /// A form is known by its row of keys, or by a marked heading over a field whose border ends the
-    /// screen, as in `npm create vite`.
+    /// A form is known by its row of keys, or by a marked heading over a field whose border ends
+    /// the screen, as in `npm create vite`.
     fn form(&self) -> Option<Dialog> {
         if let Some(at) = self.keys {
             return Some(self.dialog(Shape::Form, at..at + 1));

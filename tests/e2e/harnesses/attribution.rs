@@ -114,7 +114,7 @@ fn a_shell_shows_one_harness_after_another() {
     for (harness, event) in [("claude", "Stop"), ("gemini", "AfterAgent")] {
         Fake::install(&machine, harness);
         let hook = hook_line(harness, event, &json!({}));
-        // The script goes on working once a harness has ended, so the harness stays until it is seen.
+        // A script works on once its harness has ended, so the harness stays until it is seen.
         let serve = r#"echo '<ran>'; while IFS= read -r line <&8; do eval "$line"; done"#;
         shell.run(&format!("{harness} --run {}", quoted(&format!("{hook}; {serve}"))));
         shell.shows("done");

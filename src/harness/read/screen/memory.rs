@@ -35,7 +35,7 @@ pub struct Memory {
     pub last_sent: Time,
     /// The system has said at some time that the program waits for keys.
     pub has_read_keys: bool,
-    /// The program has worked on a prompt in words, as an agent does, so a short prompt is no code either.
+    /// The program has worked on a prompt in words, so a short prompt is no code either.
     pub has_conversed: bool,
     /// The last decision.
     pub shown: Option<(Sign, Cue)>,
@@ -156,9 +156,10 @@ impl Memory {
     }
 
     fn note_act(&mut self, act: Act, now: Time) -> bool {
+        let answers_dialog = self.activity() == Some(Blocked);
         let origin = match act {
             Act::Typed | Act::Moved => return false,
-            _ if self.activity() == Some(Blocked) => None,
+            _ if answers_dialog => None,
             // The arrow that picks a choice in the user's own menu has recalled no prompt.
             Act::Prompted if self.look.dialog.is_some() && self.look.draft_row.is_none() => {
                 Some(Origin::Command)
@@ -181,7 +182,7 @@ impl Memory {
         if let Some(origin) = origin.filter(|_| !self.is_at_work()) {
             self.exchange = Some(Exchange { began: now, origin, ..Exchange::default() });
         }
-        if self.activity() != Some(Blocked) {
+        if !answers_dialog {
             self.last_sent = now;
         }
         has_sent_text
@@ -288,8 +289,8 @@ impl Memory {
     /// Returns whether the screen has just come to rest.
     pub fn note_decision(&mut self, shown: Option<(Sign, Cue)>, now: Time) -> bool {
         let (before, sign) = (self.activity(), shown.as_ref().map(|&(sign, _)| sign));
+        let after = sign.map(Sign::activity);
         self.shown = shown;
-        let after = self.activity();
         let comes_to_rest = before > Some(Resting) && after <= Some(Resting);
         // A dialog that stays on the screen after the key that answered it is only text.
         if before == Some(Blocked) && after != before {
