@@ -79,10 +79,7 @@ impl Tracker {
     pub fn observe(&mut self, observation: Observation, now: Time) {
         match observation.evidence {
             Evidence::Started => self.begin_turn(now),
-            Evidence::Cleared => {
-                self.last_result = None;
-                self.unread = None;
-            }
+            Evidence::Cleared => self.forget_result(),
             // Each such shell has a record of its own too.
             Evidence::Lingers => {
                 for (_, record) in &mut self.reports.0 {
@@ -124,9 +121,9 @@ impl Tracker {
 
     /// Forgets what the program has said, as when another takes its place.
     pub fn restart(&mut self) {
-        (self.turn, self.reports) = Default::default();
-        self.last_result = None;
-        self.unread = None;
+        self.turn = Turn::default();
+        self.reports = Records::default();
+        self.forget_result();
     }
 
     /// Leaves only the exit state.
@@ -261,9 +258,13 @@ impl Tracker {
         }
     }
 
-    fn begin_turn(&mut self, now: Time) {
+    fn forget_result(&mut self) {
         self.last_result = None;
         self.unread = None;
+    }
+
+    fn begin_turn(&mut self, now: Time) {
+        self.forget_result();
         self.work_began = Some(now);
         self.phase.take_if(|phase| phase.wants_attention || phase.word == "done");
     }
